@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(pipelint VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PIPELINT_TESTS "Build the tests" OFF)
+option(PIPELINT_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+include(cmake/Libraries.cmake)
+add_subdirectory(grammars)
+include(cmake/Generated.cmake)
+
+add_library(pipelint_warnings INTERFACE)
+target_compile_options(pipelint_warnings INTERFACE
+  -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+  # GCC 12 reports these inside std::string, std::optional and std::variant when it optimises.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  $<$<BOOL:${PIPELINT_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp rules/*.cpp)
+list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
+add_library(pipelint_core STATIC ${sources} ${generated_sources})
+target_include_directories(pipelint_core PUBLIC src .)
+target_link_libraries(pipelint_core PUBLIC pipelint_libraries grammars pipelint_warnings)
+
+add_executable(pipelint src/cli/main.cpp)
+target_link_libraries(pipelint PRIVATE pipelint_core)
+install(TARGETS pipelint)
+
+if(PIPELINT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

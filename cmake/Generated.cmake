@@ -1,0 +1,59 @@
+# Sources made at configure time: the rule table, embedded data files and the version.
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
+function(write_if_changed path text)
+  file(WRITE ${path}.new "${text}")
+  file(COPY_FILE ${path}.new ${path} ONLY_IF_DIFFERENT)
+endfunction()
+
+function(read_as_literal path result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  set(${result} "R\"embedded(${text})embedded\"sv" PARENT_SCOPE)
+endfunction()
+
+# rules/<family>/<name>.md makes a rule, whose function is rules::<family>_<name>.
+file(GLOB manuals CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/rules rules/*/*.md)
+list(FILTER manuals EXCLUDE REGEX "^policies/")
+set(declarations "")
+set(rows "")
+foreach(manual IN LISTS manuals)
+  string(REGEX REPLACE "\\.md$" "" name ${manual})
+  string(MAKE_C_IDENTIFIER ${name} function)
+  read_as_literal(${PROJECT_SOURCE_DIR}/rules/${manual} text)
+  string(APPEND declarations "void ${function}(const Context& context, Findings& findings);\n")
+  string(APPEND rows "  rules.push_back({\"${name}\", std::string(${text}), ${function}});\n")
+endforeach()
+write_if_changed(${generated}/rule_table.cpp "#include \"rules/rule.h\"
+using namespace std::literals;
+namespace pipelint::rules {
+${declarations}
+std::vector<Rule> built_in_rules() {
+  std::vector<Rule> rules;
+${rows}  return rules;
+}
+}
+")
+
+# Every file in a `data` folder under src is compiled in, for embedded_file().
+file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
+list(FILTER data_files INCLUDE REGEX "/data/")
+set(rows "")
+foreach(name IN LISTS data_files)
+  read_as_literal(${PROJECT_SOURCE_DIR}/src/${name} text)
+  string(APPEND rows "  files.push_back({\"${name}\", ${text}});\n")
+endforeach()
+write_if_changed(${generated}/embedded.cpp "#include \"base/embedded.h\"
+using namespace std::literals;
+namespace pipelint {
+std::string_view version() { return \"${PROJECT_VERSION}\"; }
+std::vector<EmbeddedFile> embedded_files() {
+  std::vector<EmbeddedFile> files;
+${rows}  return files;
+}
+}
+")
+
+set(generated_sources ${generated}/rule_table.cpp ${generated}/embedded.cpp)
+set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "pipeline/pipeline.h"
+#include "workspace/settings.h"
+
+namespace pipelint::rules {
+
+struct Context {
+  const Pipeline& pipeline;
+  const Settings& settings;
+  const Pipeline* base = nullptr;  // the pipeline before the change, under --base
+};
+
+// rules/dbt/unknown-ref.md and rules/dbt/unknown-ref.cpp, which defines
+//   void dbt_unknown_ref(const Context& context, Findings& findings);
+// in this namespace, are all that a built-in rule needs. Rules run side by side on worker threads.
+struct Rule {
+  std::string name;
+  std::string manual;
+  std::function<void(const Context&, Findings&)> check;
+};
+
+std::vector<Rule> built_in_rules();
+
+}  // namespace pipelint::rules

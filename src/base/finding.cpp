@@ -1,0 +1,17 @@
+#include "base/finding.h"
+
+namespace pipelint {
+
+std::string_view severity_name(Severity severity) {
+  if (severity == Severity::Error) return "error";
+  return severity == Severity::Warning ? "warning" : "note";
+}
+
+std::optional<Severity> parse_severity(std::string_view name) {
+  for (const Severity severity : {Severity::Note, Severity::Warning, Severity::Error}) {
+    if (severity_name(severity) == name) return severity;
+  }
+  return std::nullopt;
+}
+
+}  // namespace pipelint

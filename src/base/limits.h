@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+// Bounds on what one input may cost. They count steps and bytes, never time, so that results are
+// the same on every machine. docs/limits.md lists them for users.
+namespace pipelint::limits {
+
+inline constexpr size_t kFileBytes = size_t{32} << 20;
+inline constexpr size_t kWorkerStackBytes = size_t{64} << 20;
+
+// Brackets, blocks and expressions inside one another, in any language.
+inline constexpr size_t kNestingDepth = 400;
+
+// For one model or one DAG file.
+inline constexpr size_t kEvaluationSteps = 5'000'000;
+inline constexpr size_t kCallDepth = 100;
+inline constexpr size_t kStringBytes = size_t{16} << 20;
+inline constexpr size_t kListItems = 200'000;
+
+// Nodes of a YAML document, with its aliases expanded.
+inline constexpr size_t kYamlNodes = 5'000'000;
+
+// Output columns of one select, with `*` expanded.
+inline constexpr size_t kColumns = 10'000;
+
+}  // namespace pipelint::limits

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/hash.h"
+#include "base/span.h"
+
+namespace pipelint {
+
+enum class Encoding {
+  Utf8,
+  Utf8WithBom,
+  Utf16,
+  Latin1,  // anything that is not valid UTF-8, read as one character a byte
+};
+
+// A file's text as every parser sees it: valid UTF-8, no BOM, and "\n" alone at each line's end.
+// Lines and columns are those of the stored file.
+struct SourceFile {
+  FileId id;
+  std::string text;
+  Encoding encoding = Encoding::Utf8;
+  std::string problem;  // why it could not be read ("is binary"); the text is then empty
+  Hash hash = 0;
+
+  Span span(size_t begin, size_t end) const { return make_span(id, begin, end); }
+  std::string_view slice(Span span) const;
+};
+
+using SourcePtr = std::shared_ptr<const SourceFile>;
+
+SourcePtr decode_source(std::string_view path, std::string bytes);
+SourcePtr unreadable_source(std::string_view path, std::string problem);
+
+}  // namespace pipelint

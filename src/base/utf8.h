@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pipelint {
+
+inline bool is_continuation_byte(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
+
+bool is_valid_utf8(std::string_view text);
+size_t count_code_points(std::string_view text);
+
+// Surrogates and values past U+10FFFF become U+FFFD.
+void append_utf8(std::string& text, char32_t code);
+
+// Decodes the code point at `at` and moves past it. An invalid byte gives U+FFFD.
+char32_t next_code_point(std::string_view text, size_t& at);
+
+}  // namespace pipelint

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/finding.h"
+#include "workspace/inputs.h"
+#include "workspace/scope.h"
+#include "workspace/settings.h"
+
+// Declared only, so that a rule compiles against just the models that it reads.
+namespace pipelint::airflow {
+struct Repository;
+}
+namespace pipelint::dbt {
+struct Repository;
+}
+
+namespace pipelint {
+
+// Everything that is known about a workspace. No pointer is null.
+struct Pipeline {
+  std::shared_ptr<const airflow::Repository> airflow;
+  std::shared_ptr<const dbt::Repository> dbt;
+};
+
+struct PipelineCounts {
+  size_t dags = 0;
+  size_t tasks = 0;
+  size_t projects = 0;
+  size_t models = 0;
+};
+
+Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope);
+PipelineCounts count_nodes(const Pipeline& pipeline);
+std::vector<Unseen> collect_unseen(const Pipeline& pipeline);
+
+}  // namespace pipelint

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <vector>
+
+#include "workspace/file_tree.h"
+
+namespace pipelint {
+
+class Snapshot;
+struct UnitRecord;
+
+// One question that a unit asked of the tree, and a hash of the answer.
+struct Reading {
+  enum class Kind { Text, Listing, Entry };
+  Kind kind = Kind::Text;
+  FileId path;
+  Hash answer = 0;
+};
+
+// Gives the present hash of a named fact that a unit may use: a macro, a var, a setting. A fact
+// that does not exist has a hash too, so that a failed look-up is remembered.
+using FactHashes = std::function<Hash(std::string_view name)>;
+
+// The only door through which a unit of work sees the workspace. It records what was read, so that
+// the next analysis can reuse the unit's result if none of it changed. Any thread may call it.
+class Inputs {
+ public:
+  Inputs(Snapshot& snapshot, UnitRecord& record, FactHashes facts = nullptr);
+
+  SourcePtr read(std::string_view path);  // null when there is no such file
+  ListingPtr list(std::string_view folder);
+  EntryKind kind(std::string_view path);
+
+  // Every file at any depth, in a fixed order, whatever .gitignore says. Unreachable entries are
+  // included; reading one gives its `problem`.
+  std::vector<std::string> files_under(std::string_view folder);
+
+  // Records that the result depends on a fact of the FactHashes that the unit was started with.
+  void use_fact(std::string_view name);
+
+  // Throws Cancelled if the analysis is no longer wanted. Starting a unit does so too.
+  void check_cancelled() const;
+
+  // The result of `compute`, or the one kept from an earlier call with the same type and key, in this
+  // analysis or the previous one. Units nest; a unit must not ask for itself.
+  //
+  // `compute` must be pure: beyond its key and the settings (whose change discards every unit) it
+  // may use only what it gets through its own Inputs and the facts that it records. The facts must
+  // derive from what the calling unit has read. The result must own, or share, all that it points to.
+  template <class Result>
+  std::shared_ptr<const Result> unit(std::string_view key, const std::function<Result(Inputs&)>& compute,
+                                     const FactHashes& facts = nullptr) {
+    const auto erased = [&](Inputs& inputs) { return std::make_shared<const Result>(compute(inputs)); };
+    return std::static_pointer_cast<const Result>(run_unit(typeid(Result).name(), key, erased, facts));
+  }
+
+ private:
+  using Compute = std::function<std::shared_ptr<const void>(Inputs&)>;
+  std::shared_ptr<const void> run_unit(std::string_view type, std::string_view key, const Compute& compute,
+                                       const FactHashes& facts);
+  FileId note_reading(Reading::Kind kind, std::string_view path);
+
+  Snapshot& snapshot_;
+  UnitRecord& record_;
+  FactHashes facts_;
+};
+
+}  // namespace pipelint

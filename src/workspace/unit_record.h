@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "workspace/inputs.h"
+
+namespace pipelint {
+
+// A unit's result and everything that it was computed from. Immutable once the unit has finished.
+struct UnitRecord {
+  std::string key;
+  std::shared_ptr<const void> result;
+  std::vector<Reading> readings;
+  StringMap<Hash> facts;
+  std::vector<std::shared_ptr<const UnitRecord>> children;
+
+  std::mutex mutex;  // held to add to the lists above
+
+  // The last snapshot that compared the readings with its tree (shifted left), and its verdict.
+  mutable std::atomic<uint64_t> last_check = 0;
+};
+
+}  // namespace pipelint

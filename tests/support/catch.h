@@ -1,0 +1,9 @@
+#pragma once
+
+// Debian 12 has Catch2 2, newer systems have 3.
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#else
+#define CATCH_CONFIG_DISABLE_MATCHERS
+#include <catch2/catch.hpp>
+#endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Access to this project's own files, by paths from its root.
+namespace pipelint::testing {
+
+std::vector<std::string> repository_files(std::string_view folder, std::string_view suffix);
+std::string read_repository_file(std::string_view path);
+
+}  // namespace pipelint::testing
