@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "base/source.h"
+#include "dbt/value.h"
+
+// What rendering one file of a dbt project shows.
+namespace pipelint::dbt {
+
+// When a call is made, surest first.
+enum class Reach {
+  Always,            // while dbt parses: it is a dependency in the manifest
+  UnknownCondition,  // only under a condition, or in a loop, that is not known; it may never be made
+  Execute,           // only when `execute` is true, so that parsing does not see it
+  Incremental,       // only when is_incremental() is true, so that parsing does not see it
+};
+
+// A ref(), a source(), or `this`.
+struct RelationCall {
+  enum class Kind { Ref, Source, This };
+
+  Kind kind = Kind::Ref;
+  std::string scope;                   // a ref's project, empty when it names none; a source's name
+  std::string name;                    // the model, or the source's table
+  std::optional<std::string> version;  // as written: "2", "1.5", "beta"
+  bool is_known = true;                // false when an argument is not: the names above then mean nothing
+  Reach reach = Reach::Always;
+
+  Span span;       // the call, in the rendered file; when a macro or a var made it, the call of that
+  Span made_at;    // the ref() or source() itself, wherever it stands; often equal to `span`
+  Span name_span;  // the literal that gave `name`, quotes included; unset when it was computed
+};
+
+// Where a piece of rendered text came from.
+struct Origin {
+  Span span;     // in the rendered file: the text itself, or the outermost expression that gave it
+  Span written;  // where it is written: inside a macro or a string, or equal to `span`
+};
+
+// Rendered SQL. Unknown output is a hole, and relations are placeholders whose number is an index
+// into Rendering::relations, both spelt as lang/sql defines.
+struct RenderedSql {
+  struct Segment {
+    uint32_t offset = 0;    // in `text`; it reaches to the next segment
+    bool verbatim = false;  // `origin.written` holds the same bytes
+    Origin origin;
+  };
+
+  std::string text;
+  std::vector<Segment> segments;
+
+  // For the bytes [begin, end) of `text`.
+  Origin origin(size_t begin, size_t end) const;
+};
+
+// A call, written in the rendered file, of a macro of the project or of an installed package.
+struct MacroCall {
+  Span span;        // the macro's name at the call, with its package if written
+  Span definition;  // its name where it is defined
+};
+
+// One model, snapshot, singular test or analysis.
+struct Rendering {
+  Located<std::string> name;  // a snapshot block's name; else RenderRequest::name, at the file as a whole
+
+  // One mapping for each config() call, in order, with the call's span. Keys are as written
+  // (`post_hook`, `post-hook`). Values set under an unknown condition are unknown.
+  std::vector<Value> configs;
+  bool configs_complete = true;  // false when keys may be missing: config(**unknown), or rendering gave up
+
+  std::vector<RelationCall>
+      relations;                   // in order of first call, those in hooks too; one for each place and name
+  bool relations_complete = true;  // false when an unknown name, macro or loop may hide others
+
+  std::vector<MacroCall> macro_calls;
+  Span is_incremental_call;  // the first, in the rendered file; unset when there is none
+
+  // With is_incremental() false. Usually one text. Unknown conditions give several, which between
+  // them show every arm: a fact about the SQL is known only if it holds in all. Empty when there is no
+  // SQL to be had: a Python model, a syntax error, a budget passed.
+  std::vector<RenderedSql> sql;
+
+  // The same with is_incremental() true; empty when that changes nothing.
+  std::vector<RenderedSql> incremental_sql;
+
+  // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
+  // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.
+  std::vector<Unseen> unknowns;
+};
+
+struct RenderedFile {
+  SourcePtr source;                         // null when there is no such file
+  std::optional<SyntaxError> jinja_error;   // for jinja/syntax-error
+  std::optional<SyntaxError> python_error;  // for python/syntax-error
+  std::vector<Unseen> unseen;               // always worth reporting: unreadable, past a budget
+
+  // One for each snapshot block of a snapshot file, else exactly one. A broken file keeps its
+  // nodes, with nothing complete.
+  std::vector<Rendering> nodes;
+};
+
+}  // namespace pipelint::dbt
