@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// The structure of a query. Nodes live in an Arena, and their text points into the SQL or the arena.
+// A tree is at most limits::kNestingDepth deep, so it may be walked by recursion.
+namespace pipelint::sql {
+
+// Byte offsets into the SQL text.
+struct Range {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+};
+
+struct Name {
+  std::string_view text;  // without quotes; empty when absent. It may hold placeholders.
+  Range range;
+  bool quoted = false;
+};
+
+using Names = std::span<const Name>;
+
+struct Expr;
+struct Query;
+using Exprs = std::span<const Expr* const>;
+
+enum class ExprKind : uint8_t {
+  Unknown,       // a hole, or text that was not understood; operands: what was understood of it
+  Opaque,        // one value of unknown origin: a value placeholder, a parameter
+  Literal,       // text: as written. Also `null`, `true`, `date '2025-01-01'` and date-part words.
+  Column,        // path: `column`, `table.column`, `column.field`...
+  Star,          // `*` or `path.*` as an argument
+  Call,          // text: the function's last name in lower case; operands: its arguments
+  Cast,          // text: the type as written; operands: the value
+  Operator,      // text: in lower case ("and", "not", ">=", "between", "in", "is", "+"); a chain is one node
+  Case,          // operands: its results; controls: its conditions
+  Field,         // operands: a value, then subscripts; text: the last field's name, if any
+  Lambda,        // path: parameters; operands: the body
+  Subquery,      // query
+  SurrogateKey,  // operands: its inputs
+};
+
+struct Expr {
+  ExprKind kind = ExprKind::Unknown;
+  Range range;
+  std::string_view text;
+  Names path;
+  Exprs operands;
+  Exprs controls;  // read, but no part of the value: conditions, FILTER, OVER, ORDER BY
+  const Query* query = nullptr;
+};
+
+struct Source;
+
+// `value as name` in a star's REPLACE or RENAME, or in a PIVOT.
+struct Aliased {
+  const Expr* value = nullptr;
+  Name alias;
+};
+
+struct Star {
+  Names qualifier;
+  Names except;
+  std::span<const Aliased> replace;
+  std::span<const Aliased> rename;
+
+  // Of a star placeholder, which takes its columns from a relation.
+  const Source* relation = nullptr;
+  bool only = false;  // `except` lists the columns to keep
+  std::string_view prefix;
+  std::string_view suffix;
+};
+
+// A value or a star; or neither, for any number of unknown items.
+struct SelectItem {
+  Range range;
+  const Expr* value = nullptr;
+  Name alias;
+  const Star* star = nullptr;
+};
+
+enum class SourceKind : uint8_t {
+  Unknown,      // a hole, or text that was not understood
+  Table,        // path: a table or a CTE
+  Placeholder,  // number: of a relation placeholder
+  Subquery,     // query
+  Function,     // call: unnest, flatten, explode, generate_series...
+  Group,        // inner: joins in brackets
+  Pivot,        // inner: its input; pivot
+  Unpivot,      // inner: its input; pivot
+};
+
+// PIVOT (values FOR keys IN (entries)) or UNPIVOT (values FOR keys IN (entries)).
+struct Pivot {
+  std::span<const Aliased> values;
+  Exprs keys;
+  std::span<const Aliased> entries;
+};
+
+enum class JoinKind : uint8_t { Inner, Left, Right, Full, Semi };
+
+// One table of a FROM clause, with the way in which it joins those before it.
+struct Source {
+  SourceKind kind = SourceKind::Unknown;
+  Range range;
+  Names path;
+  uint32_t number = 0;
+  const Query* query = nullptr;
+  const Expr* call = nullptr;
+  std::span<const Source> inner;
+  const Pivot* pivot = nullptr;
+
+  Name alias;
+  Names column_aliases;
+  Name position;  // the column that WITH OFFSET or WITH ORDINALITY adds
+
+  JoinKind join = JoinKind::Inner;
+  bool natural = false;
+  const Expr* on = nullptr;
+  Names using_columns;
+};
+
+struct Select {
+  std::span<const SelectItem> items;
+  std::span<const Source> from;
+  const Expr* where = nullptr;
+  Exprs clauses;  // of DISTINCT ON, GROUP BY, HAVING, QUALIFY, WINDOW and CONNECT BY
+};
+
+struct Cte {
+  Name name;
+  Names columns;
+  const Query* query = nullptr;
+};
+
+enum class QueryKind : uint8_t {
+  Unknown,  // a hole, or text that was not understood
+  Select,   // select
+  Values,   // rows: the first, and any other that holds more than literals
+  Set,      // branches: of UNION, INTERSECT and EXCEPT; or the one query in brackets
+};
+
+struct Branch {
+  const Query* query = nullptr;
+  bool by_name = false;
+  bool filters = false;  // after EXCEPT or INTERSECT: it adds no values
+};
+
+struct Query {
+  QueryKind kind = QueryKind::Unknown;
+  Range range;
+  std::span<const Cte> ctes;
+  const Select* select = nullptr;
+  std::span<const Exprs> rows;
+  std::span<const Branch> branches;
+  Exprs order_by;
+};
+
+}  // namespace pipelint::sql
