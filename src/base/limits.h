@@ -18,6 +18,12 @@ inline constexpr size_t kCallDepth = 100;
 inline constexpr size_t kStringBytes = size_t{16} << 20;
 inline constexpr size_t kListItems = 200'000;
 
+// For one DAG file: all its strings and containers, the alternatives of one value, and the size of the
+// formula that says when something happens.
+inline constexpr size_t kHeapBytes = size_t{256} << 20;
+inline constexpr size_t kAlternatives = 16;
+inline constexpr size_t kGuardNodes = 256;
+
 // Nodes of a YAML document, with its aliases expanded.
 inline constexpr size_t kYamlNodes = 5'000'000;
 

@@ -1,0 +1,32 @@
+#include "lang/python/host.h"
+
+// By default a host has no opinion on anything.
+namespace pipelint::python {
+
+using Opinion = std::optional<Value>;
+
+Opinion HostObject::attribute(Interpreter&, const Value&, std::string_view, Span) { return {}; }
+bool HostObject::set_attribute(Interpreter&, std::string_view, const Value&, Span) { return false; }
+Opinion HostObject::call(Interpreter&, const Value&, const Call&) { return {}; }
+Opinion HostObject::subscript(Interpreter&, const Value&, Span) { return {}; }
+Opinion HostObject::binary(Interpreter&, Operator, const Value&, const Value&, bool, Span) { return {}; }
+Opinion HostObject::enter(Interpreter&, const Value&, Span) { return {}; }
+void HostObject::exit(Interpreter&, Span) {}
+Opinion HostObject::iterate(Interpreter&, Span) { return {}; }
+Opinion HostObject::copy(Interpreter&, Span) { return {}; }
+std::optional<bool> HostObject::has_instance(const Value&) const { return {}; }
+void HostObject::before_init(Interpreter&, Instance&, const Function&, Call&) {}
+void HostObject::init(Interpreter&, const Value&, const Call&) {}
+void HostObject::after_init(Interpreter&, const Value&, const Call&) {}
+Opinion HostObject::inherited(Interpreter&, const Value&, std::string_view, Span) { return {}; }
+
+bool Host::owns_package(std::string_view) const { return false; }
+Presence Host::on_import(Interpreter&, const Import&) { return Presence::Unsure; }
+Opinion Host::resolve(Interpreter&, std::string_view, Span) { return {}; }
+Opinion Host::call_unknown(Interpreter&, const Value&, const Call&) { return {}; }
+Opinion Host::binary(Interpreter&, Operator, const Value&, const Value&, Span) { return {}; }
+void Host::on_escape(Interpreter&, const Value&, Span) {}
+void Host::on_skipped(Interpreter&, const Unseen&) {}
+void Host::on_syntax_error(Interpreter&, const SyntaxError&) {}
+
+}  // namespace pipelint::python
