@@ -1,0 +1,138 @@
+#include "dbt/config.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace pipelint::dbt {
+namespace {
+
+std::string_view canonical_key(std::string_view key) {
+  if (key == "pre-hook") return "pre_hook";
+  if (key == "post-hook") return "post_hook";
+  return key;
+}
+
+bool appends(std::string_view key) { return is_one_of(key, {"tags", "pre_hook", "post_hook", "packages"}); }
+
+bool merges_by_key(std::string_view key) {
+  return is_one_of(key, {"meta", "contract", "docs", "quoting", "persist_docs", "column_types", "grants"});
+}
+
+void append_items(Value& list, const Value& more) {
+  if (more.is_list()) {
+    list.items.insert(list.items.end(), more.items.begin(), more.items.end());
+  } else if (!more.is_null()) {
+    list.items.push_back(more);
+  }
+}
+
+// A privilege written `+select` adds to the grantees, and any other replaces them.
+void merge_grant(Value& grants, Located<std::string> privilege, const Value& grantees) {
+  Value all = Value::list({}, grantees.span);
+  if (privilege.value.starts_with('+')) {
+    privilege.value.erase(0, 1);
+    if (const Value* earlier = grants.find(privilege.value)) append_items(all, *earlier);
+  }
+  append_items(all, grantees);
+  grants.set(std::move(privilege), std::move(all));
+}
+
+}  // namespace
+
+const ConfigEntry* Config::entry(std::string_view key) const {
+  for (const ConfigEntry& entry : entries_) {
+    if (entry.key == key) return &entry;
+  }
+  return nullptr;
+}
+
+const Value* Config::find(std::string_view key) const {
+  const ConfigEntry* found = entry(key);
+  return found != nullptr && !found->value->is_null() ? found->value : nullptr;
+}
+
+std::optional<std::string_view> Config::text(std::string_view key) const {
+  const Value* value = find(key);
+  if (value == nullptr || !value->is_string()) return std::nullopt;
+  return value->text;
+}
+
+std::vector<Located<std::string>> Config::strings(std::string_view key) const {
+  const Value* value = find(key);
+  if (value == nullptr) return {};
+  if (value->is_string()) return {{value->text, value->span}};
+  std::vector<Located<std::string>> strings;
+  if (!value->is_list()) return strings;
+  for (const Value& item : value->items) {
+    if (item.is_string()) strings.push_back({item.text, item.span});
+  }
+  return strings;
+}
+
+const Value* Config::meta(std::string_view key) const {
+  const Value* all = find("meta");
+  return all != nullptr ? all->find(key) : nullptr;
+}
+
+void Config::merge(const Value& mapping, ConfigLevel level) {
+  if (mapping.is_unknown()) complete_ = false;
+  if (mapping.keys.empty()) return;
+  entries_.reserve(entries_.size() + mapping.keys.size());
+  for (size_t at = 0; at < mapping.keys.size(); ++at) {
+    merge_key({canonical_key(mapping.keys[at].value), mapping.keys[at].span, &mapping.items[at], level});
+  }
+}
+
+void Config::merge_key(ConfigEntry entry) {
+  const auto earlier = std::find_if(entries_.begin(), entries_.end(),
+                                    [&](const ConfigEntry& other) { return other.key == entry.key; });
+  const Value* below = earlier != entries_.end() ? earlier->value : nullptr;
+  const Value& value = *entry.value;
+  if (appends(entry.key) && (below != nullptr || !value.is_list())) {
+    Value list = Value::list({}, value.span);
+    if (below != nullptr) append_items(list, *below);
+    append_items(list, value);
+    entry.value = keep(std::move(list));
+  } else if (below != nullptr && below->is_mapping() && value.is_mapping() && merges_by_key(entry.key)) {
+    Value mapping = *below;
+    mapping.span = value.span;
+    for (size_t at = 0; at < value.keys.size(); ++at) {
+      if (entry.key == "grants") {
+        merge_grant(mapping, value.keys[at], value.items[at]);
+      } else {
+        mapping.set(value.keys[at], value.items[at]);
+      }
+    }
+    entry.value = keep(std::move(mapping));
+  }
+  if (below != nullptr) {
+    *earlier = entry;
+  } else {
+    entries_.push_back(entry);
+  }
+}
+
+const Value* Config::keep(Value value) {
+  return merged_.emplace_back(std::make_shared<const Value>(std::move(value))).get();
+}
+
+Value Config::to_value() const {
+  Value mapping = Value::mapping();
+  mapping.keys.reserve(entries_.size());
+  mapping.items.reserve(entries_.size());
+  for (const ConfigEntry& entry : entries_) {
+    mapping.keys.push_back({std::string(entry.key), entry.key_span});
+    mapping.items.push_back(*entry.value);
+  }
+  return mapping;
+}
+
+Enabled enabled_by(const Config& config) {
+  const Value* value = config.find("enabled");
+  if (value == nullptr) return Enabled::Yes;
+  if (value->kind != Value::Kind::Boolean) return Enabled::Unknown;
+  return value->text == "true" ? Enabled::Yes : Enabled::No;
+}
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dbt/config.h"
+#include "dbt/properties.h"
+#include "dbt/render/rendering.h"
+
+// The resources of one project, linked. Every pointer is good for as long as the project is.
+namespace pipelint::dbt {
+
+struct Node;
+struct NodeColumns;
+struct Package;
+struct Project;
+struct Source;
+struct Test;
+
+enum class RefState : uint8_t {
+  Found,
+  Disabled,      // the target is set
+  Missing,       // for certain
+  OtherProject,  // it names another project: see find_in_other_project
+  Unknown,       // its name is not known, or something that was not seen may define it
+};
+
+// A ref(), a source() or `this`, resolved.
+struct Ref {
+  const RelationCall* call = nullptr;
+  RefState state = RefState::Unknown;
+  const Node* node = nullptr;      // for a ref, and for `this`
+  const Source* source = nullptr;  // for a source
+};
+
+enum class NodeKind : uint8_t { Model, Seed, Snapshot, SingularTest, Analysis };
+enum class Access : uint8_t { Private, Protected, Public, Unknown };
+
+// A model (each version is one), seed, snapshot, singular test or analysis.
+struct Node {
+  NodeKind kind = NodeKind::Model;
+  std::string name;     // what ref() takes: without the version
+  std::string version;  // as text: "2", "1.5"; empty when it has none
+  bool is_latest_version = true;
+
+  size_t index = 0;  // in Project::nodes
+  const Project* project = nullptr;
+  const Package* package = nullptr;
+  bool is_own = true;       // of the project itself, and not of a package installed in it
+  bool is_ignored = false;  // git ignores its file, or the settings exclude it
+
+  // Where it is defined: its file as a whole, a snapshot block's name, or a YAML snapshot's name.
+  Span span;
+  std::string_view folder;  // of its file, below the model path: "staging/shop"
+
+  // Null for a seed and a snapshot defined in YAML, whose one ref is its `relation`.
+  std::shared_ptr<const RenderedFile> file;
+  const Rendering* rendering = nullptr;
+  bool is_python = false;
+  bool is_broken = false;  // its file has a syntax error or cannot be read
+
+  // A seed's header; nothing when it cannot be read.
+  std::optional<std::vector<Located<std::string>>> seed_columns;
+
+  Config config;
+  Enabled enabled = Enabled::Yes;
+
+  // Null when no properties file describes it. A version has its model's entry and its own.
+  const Entry* entry = nullptr;
+  const Entry* version_entry = nullptr;
+  std::vector<const ColumnEntry*> column_entries;  // those that apply; a column listed twice is here twice
+  std::vector<const Constraint*> constraints;      // the model's, then its columns'
+  std::vector<const Test*> tests;                  // disabled ones too
+
+  // False when a properties file that could not be read may describe it, or its entry has unknown
+  // names: it may have tests and configs that are not here.
+  bool properties_complete = true;
+
+  std::vector<Ref> refs;  // one for each of rendering->relations, in their order
+  bool refs_complete = true;
+
+  // Each once, from the refs that were found. The children are all kinds of node, but never disabled.
+  std::vector<const Node*> parents;
+  std::vector<const Source*> sources;
+  std::vector<const Node*> children;
+
+  std::shared_ptr<const NodeColumns> columns;  // see columns/columns.h
+
+  bool is_enabled() const { return enabled == Enabled::Yes; }
+  const std::string& path() const { return span.file.path(); }
+};
+
+// A table of a source.
+struct Source {
+  const Entry* parent = nullptr;  // the source's entry
+  const Entry* entry = nullptr;   // the table's
+  const Package* package = nullptr;
+  std::string_view folder;  // of its properties file, below the model path
+
+  Config config;
+  Enabled enabled = Enabled::Yes;
+  std::vector<const Test*> tests;
+  std::vector<const Node*> children;
+
+  const std::string& source_name() const { return parent->name.value; }
+  const std::string& name() const { return entry->name.value; }
+};
+
+// A generic test on one node or source. One entry gives a test for each version that it applies to.
+struct Test {
+  const TestEntry* entry = nullptr;           // its package, name, column and arguments
+  const ColumnEntry* column_entry = nullptr;  // null when it is listed on the model
+  const Node* node = nullptr;                 // one of these two is set
+  const Source* source = nullptr;
+  const Package* package = nullptr;  // whose properties file lists it
+  const PropertiesFile* file = nullptr;
+  std::string_view folder;  // of that file, below the model path
+
+  Config config;
+  Enabled enabled = Enabled::Yes;  // No also when what it tests is disabled
+  std::vector<Ref> refs;           // one for each of entry->relations
+
+  bool is_enabled() const { return enabled == Enabled::Yes; }
+  bool is(std::string_view package_name, std::string_view name) const {
+    return entry->name == name && entry->package == package_name;
+  }
+
+  // What its `to` argument names, or null.
+  const Ref* to() const { return entry->to ? &refs[*entry->to] : nullptr; }
+};
+
+// What reads nodes and is read by none: an exposure, a semantic model, a unit test.
+struct Consumer {
+  const Entry* entry = nullptr;
+  const Package* package = nullptr;
+  std::string_view folder;
+
+  Config config;
+  Enabled enabled = Enabled::Yes;
+  std::vector<Ref> refs;  // one for each of entry->relations
+};
+
+std::string_view kind_name(NodeKind kind);  // "model", "seed", "snapshot", "test", "analysis"
+
+// "orders", or "orders.v2".
+std::string display_name(const Node& node);
+
+// "shop.orders", or "shop.orders.v2": the start of a finding's subject.
+std::string subject_of(const Node& node);
+
+// Its SQL file and its properties file, for Finding::also_in.
+std::vector<FileId> files_of(const Node& node);
+
+// With dbt's default for the kind; nothing when it is not known.
+std::optional<std::string_view> materialization(const Node& node);
+std::optional<bool> has_enforced_contract(const Node& node);
+Access access_of(const Node& node);
+
+// The first entry of that name. Unquoted names compare without case.
+const ColumnEntry* find_column_entry(const Node& node, std::string_view name);
+
+}  // namespace pipelint::dbt

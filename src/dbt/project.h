@@ -1,0 +1,106 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/finding.h"
+#include "dbt/node.h"
+
+namespace pipelint::dbt {
+
+class MacroLibrary;
+struct NameIndex;
+struct ProjectFile;
+
+// The project itself, or a package that is installed in it.
+struct Package {
+  std::string name;
+  std::string folder;
+  std::vector<std::string> model_paths;         // from the workspace root
+  std::shared_ptr<const ProjectFile> settings;  // its dbt_project.yml: see load/project_file.h
+  std::vector<std::shared_ptr<const PropertiesFile>> properties;
+};
+
+// A package that is listed and not installed.
+struct AbsentPackage {
+  std::string name;  // its project name where that is known, else the last part of its address
+  Span span;
+  bool may_hold_nodes = true;  // false when it is known to ship only macros, as do all that it installs
+};
+
+// The warehouse that a project runs on.
+struct Adapter {
+  enum class Evidence : uint8_t { None, Settings, Profile, Requirements, Cosmos, Config };
+
+  std::string name;  // "snowflake"; empty when it is not known
+  Evidence evidence = Evidence::None;
+  Span span;
+};
+
+// An entry of a properties file that describes no node, or one that another entry describes.
+struct StrayEntry {
+  const Entry* entry = nullptr;
+  const Entry* version = nullptr;  // set when it is one version that has no file
+  NodeKind listed_as = NodeKind::Model;
+  const Package* package = nullptr;
+  const Node* namesake = nullptr;  // the node of that name: of another kind, or described already
+};
+
+// One dbt project with the packages installed in it. Its parts point at one another, so it stays where
+// it was built.
+struct Project {
+  std::string name;
+  std::string folder;
+  FileId file;  // dbt_project.yml
+
+  Adapter adapter;
+  Value target;  // the profile's default output: a mapping with `name`, `schema`...; else unknown
+
+  std::vector<Package> packages;  // the project itself first
+  std::vector<AbsentPackage> absent_packages;
+  std::vector<Located<std::string>> upstream_projects;  // `projects` of dependencies.yml
+  std::shared_ptr<const MacroLibrary> macros;           // never null
+
+  // Disabled ones and those of packages too.
+  std::vector<Node> nodes;
+  std::vector<Source> sources;
+  std::vector<Test> tests;
+  std::vector<Consumer> exposures;
+  std::vector<Consumer> semantic_models;
+  std::vector<Consumer> unit_tests;
+  std::vector<const Entry*> groups;
+  std::vector<StrayEntry> stray_entries;
+
+  // Every node, parents before children; those on or below a cycle come last.
+  std::vector<const Node*> build_order;
+
+  // False when a name that is not here may exist all the same: a package is absent, or a file is broken.
+  bool nodes_complete = true;
+  bool properties_complete = true;  // of the project's own properties files
+
+  // Of its own files.
+  std::vector<SyntaxError> yaml_errors;
+  std::vector<SyntaxError> jinja_errors;
+  std::vector<SyntaxError> python_errors;
+  std::vector<Unseen> unseen;
+
+  std::shared_ptr<const NameIndex> index;
+
+  const Package& own() const { return packages.front(); }
+};
+
+// What the call means in a file of that package.
+Ref resolve(const Project& project, const Package& from, const RelationCall& call);
+
+// As a ref() or source() in the project's own files finds it, disabled or not; else null.
+const Node* find_node(const Project& project, std::string_view name, std::string_view version = {});
+const Source* find_source(const Project& project, std::string_view source, std::string_view table);
+
+// Every model, seed and snapshot of that name, in all packages and versions.
+std::vector<const Node*> nodes_named(const Project& project, std::string_view name);
+
+const Entry* find_group(const Project& project, std::string_view name);
+
+}  // namespace pipelint::dbt
