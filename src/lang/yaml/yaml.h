@@ -100,7 +100,10 @@ struct File {
 // As yaml.safe_load: a second document is an error.
 File parse(SourcePtr source);
 
-// As yaml.safe_load_all, except that a tag of an application's own (`!Ref`) is passed over.
+// As yaml.safe_load(text.strip()), under which the first line's indentation does not count.
+File parse_trimmed(SourcePtr source);
+
+// As yaml.safe_load_all, except that what only PyYAML refuses (`!Ref`, an anchor used again) passes.
 File parse_all(SourcePtr source);
 
 // One document that may use what JSON allows and YAML does not: tabs, surrogate pairs, `1e3`.

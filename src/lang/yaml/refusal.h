@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace pipelint::yaml {
+
+// Thrown to end a parse at its first fault.
+struct Refusal {
+  size_t offset = 0;
+  std::string message;
+  bool is_syntax_error = true;  // false when PyYAML would accept the file and we cannot
+};
+
+inline constexpr const char* kTabMessage = "a tab cannot indent YAML; use spaces";
+inline constexpr const char* kNoColonMessage = "expected `key: value` here, with a space after the colon";
+
+// Words one of yaml-cpp's messages for the person who must mend the file.
+Refusal explain_parser_error(std::string_view text, size_t offset, std::string_view message);
+
+// Names the cause when the refused line shows a well-known one: a merge conflict, a Jinja block.
+Refusal with_likely_cause(std::string_view text, Refusal refusal);
+
+// Throws at the first character that YAML does not allow anywhere.
+void refuse_control_characters(std::string_view text);
+
+}  // namespace pipelint::yaml
