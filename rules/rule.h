@@ -8,12 +8,19 @@
 #include "pipeline/pipeline.h"
 #include "workspace/settings.h"
 
+namespace pipelint {
+struct SuppressionAudit;
+}
+
 namespace pipelint::rules {
 
 struct Context {
   const Pipeline& pipeline;
   const Settings& settings;
   const Pipeline* base = nullptr;  // the pipeline before the change, under --base
+
+  // For the `suppression` family, which runs when the others' findings have been suppressed.
+  const SuppressionAudit* audit = nullptr;
 };
 
 // rules/dbt/unknown-ref.md and rules/dbt/unknown-ref.cpp, which defines

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "workspace/mount_tree.h"
 
 namespace pipelint {
 namespace {
@@ -56,7 +57,8 @@ void visit_folder(Inputs& inputs, const Settings& settings, Visit visit, Discove
   for (const FolderEntry& entry : listing->entries) {
     std::string path = prefix + entry.name;
     const bool is_folder = entry.kind == EntryKind::Folder;
-    if (git_ignores(visit.ignores.get(), path, is_folder)) {
+    if (git_ignores(visit.ignores.get(), path, is_folder) && !settings.named.leads_to(path) &&
+        !is_mount_point(path)) {
       found.ignored.insert(std::move(path));
     } else if (settings.excludes(path, is_folder)) {
       continue;
@@ -91,7 +93,8 @@ bool Discovery::is_ignored(std::string_view path) const {
 }
 
 std::shared_ptr<const Discovery> discover(Inputs& inputs, const Settings& settings) {
-  return inputs.unit<Discovery>("", [&](Inputs& own) { return walk_workspace(own, settings); });
+  return inputs.unit<Discovery>(std::to_string(settings.hash),
+                                [&](Inputs& own) { return walk_workspace(own, settings); });
 }
 
 }  // namespace pipelint

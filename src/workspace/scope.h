@@ -1,27 +1,23 @@
 #pragma once
 
-#include <algorithm>
+#include <set>
 #include <string>
-#include <vector>
-
-#include "base/path.h"
+#include <string_view>
 
 namespace pipelint {
 
 // The files and folders whose findings are wanted. An analysis may skip what cannot affect them.
 struct Scope {
-  std::vector<std::string> paths{""};
+  std::set<std::string, std::less<>> paths{""};
 
-  bool covers(std::string_view path) const {
-    return std::any_of(paths.begin(), paths.end(),
-                       [&](const auto& own) { return paths::is_within(path, own); });
-  }
+  bool is_everything() const { return paths.contains(""); }
+  bool covers(std::string_view path) const;
+
+  // Whether this is one of the paths, or a folder above one.
+  bool leads_to(std::string_view path) const;
 
   // Whether anything in the folder is wanted.
-  bool touches(std::string_view folder) const {
-    return covers(folder) || std::any_of(paths.begin(), paths.end(),
-                                         [&](const auto& own) { return paths::is_within(own, folder); });
-  }
+  bool touches(std::string_view folder) const { return covers(folder) || leads_to(folder); }
 };
 
 }  // namespace pipelint

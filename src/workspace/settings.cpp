@@ -1,5 +1,7 @@
 #include "workspace/settings.h"
 
+#include <algorithm>
+
 #include "base/path.h"
 
 namespace pipelint {
@@ -23,23 +25,30 @@ void apply_override(Options& options, const Options& stronger) {
   if (!stronger.airflow_import_roots.empty()) options.airflow_import_roots = stronger.airflow_import_roots;
   replace_if_set(options.dbt_adapter, stronger.dbt_adapter);
   merge_by_key(options.dbt_vars, stronger.dbt_vars);
+  if (!stronger.dbt_schedules.empty()) options.dbt_schedules = stronger.dbt_schedules;
   replace_if_set(options.snowflake_high_dml_per_day, stronger.snowflake_high_dml_per_day);
+  replace_if_set(options.snowflake_dml_history, stronger.snowflake_dml_history);
+  replace_if_set(options.snowflake_account, stronger.snowflake_account);
 }
 
 }  // namespace
 
+bool PathPatterns::covers(std::string_view path, bool is_folder) const {
+  return path != folder && paths::is_within(path, folder) &&
+         patterns.covers(path.substr(folder.empty() ? 0 : folder.size() + 1), is_folder);
+}
+
 Options Settings::at(std::string_view path) const {
   Options result = options;
-  if (overrides.empty() || !paths::is_within(path, folder)) return result;
-  const std::string local = paths::relative(path, folder);
   for (const Override& override : overrides) {
-    if (override.paths.covers(local)) apply_override(result, override.options);
+    if (override.paths.covers(path)) apply_override(result, override.options);
   }
   return result;
 }
 
 bool Settings::excludes(std::string_view path, bool is_folder) const {
-  return paths::is_within(path, folder) && exclude.covers(paths::relative(path, folder), is_folder);
+  return std::any_of(exclude.begin(), exclude.end(),
+                     [&](const PathPatterns& patterns) { return patterns.covers(path, is_folder); });
 }
 
 }  // namespace pipelint

@@ -8,6 +8,7 @@
 #include "base/finding.h"
 #include "base/glob.h"
 #include "base/hash.h"
+#include "workspace/scope.h"
 
 namespace pipelint {
 
@@ -18,6 +19,12 @@ struct SettingValue {
   std::string text;                 // of a scalar: "true", "12", "1.5", or the string itself
   std::vector<SettingValue> items;  // of a list, or a table's values
   std::vector<std::string> keys;    // of a table
+};
+
+// A dbt job that runs outside the repository.
+struct SelectorSchedule {
+  Located<std::string> selection;
+  Located<std::string> cron;
 };
 
 // The settings in force at one path. docs/settings.md describes each.
@@ -31,23 +38,37 @@ struct Options {
 
   std::optional<Located<std::string>> dbt_adapter;  // in lower case
   std::map<std::string, SettingValue> dbt_vars;
+  std::vector<SelectorSchedule> dbt_schedules;
 
   std::optional<double> snowflake_high_dml_per_day;
+  std::optional<Located<std::string>> snowflake_dml_history;  // from the workspace root
+  std::optional<std::string> snowflake_account;
+};
+
+// Patterns that start at the folder of the settings file that gave them.
+struct PathPatterns {
+  std::string folder;
+  IgnorePatterns patterns;
+
+  bool covers(std::string_view path, bool is_folder = false) const;
 };
 
 struct Override {
-  IgnorePatterns paths;  // from the settings' folder
+  PathPatterns paths;
   Options options;
 };
 
 struct Settings {
-  std::string folder;  // of the settings file, from the workspace root
-  Hash hash = 0;       // changes whenever any setting does
+  Hash hash = 0;  // changes whenever any setting does
 
-  IgnorePatterns exclude;
-  std::optional<std::string> baseline;  // from the workspace root
   Options options;
-  std::vector<Override> overrides;
+  std::vector<Override> overrides;  // the later is the stronger
+  std::vector<PathPatterns> exclude;
+  std::optional<Located<std::string>> baseline;  // from the workspace root
+  std::vector<Located<std::string>> policies;    // files and folders, from the workspace root
+
+  Scope named;                                   // what the user asked for is checked even if git ignores it
+  std::vector<Located<std::string>> rule_names;  // every mention, for the engine to validate
 
   // For a file; ask about a dbt project by its dbt_project.yml.
   Options at(std::string_view path) const;

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "pipeline/pipeline.h"
+#include "rules/rule.h"
+#include "workspace/file_tree.h"
+
+namespace pipelint {
+
+class Snapshot;
+
+struct Request {
+  std::shared_ptr<const FileTree> tree;
+  Scope scope;
+
+  SourcePtr config;                                // replaces the workspace's own settings files
+  std::optional<std::vector<std::string>> select;  // replaces the settings' selection
+  std::vector<std::string> ignore;                 // adds to theirs
+
+  std::shared_ptr<const FileTree> base;  // report only what this tree does not have
+  SourcePtr baseline;                    // replaces the one that the settings name
+  bool use_baseline = true;
+
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+// Findings that were left out, and why.
+struct Hidden {
+  size_t suppressed = 0;
+  size_t in_base = 0;
+  size_t in_baseline = 0;
+  size_t stale_baseline_entries = 0;  // counted only when the whole workspace is checked
+};
+
+struct Analysis {
+  std::shared_ptr<const Snapshot> snapshot;  // holds the text that the spans point into
+  std::shared_ptr<const Settings> settings;
+  std::vector<rules::Rule> rules;  // all that exist, selected or not
+  Pipeline pipeline;
+  std::optional<Pipeline> base;
+
+  Findings findings;  // in the order of their places
+  std::vector<Unseen> unseen;
+  Hidden hidden;
+  size_t files_read = 0;
+
+  SourcePtr source(FileId file) const;  // null for a file that does not exist
+};
+
+// The one entry point of the command line, the hooks and the language server. It reuses the units of
+// `previous` whose inputs are unchanged. Throws UserError for wrong settings, and Cancelled.
+// Call it on a worker's stack (base/parallel.h).
+Analysis analyze(const Request& request, const Analysis* previous = nullptr);
+
+// The first half of analyze(): the settings, rules and pipeline, with no findings.
+Analysis load_workspace(const Request& request, const Analysis* previous = nullptr);
+
+}  // namespace pipelint
