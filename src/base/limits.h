@@ -12,6 +12,9 @@ inline constexpr size_t kWorkerStackBytes = size_t{64} << 20;
 // Brackets, blocks and expressions inside one another, in any language.
 inline constexpr size_t kNestingDepth = 400;
 
+// Operators in one Python expression, such as a long `a >> b >> c`.
+inline constexpr size_t kExpressionDepth = 2'000;
+
 // For one model or one DAG file.
 inline constexpr size_t kEvaluationSteps = 5'000'000;
 inline constexpr size_t kCallDepth = 100;

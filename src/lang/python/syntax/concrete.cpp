@@ -1,0 +1,163 @@
+#include "lang/python/syntax/concrete.h"
+
+#include <fmt/core.h>
+#include <tree_sitter/api.h>
+
+#include <array>
+#include <charconv>
+#include <memory>
+
+#include "base/limits.h"
+#include "base/line_index.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "lang/python/syntax/scanner.h"
+
+extern "C" const TSLanguage* tree_sitter_python();
+
+namespace pipelint::python::syntax {
+namespace {
+
+// In the order of Rule, after Other.
+constexpr std::string_view kRuleNames =
+    "aliased_import argument_list as_pattern assert_statement assignment attribute augmented_assignment "
+    "await binary_operator block boolean_operator break_statement call case_clause case_pattern "
+    "class_definition class_pattern comparison_operator conditional_expression continue_statement "
+    "decorated_definition default_parameter delete_statement dict_pattern dictionary "
+    "dictionary_comprehension dictionary_splat dictionary_splat_pattern dotted_name elif_clause ellipsis "
+    "else_clause except_clause expression_list expression_statement false finally_clause float "
+    "for_in_clause for_statement function_definition future_import_statement generator_expression "
+    "generic_type global_statement identifier if_clause if_statement import_from_statement "
+    "import_statement integer keyword_argument keyword_pattern keyword_separator lambda lambda_parameters "
+    "list list_comprehension list_pattern list_splat list_splat_pattern match_statement named_expression "
+    "none nonlocal_statement not_operator pair parenthesized_expression pass_statement pattern_list "
+    "positional_separator raise_statement relative_import return_statement set set_comprehension slice "
+    "splat_pattern string subscript true try_statement tuple tuple_pattern type type_alias_statement "
+    "typed_default_parameter typed_parameter unary_operator union_pattern union_type while_statement "
+    "with_statement yield ";
+
+const std::vector<Rule>& rules_by_symbol() {
+  static const std::vector<Rule> rules = [] {
+    const std::vector<std::string_view> names = split(trim(kRuleNames), ' ');
+    std::vector<Rule> table(ts_language_symbol_count(tree_sitter_python()), Rule::Other);
+    for (size_t symbol = 0; symbol < table.size(); ++symbol) {
+      const char* name = ts_language_symbol_name(tree_sitter_python(), static_cast<TSSymbol>(symbol));
+      const auto found = std::find(names.begin(), names.end(), name);
+      if (found != names.end()) table[symbol] = static_cast<Rule>(found - names.begin() + 1);
+    }
+    return table;
+  }();
+  return rules;
+}
+
+using Parser = std::unique_ptr<TSParser, decltype(&ts_parser_delete)>;
+using Tree = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
+
+// Gives up soon after an error, since tree-sitter's recovery can be slow and nothing reads its result.
+Tree run_parser(std::string_view text, TSLogger logger) {
+  const Parser parser(ts_parser_new(), ts_parser_delete);
+  ts_parser_set_language(parser.get(), tree_sitter_python());
+  ts_parser_set_logger(parser.get(), logger);
+  const auto read = [](void* payload, uint32_t offset, TSPoint, uint32_t* length) {
+    const auto& whole = *static_cast<std::string_view*>(payload);
+    const std::string_view rest = whole.substr(std::min<size_t>(offset, whole.size()));
+    *length = static_cast<uint32_t>(rest.size());
+    return rest.data();
+  };
+  const TSParseOptions options = {nullptr, [](TSParseState* state) { return state->has_error; }};
+  const TSInput input = {&text, read, TSInputEncodingUTF8, nullptr};
+  return {ts_parser_parse_with_options(parser.get(), nullptr, input, options), ts_tree_delete};
+}
+
+// How far the parser got. Its ERROR nodes show where recovery ended up, often far from the fault; only
+// its log tells which token it first could not take.
+struct Progress {
+  TSPoint reached = {0, 0};
+  bool statement_ended = true;
+  bool failed = false;
+
+  void hear(std::string_view message) {
+    if (failed) return;
+    failed = message.starts_with("resume version") || message.starts_with("skip_unrecognized");
+    if (message.starts_with("lexed_lookahead sym:_newline")) statement_ended = true;
+    if (!message.starts_with("process version")) return;
+    const TSPoint point = {number_after(message, "row:"), number_after(message, "col:")};
+    if (std::pair(point.row, point.column) <= std::pair(reached.row, reached.column)) return;
+    reached = point;
+    statement_ended = false;
+  }
+
+  static uint32_t number_after(std::string_view message, std::string_view label) {
+    message.remove_prefix(message.find(label) + label.size());
+    uint32_t number = 0;
+    std::from_chars(message.data(), message.data() + message.size(), number);
+    return number;
+  }
+};
+
+Refusal first_fault(std::string_view plain, std::string_view source) {
+  Progress progress;
+  run_parser(plain, {&progress, [](void* payload, TSLogType type, const char* message) {
+                       if (type == TSLogTypeParse) static_cast<Progress*>(payload)->hear(message);
+                     }});
+  const size_t reached = LineIndex(plain).line_start(progress.reached.row + 1) + progress.reached.column;
+  const size_t begin = plain.find_first_not_of(progress.statement_ended ? " \t\f\n" : " \t\f", reached);
+  if (begin == std::string_view::npos || plain[begin] == '\n') {
+    const size_t end = std::min(reached, plain.size());
+    return {end - std::min<size_t>(end, 1), end, "this statement is not complete"};
+  }
+
+  size_t end = begin;
+  next_code_point(source, end);
+  const auto goes_on = [&](char c) {
+    return is_word_char(plain[begin]) ? is_word_char(c) : c == plain[begin] && contains("<>=*/", {&c, 1});
+  };
+  while (end < plain.size() && goes_on(plain[end])) ++end;
+  // The grammar lacks some uses of `*`, as in `*(a, b), c = x`.
+  const std::string_view line = trim(plain.substr(plain.rfind('\n', begin) + 1));
+  const bool certain = !line.starts_with('*') && !(line.starts_with("match") && source[begin] == '*');
+  return {begin, end, fmt::format("unexpected `{}`", source.substr(begin, end - begin)), certain};
+}
+
+class Copier {
+ public:
+  Copier(TSNode root, Arena& arena) : cursor_(ts_tree_cursor_new(root)), arena_(arena) {}
+  Copier(const Copier&) = delete;
+  Copier& operator=(const Copier&) = delete;
+  ~Copier() { ts_tree_cursor_delete(&cursor_); }
+
+  Concrete copy(TSNode node, size_t depth) {
+    Concrete result = {rules_[ts_node_symbol(node)], ts_node_start_byte(node), ts_node_end_byte(node)};
+    if (depth > limits::kExpressionDepth)
+      throw Refusal{result.begin, result.begin + 1, "it is nested too deeply", false};
+    if (result.rule == Rule::String || !ts_tree_cursor_goto_first_child(&cursor_)) return result;
+
+    const size_t first = siblings_.size();
+    do {
+      const TSNode child = ts_tree_cursor_current_node(&cursor_);
+      if (ts_node_is_named(child)) siblings_.push_back(copy(child, depth + 1));
+    } while (ts_tree_cursor_goto_next_sibling(&cursor_));
+    ts_tree_cursor_goto_parent(&cursor_);
+    if (siblings_.size() > first)
+      result.children = arena_.copy(std::span<const Concrete>(siblings_).subspan(first));
+    siblings_.resize(first);
+    return result;
+  }
+
+ private:
+  TSTreeCursor cursor_;
+  Arena& arena_;
+  const std::vector<Rule>& rules_ = rules_by_symbol();
+  std::vector<Concrete> siblings_;
+};
+
+}  // namespace
+
+Concrete parse_concrete(std::string_view plain, std::string_view source, Arena& arena) {
+  const Tree tree = run_parser(plain, {});
+  if (!tree || ts_node_has_error(ts_tree_root_node(tree.get()))) throw first_fault(plain, source);
+  const TSNode root = ts_tree_root_node(tree.get());
+  return Copier(root, arena).copy(root, 0);
+}
+
+}  // namespace pipelint::python::syntax
