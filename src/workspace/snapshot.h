@@ -20,6 +20,9 @@ class Snapshot {
   // The inputs of the analysis as a whole, from which units are started.
   Inputs inputs() { return {*this, root_}; }
 
+  // From here on no unit is reused.
+  void forget_previous() { previous_ = nullptr; }
+
   // Lets go of the previous snapshot, so that a series of analyses keeps no chain alive.
   void finish();
 

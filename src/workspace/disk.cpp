@@ -1,0 +1,137 @@
+#include "workspace/disk.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "workspace/descriptor.h"
+
+namespace pipelint::disk {
+namespace {
+
+Contents failure() { return {std::nullopt, fmt::format("cannot be read: {}", std::strerror(errno))}; }
+
+[[noreturn]] void fail_to_write(const std::string& path, int error) {
+  throw UserError(fmt::format("cannot write {}: {}", path, std::strerror(error)));
+}
+
+void make_folders(std::string_view folder) {
+  if (folder.empty() || exists(std::string(folder))) return;
+  make_folders(paths::parent(folder));
+  mkdir(std::string(folder).c_str(), 0777);
+}
+
+// Holds back Ctrl-C and its like, so that no temporary file is left behind.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+std::string current_folder() {
+  const auto folder = real_path(".");
+  if (!folder) throw UserError("the current folder no longer exists");
+  return *folder;
+}
+
+bool exists(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0;
+}
+
+bool is_folder(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+std::optional<std::string> real_path(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  if (realpath(path.c_str(), buffer.data()) == nullptr) return std::nullopt;
+  return buffer.data();
+}
+
+std::string too_large_problem() { return fmt::format("is larger than {} MiB", limits::kFileBytes >> 20); }
+
+Contents read_bytes(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (!file) return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG ? Contents() : failure();
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0) return failure();
+  if (S_ISDIR(status.st_mode)) return {};
+  if (!S_ISREG(status.st_mode)) return {std::nullopt, "is not a regular file"};
+  if (static_cast<size_t>(status.st_size) > limits::kFileBytes) return {std::nullopt, too_large_problem()};
+  std::string bytes(static_cast<size_t>(status.st_size), '\0');
+  size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t count = read(file.get(), bytes.data() + filled, bytes.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return failure();
+    if (count > 0) filled += static_cast<size_t>(count);
+  }
+  bytes.resize(filled);
+  return {std::move(bytes), ""};
+}
+
+SourcePtr read_source(const std::string& path, std::string_view name) {
+  Contents contents = read_bytes(path);
+  if (contents.bytes) return decode_source(name, std::move(*contents.bytes));
+  return contents.problem.empty() ? nullptr : unreadable_source(name, std::move(contents.problem));
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
+
+void write_atomically(const std::string& path, std::string_view bytes) {
+  struct stat status{};
+  const bool existed = stat(path.c_str(), &status) == 0;
+  if (existed && !S_ISREG(status.st_mode)) {
+    const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!device || !write_all(device.get(), bytes)) fail_to_write(path, errno);
+    return;
+  }
+  const std::string target = real_path(path).value_or(path);
+  make_folders(paths::parent(target));
+  const std::string temporary = fmt::format("{}.{}.tmp", target, getpid());
+  const SignalsHeld held;
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) fail_to_write(path, errno);
+  const bool written = (!existed || fchmod(file.get(), status.st_mode & 07777) == 0) &&
+                       write_all(file.get(), bytes) && fsync(file.get()) == 0 &&
+                       rename(temporary.c_str(), target.c_str()) == 0;
+  if (written) return;
+  const int error = errno;
+  unlink(temporary.c_str());
+  fail_to_write(path, error);
+}
+
+}  // namespace pipelint::disk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/source.h"
+
+// Plain file operations on absolute paths, or paths from the current folder.
+namespace pipelint::disk {
+
+std::string current_folder();
+bool exists(const std::string& path);
+bool is_folder(const std::string& path);
+
+// With every link resolved. Nothing when the path does not exist.
+std::optional<std::string> real_path(const std::string& path);
+
+struct Contents {
+  std::optional<std::string> bytes;
+  std::string problem;  // empty when the file is merely absent
+};
+
+std::string too_large_problem();
+
+// Never blocks on a pipe or a device, and refuses a file past limits::kFileBytes.
+Contents read_bytes(const std::string& path);
+
+// `name` becomes the file's id. Null when there is no such file.
+SourcePtr read_source(const std::string& path, std::string_view name);
+
+// Replaces the file in one step and keeps its mode; a device or pipe is written in place. Missing
+// folders are made. Throws UserError, and then leaves the file as it was.
+void write_atomically(const std::string& path, std::string_view bytes);
+
+// False when a write fails; errno says why.
+bool write_all(int descriptor, std::string_view bytes);
+
+}  // namespace pipelint::disk

@@ -1,0 +1,90 @@
+#include "workspace/disk_tree.h"
+
+#include <dirent.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "workspace/disk.h"
+
+namespace pipelint {
+namespace {
+
+bool is_link(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+}  // namespace
+
+std::string DiskTree::absolute(std::string_view path) const {
+  return fmt::format("{}{}{}", root_, path.empty() || root_ == "/" ? "" : "/", path);
+}
+
+bool DiskTree::stays_inside(const std::string& path) const {
+  if (paths::leaves_root(paths::join("", path)) || contains(path, std::string_view("\0", 1))) return false;
+  std::string existing = absolute(path);
+  while (!disk::exists(existing)) existing = std::string(paths::parent(existing));
+  const auto real = disk::real_path(existing);
+  return real && paths::is_within(*real, root_) &&
+         !has_item(split(paths::relative(*real, root_), '/'), ".git");
+}
+
+bool DiskTree::folder_stays_inside(std::string_view folder) const {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (folders_inside_.contains(folder)) return true;
+  }
+  if (!stays_inside(std::string(folder))) return false;
+  const std::scoped_lock lock(mutex_);
+  folders_inside_.emplace(folder);
+  return true;
+}
+
+SourcePtr DiskTree::read(const std::string& path) const {
+  if (paths::leaves_root(path)) return unreadable_source(path, "lies outside the workspace");
+  const std::string location = absolute(path);
+  if (!folder_stays_inside(paths::parent(path)) || (is_link(location) && !stays_inside(path))) {
+    return unreadable_source(path, "is a link that is broken or leaves the workspace");
+  }
+  if (SourcePtr file = disk::read_source(location, path)) return file;
+  if (!disk::is_folder(location)) return nullptr;
+  const ListingPtr listing = list(path);
+  return listing->problem.empty() ? nullptr : unreadable_source(path, listing->problem);
+}
+
+FolderEntry DiskTree::describe(const std::string& folder, std::string name) const {
+  const std::string path = paths::join(folder, name);
+  FolderEntry entry{std::move(name), EntryKind::Unreachable, is_link(absolute(path))};
+  struct stat status{};
+  if ((entry.is_link && !stays_inside(path)) || stat(absolute(path).c_str(), &status) != 0) return entry;
+  if (S_ISREG(status.st_mode)) entry.kind = EntryKind::File;
+  if (S_ISDIR(status.st_mode)) entry.kind = EntryKind::Folder;
+  return entry;
+}
+
+ListingPtr DiskTree::list(const std::string& folder) const {
+  if (!folder_stays_inside(folder)) return make_listing({}, "lies outside the workspace");
+  DIR* stream = opendir(absolute(folder).c_str());
+  if (stream == nullptr) {
+    const bool absent = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
+    return make_listing({}, absent ? "" : fmt::format("cannot be read: {}", std::strerror(errno)));
+  }
+  std::vector<FolderEntry> entries;
+  while (const dirent* entry = readdir(stream)) {
+    if (is_one_of(entry->d_name, {".", "..", ".git"})) continue;
+    if (entry->d_type == DT_REG || entry->d_type == DT_DIR) {
+      entries.push_back({entry->d_name, entry->d_type == DT_REG ? EntryKind::File : EntryKind::Folder});
+    } else {
+      entries.push_back(describe(folder, entry->d_name));
+    }
+  }
+  closedir(stream);
+  return make_listing(std::move(entries));
+}
+
+}  // namespace pipelint

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include "workspace/file_tree.h"
+
+namespace pipelint {
+
+// The files below a folder on disk. Links are followed only while they stay inside it, and git's
+// own folder is not part of it.
+class DiskTree : public FileTree {
+ public:
+  explicit DiskTree(std::string root) : root_(std::move(root)) {}  // absolute, with links resolved
+
+  SourcePtr read(const std::string& path) const override;
+  ListingPtr list(const std::string& folder) const override;
+
+  // Whether the path, or its nearest folder that exists, really lies inside.
+  bool stays_inside(const std::string& path) const;
+
+ private:
+  std::string absolute(std::string_view path) const;
+  bool folder_stays_inside(std::string_view folder) const;
+  FolderEntry describe(const std::string& folder, std::string name) const;
+
+  std::string root_;
+  mutable std::mutex mutex_;
+  mutable StringSet folders_inside_;  // resolving links is most of the cost of reading a small file
+};
+
+}  // namespace pipelint

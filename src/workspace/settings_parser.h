@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/source.h"
+#include "workspace/settings.h"
+
+namespace pipelint {
+
+enum class SettingsReach { Workspace, Folder };
+
+// Adds one TOML file to the settings. Throws UserError, with the line, at the first fault.
+void parse_settings(const SourceFile& file, SettingsReach reach, Settings& settings);
+
+}  // namespace pipelint
