@@ -14,6 +14,7 @@
 namespace pipelint {
 
 class Snapshot;
+struct Discovery;
 
 struct Request {
   std::shared_ptr<const FileTree> tree;
@@ -42,6 +43,7 @@ struct Analysis {
   std::shared_ptr<const Snapshot> snapshot;  // holds the text that the spans point into
   std::shared_ptr<const Settings> settings;
   std::vector<rules::Rule> rules;  // all that exist, selected or not
+  std::shared_ptr<const Discovery> discovery;
   Pipeline pipeline;
   std::optional<Pipeline> base;
 

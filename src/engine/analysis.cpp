@@ -1,0 +1,135 @@
+#include "engine/analysis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "engine/baseline.h"
+#include "engine/compare.h"
+#include "engine/rule_selection.h"
+#include "engine/run_rules.h"
+#include "workspace/discovery.h"
+#include "workspace/settings_files.h"
+#include "workspace/snapshot.h"
+
+namespace pipelint {
+namespace {
+
+void load_models(Analysis& analysis, Snapshot& snapshot, const Scope& scope) {
+  Inputs inputs = snapshot.inputs();
+  analysis.discovery = discover(inputs, *analysis.settings);
+  analysis.pipeline = load_pipeline(inputs, *analysis.settings, scope);
+  snapshot.finish();
+}
+
+// What now lies in a new folder may have come from anywhere.
+Scope scope_in_base(const Scope& scope, const Snapshot& base) {
+  const bool moved = std::any_of(scope.paths.begin(), scope.paths.end(), [&](const std::string& path) {
+    return base.kind(FileId(path)) == EntryKind::Missing &&
+           (paths::parent(path).empty() || base.kind(FileId(paths::parent(path))) == EntryKind::Missing);
+  });
+  return moved ? Scope() : scope;
+}
+
+// The base is judged by today's settings, so that turning a rule on makes no old finding new.
+Analysis analyze_base(const Request& request, const Analysis& now) {
+  const auto snapshot = std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled);
+  Analysis before{snapshot, now.settings, now.rules};
+  load_models(before, *snapshot, scope_in_base(request.scope, *snapshot));
+  before.findings = run_rules(request, before).findings;
+  return before;
+}
+
+bool is_in_scope(const Finding& finding, const Scope& scope) {
+  const auto wanted = [&](FileId file) { return scope.covers(file.path()); };
+  return wanted(finding.span.file) || std::any_of(finding.also_in.begin(), finding.also_in.end(), wanted) ||
+         std::any_of(finding.related.begin(), finding.related.end(),
+                     [&](const Label& label) { return wanted(label.span.file); });
+}
+
+size_t count_in_scope(const Findings& findings, const Scope& scope) {
+  return static_cast<size_t>(std::count_if(
+      findings.begin(), findings.end(), [&](const Finding& finding) { return is_in_scope(finding, scope); }));
+}
+
+SourcePtr baseline_file(const Request& request, const Analysis& analysis) {
+  const auto& setting = analysis.settings->baseline;
+  if (!request.use_baseline) return nullptr;
+  if (request.baseline || !setting) return request.baseline;
+  if (SourcePtr file = analysis.source(FileId(setting->value))) return file;
+  throw UserError(
+      fmt::format("the baseline {0} is missing; add it to git, or run `pipelint check --write-baseline {0}`",
+                  setting->value));
+}
+
+// Only an entry whose rule ran over everything can be called stale.
+size_t count_stale(const Baseline& unused, const Request& request, const Analysis& analysis) {
+  if (!request.scope.is_everything()) return 0;
+  return static_cast<size_t>(std::count_if(unused.begin(), unused.end(), [&](const BaselineEntry& entry) {
+    return family_of(entry.rule) != "change" && is_selected_anywhere(entry.rule, request, *analysis.settings);
+  }));
+}
+
+void hide_known_findings(const Request& request, Analysis& analysis, const Analysis* before) {
+  std::optional<Baseline> baseline;
+  if (const SourcePtr file = baseline_file(request, analysis)) baseline = parse_baseline(*file);
+  const size_t all = count_in_scope(analysis.findings, request.scope);
+  if (baseline)
+    analysis.hidden.stale_baseline_entries =
+        count_stale(apply_baseline(*baseline, analysis.findings), request, analysis);
+  const size_t unlisted = count_in_scope(analysis.findings, request.scope);
+  if (before != nullptr) drop_old_findings(analysis, *before);
+  std::erase_if(analysis.findings,
+                [&](const Finding& finding) { return !is_in_scope(finding, request.scope); });
+  analysis.hidden.in_baseline = all - unlisted;
+  analysis.hidden.in_base = unlisted - analysis.findings.size();
+}
+
+std::vector<Unseen> unseen_in_scope(const Analysis& analysis, const Scope& scope) {
+  std::vector<Unseen> unseen = collect_unseen(analysis.pipeline);
+  unseen.insert(unseen.end(), analysis.discovery->unseen.begin(), analysis.discovery->unseen.end());
+  std::erase_if(unseen, [&](const Unseen& place) {
+    return !scope.covers(place.span.file.path()) || !is_checked(place.span.file, analysis);
+  });
+  std::sort(unseen.begin(), unseen.end(), [](const Unseen& a, const Unseen& b) {
+    return std::tie(a.span, a.reason) < std::tie(b.span, b.reason);
+  });
+  unseen.erase(std::unique(unseen.begin(), unseen.end()), unseen.end());
+  return unseen;
+}
+
+}  // namespace
+
+SourcePtr Analysis::source(FileId file) const { return snapshot->read(file); }
+
+Analysis load_workspace(const Request& request, const Analysis* previous) {
+  const auto snapshot = std::make_shared<Snapshot>(
+      request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled);
+  Inputs inputs = snapshot->inputs();
+  Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope), rules::built_in_rules()};
+  if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
+  validate_rule_names(request, analysis);
+  load_models(analysis, *snapshot, request.scope);
+  analysis.files_read = snapshot->files_read().size();
+  return analysis;
+}
+
+Analysis analyze(const Request& request, const Analysis* previous) {
+  Analysis analysis = load_workspace(request, previous);
+  std::optional<Analysis> before;
+  if (request.base) {
+    before = analyze_base(request, analysis);
+    analysis.base = before->pipeline;
+  }
+  RuleResults results = run_rules(request, analysis);
+  analysis.findings = std::move(results.findings);
+  analysis.hidden.suppressed = count_in_scope(results.suppressed, request.scope);
+  hide_known_findings(request, analysis, before ? &*before : nullptr);
+  analysis.unseen = unseen_in_scope(analysis, request.scope);
+  return analysis;
+}
+
+}  // namespace pipelint

@@ -1,0 +1,138 @@
+#include "engine/run_rules.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "engine/rule_selection.h"
+#include "engine/suppressions.h"
+#include "engine/twin_rules.h"
+#include "workspace/discovery.h"
+#include "workspace/mount_tree.h"
+#include "workspace/snapshot.h"
+
+namespace pipelint {
+namespace {
+
+void append(Findings& to, Findings more) { std::move(more.begin(), more.end(), std::back_inserter(to)); }
+
+void sort_and_drop_repeats(Findings& findings) {
+  const auto place = [](const Finding& finding) {
+    return std::tie(finding.span, finding.rule, finding.message);
+  };
+  std::stable_sort(findings.begin(), findings.end(),
+                   [&](const Finding& a, const Finding& b) { return place(a) < place(b); });
+  const auto same = [&](const Finding& a, const Finding& b) { return place(a) == place(b); };
+  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+}
+
+void drop_replaced(Findings& findings) {
+  StringSet subjects;
+  for (const Finding& finding : findings) {
+    if (finding.rule == kReplacingRule) subjects.insert(finding.subject);
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.rule == kReplacedRule && subjects.contains(finding.subject);
+  });
+}
+
+class RuleRunner {
+ public:
+  RuleRunner(const Request& request, const Analysis& analysis)
+      : request_(request), analysis_(analysis), settings_(*analysis.settings) {}
+
+  RuleResults run() {
+    rules::Context context{analysis_.pipeline, settings_, analysis_.base ? &*analysis_.base : nullptr};
+    RuleResults results{find(context)};
+    drop_replaced(results.findings);
+    Suppressions suppressions(analysis_.snapshot->files_read());
+    results.suppressed = suppressions.apply(results.findings);
+
+    const SuppressionAudit audit =
+        suppressions.audit(selectable_names(analysis_.rules),
+                           [&](const Suppression& comment) { return was_looked_for(comment); });
+    context.audit = &audit;
+    Findings about_comments = find(context);
+    append(results.suppressed, suppressions.apply(about_comments));
+    append(results.findings, std::move(about_comments));
+    sort_and_drop_repeats(results.findings);
+    return results;
+  }
+
+ private:
+  bool should_run(std::string_view rule, const rules::Context& context) const {
+    if ((family_of(rule) == "suppression") != (context.audit != nullptr)) return false;
+    if (family_of(rule) == "change" && context.base == nullptr) return false;
+    return rule.ends_with("/syntax-error") || is_selected_anywhere(rule, request_, settings_);
+  }
+
+  Findings find(const rules::Context& context) {
+    std::vector<const rules::Rule*> chosen;
+    for (const rules::Rule& rule : analysis_.rules) {
+      if (should_run(rule.name, context)) chosen.push_back(&rule);
+    }
+    std::vector<Findings> by_rule(chosen.size());
+    parallel_for(chosen.size(), [&](size_t index) {
+      if (request_.cancelled != nullptr && *request_.cancelled) throw Cancelled();
+      chosen[index]->check(context, by_rule[index]);
+    });
+    Findings findings;
+    for (size_t index = 0; index < chosen.size(); ++index) {
+      for (Finding& finding : by_rule[index]) {
+        finding.rule = chosen[index]->name;
+        if (admit(finding)) findings.push_back(std::move(finding));
+      }
+    }
+    return findings;
+  }
+
+  // Completes a finding, and says whether it is wanted at its path.
+  bool admit(Finding& finding) {
+    const bool breaks_consumer = family_of(finding.rule) == "change" && find_mount(finding.span.file.path());
+    if (!breaks_consumer && !is_checked(finding.span.file, analysis_)) return false;
+    has_syntax_errors_ |= finding.rule.ends_with("/syntax-error");
+    const Options& options = options_at(finding.span.file);
+    finding.severity = configured_severity(finding, options);
+    finding.fingerprint = stable_digest(finding.rule + "\n" + finding.subject);
+    std::erase_if(finding.related, [](const Label& label) { return !label.span; });
+    return is_selected(finding.rule, request_, options);
+  }
+
+  const Options& options_at(FileId file) {
+    if (settings_.overrides.empty()) return settings_.options;
+    auto found = options_.find(file);
+    if (found == options_.end()) found = options_.emplace(file, settings_.at(file.path())).first;
+    return found->second;
+  }
+
+  bool was_looked_for(const Suppression& comment) {
+    if (has_syntax_errors_) return false;
+    const Options& options = options_at(comment.rule.span.file);
+    return std::all_of(analysis_.rules.begin(), analysis_.rules.end(), [&](const rules::Rule& rule) {
+      if (!names_rule(comment.rule.value, rule.name)) return true;
+      const std::string_view family = family_of(rule.name);
+      return family != "change" && family != "suppression" && is_selected(rule.name, request_, options);
+    });
+  }
+
+  const Request& request_;
+  const Analysis& analysis_;
+  const Settings& settings_;
+  std::unordered_map<FileId, Options> options_;
+  bool has_syntax_errors_ = false;
+};
+
+}  // namespace
+
+RuleResults run_rules(const Request& request, const Analysis& analysis) {
+  return RuleRunner(request, analysis).run();
+}
+
+bool is_checked(FileId file, const Analysis& analysis) {
+  return !analysis.settings->excludes(file.path()) && !analysis.discovery->is_ignored(file.path()) &&
+         !find_mount(file.path());
+}
+
+}  // namespace pipelint

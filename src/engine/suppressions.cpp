@@ -1,0 +1,62 @@
+#include "engine/suppressions.h"
+
+#include "base/text.h"
+#include "engine/rule_selection.h"
+#include "engine/twin_rules.h"
+
+namespace pipelint {
+
+Suppressions::Suppressions(const std::vector<SourcePtr>& files) {
+  for (const SourcePtr& file : files) {
+    for (Suppression& suppression : find_suppressions(*file))
+      by_file_[file->id].push_back({std::move(suppression)});
+  }
+}
+
+bool Suppressions::covers_at(std::string_view rule, Span place, bool whole_file_only) {
+  const auto file = by_file_.find(place.file);
+  if (file == by_file_.end()) return false;
+  const uint32_t last = place.end > place.begin ? place.end - 1 : place.begin;
+  bool covered = false;
+  for (Entry& entry : file->second) {
+    const Suppression& comment = entry.suppression;
+    if (!names_rule(comment.rule.value, rule) && comment.rule.value != twin_of(rule)) continue;
+    const bool in_reach = !whole_file_only && place.begin <= comment.reach.end && last >= comment.reach.begin;
+    if (comment.whole_file || in_reach) covered = entry.used = true;
+  }
+  return covered;
+}
+
+// Every place is tried, so that each comment that covers the finding counts as used.
+bool Suppressions::covers(const Finding& finding) {
+  bool covered = covers_at(finding.rule, finding.span, false);
+  for (const Label& label : finding.related) covered |= covers_at(finding.rule, label.span, false);
+  for (const FileId file : finding.also_in) covered |= covers_at(finding.rule, {file}, true);
+  return covered;
+}
+
+Findings Suppressions::apply(Findings& findings) {
+  if (by_file_.empty()) return {};
+  Findings kept;
+  Findings removed;
+  for (Finding& finding : findings) (covers(finding) ? removed : kept).push_back(std::move(finding));
+  findings = std::move(kept);
+  return removed;
+}
+
+SuppressionAudit Suppressions::audit(std::vector<std::string> rule_names,
+                                     const std::function<bool(const Suppression&)>& was_looked_for) const {
+  SuppressionAudit audit{.rule_names = std::move(rule_names)};
+  for (const auto& [file, entries] : by_file_) {
+    for (const Entry& entry : entries) {
+      if (!has_item(audit.rule_names, entry.suppression.rule.value)) {
+        audit.unknown.push_back(entry.suppression);
+      } else if (!entry.used && was_looked_for(entry.suppression)) {
+        audit.unused.push_back(entry.suppression);
+      }
+    }
+  }
+  return audit;
+}
+
+}  // namespace pipelint

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "base/finding.h"
+#include "workspace/suppression.h"
+
+namespace pipelint {
+
+// The suppression comments of a workspace, and which of them have been of use.
+class Suppressions {
+ public:
+  explicit Suppressions(const std::vector<SourcePtr>& files);
+
+  // Removes the findings that a comment covers, and gives them.
+  Findings apply(Findings& findings);
+
+  // `was_looked_for` says whether a comment's rule had its chance to find something there.
+  SuppressionAudit audit(std::vector<std::string> rule_names,
+                         const std::function<bool(const Suppression&)>& was_looked_for) const;
+
+ private:
+  struct Entry {
+    Suppression suppression;
+    bool used = false;
+  };
+
+  bool covers(const Finding& finding);
+  bool covers_at(std::string_view rule, Span place, bool whole_file_only);
+
+  std::map<FileId, std::vector<Entry>> by_file_;
+};
+
+}  // namespace pipelint

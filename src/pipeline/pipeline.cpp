@@ -1,0 +1,30 @@
+#include "pipeline/pipeline.h"
+
+#include "airflow/load.h"
+#include "dbt/load.h"
+
+namespace pipelint {
+
+Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope) {
+  Pipeline pipeline;
+  pipeline.airflow = airflow::load(inputs, settings, scope);
+  pipeline.dbt = dbt::load(inputs, settings, scope);
+  return pipeline;
+}
+
+PipelineCounts count_nodes(const Pipeline& pipeline) {
+  return {airflow::count_dags(*pipeline.airflow), airflow::count_tasks(*pipeline.airflow),
+          dbt::count_projects(*pipeline.dbt), dbt::count_models(*pipeline.dbt)};
+}
+
+std::vector<Unseen> collect_unseen(const Pipeline& pipeline) {
+  std::vector<Unseen> unseen;
+  const auto add = [&](const std::vector<Unseen>& more) {
+    unseen.insert(unseen.end(), more.begin(), more.end());
+  };
+  add(airflow::collect_unseen(*pipeline.airflow));
+  add(dbt::collect_unseen(*pipeline.dbt));
+  return unseen;
+}
+
+}  // namespace pipelint
