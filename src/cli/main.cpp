@@ -1,1 +1,40 @@
-int main() { return 0; }
+#include <csignal>
+#include <exception>
+#include <map>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+namespace pipelint::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const std::map<std::string, int (*)(const Arguments&)> commands = {
+      {"check", run_check},
+      {"explain", run_explain},
+      {"rules", run_rules},
+      {"inspect", run_inspect},
+  };
+  int status = kClean;
+  if (!arguments.command.empty())
+    run_on_worker_stack([&] { status = commands.at(arguments.command)(arguments); });
+  return status;
+}
+
+}  // namespace
+}  // namespace pipelint::cli
+
+int main(int argc, char** argv) {
+  using namespace pipelint::cli;
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is handled where it is written to
+  try {
+    return run(parse_arguments(argc, argv));
+  } catch (const pipelint::UserError& error) {
+    tell(std::string("error: ") + error.what());
+  } catch (const std::exception& error) {
+    tell(std::string("internal error: ") + error.what());
+  }
+  return kFailure;
+}

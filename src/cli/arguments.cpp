@@ -1,0 +1,148 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "report/report.h"
+
+namespace pipelint::cli {
+namespace {
+
+using Names = std::vector<std::string>;
+
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& kind,
+                      std::optional<std::string>& into, const std::string& help) {
+  return command
+      .add_option_function<std::string>(
+          flag, [&into](const std::string& text) { into = text; }, help)
+      ->type_name(kind)
+      ->take_last();
+}
+
+void add_choice(CLI::App& command, const std::string& flag, const Names& choices, std::string& into,
+                const std::string& help) {
+  const auto choose = [&into, choices, flag](const std::string& text) {
+    if (!has_item(choices, text))
+      throw UserError(flag + " takes " + quoted_list(choices, "or") + ", not `" + text + "`");
+    into = text;
+  };
+  into = choices.front();
+  command.add_option_function<std::string>(flag, choose, help + " (default: " + into + ")")
+      ->type_name(join(choices, "|"))
+      ->take_last();
+}
+
+// It takes one word each time, so that a path may follow.
+void add_repeatable(CLI::App& command, const std::string& flag, const std::string& kind,
+                    const std::function<void(const std::string&)>& take, const std::string& help) {
+  command.add_option(flag, help)
+      ->type_name(kind)
+      ->expected(1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each(take);
+}
+
+void add_rule_names(Names& into, const std::string& list) {
+  for (const std::string_view name : split(list, ',')) {
+    if (!trim(name).empty()) into.emplace_back(trim(name));
+  }
+}
+
+void add_color(CLI::App& command, Arguments& arguments) {
+  add_choice(command, "--color", {"auto", "always", "never"}, arguments.color, "Colour; auto heeds NO_COLOR");
+}
+
+void add_workspace_options(CLI::App& command, Arguments& arguments, const std::string& paths_help) {
+  command.add_option("PATH", arguments.paths, paths_help + " (default: the current folder)")->type_name("");
+  add_text(command, "--config", "FILE", arguments.config, "Use this settings file alone");
+  add_text(command, "--output", "FILE", arguments.output, "Write to a file instead of standard output");
+}
+
+void add_comparison_options(CLI::App& check, Arguments& arguments) {
+  auto* base = add_text(check, "--base", "REV", arguments.base,
+                        "Report only what is new since the merge base with REV");
+  auto* changes =
+      check.add_flag("--changes", arguments.changes, "In a pre-commit hook: --base HEAD, or its --from-ref")
+          ->excludes(base);
+  check.add_flag("--tracked-only", arguments.tracked_only, "See only files that git tracks");
+  add_text(check, "--baseline", "FILE", arguments.baseline, "Leave out the findings that FILE lists");
+  add_text(check, "--write-baseline", "FILE", arguments.write_baseline,
+           "List today's findings in FILE, and exit 0")
+      ->excludes(base)
+      ->excludes(changes)
+      ->excludes("--fix")
+      ->excludes("--diff");
+  add_repeatable(
+      check, "--consumer", "DIR", [&](const std::string& folder) { arguments.consumers.push_back(folder); },
+      "Another checkout whose pipelines count as readers");
+}
+
+void add_check(CLI::App& app, Arguments& arguments) {
+  CLI::App& check = *app.add_subcommand("check", "Report what will break or cost");
+  add_workspace_options(check, arguments, "Show the findings in these files and folders");
+  Names formats;
+  for (const report::Format& format : report::formats()) formats.emplace_back(format.name);
+  add_choice(check, "--format", formats, arguments.format, "How to write the findings");
+  const auto select = [&](const std::string& list) {
+    add_rule_names(arguments.select ? *arguments.select : arguments.select.emplace(), list);
+  };
+  add_repeatable(check, "--select", "RULE,...", select, "Run only these rules or families");
+  add_repeatable(
+      check, "--ignore", "RULE,...", [&](const std::string& list) { add_rule_names(arguments.ignore, list); },
+      "Leave out these rules or families");
+  add_choice(check, "--fail-on", {"warning", "error", "never"}, arguments.fail_on,
+             "The lowest severity that exits 1");
+  check.add_flag("--fix", arguments.fix, "Apply fixes, then report what remains");
+  check.add_flag("--diff", arguments.diff, "Show what --fix would change; exit 1 if anything");
+  add_comparison_options(check, arguments);
+  check.add_flag("-v,--verbose", arguments.verbose, "List notes, and what could not be seen");
+  add_color(check, arguments);
+  check.footer("Exit status: 0 clean, 1 findings, 2 wrong usage or settings.");
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  add_check(app, arguments);
+  CLI::App& explain = *app.add_subcommand("explain", "Show a rule's manual");
+  explain.add_option("RULE", arguments.rule, "A rule, such as dbt/missing-not-null")
+      ->type_name("")
+      ->required();
+  add_color(explain, arguments);
+  add_color(*app.add_subcommand("rules", "List the rules"), arguments);
+  add_workspace_options(*app.add_subcommand("inspect", "Print the DAGs and models as JSON"), arguments,
+                        "Print those in these files and folders");
+}
+
+// CLI11 would only say that a command is required.
+void reject_unknown_command(CLI::App& app, const std::string& word) {
+  Names commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
+  if (word.starts_with('-') || has_item(commands, word)) return;
+  throw UserError("unknown command `" + word + "`; " +
+                  did_you_mean(word, commands).value_or("the commands are " + quoted_list(commands)));
+}
+
+}  // namespace
+
+Arguments parse_arguments(int count, const char* const* words) {
+  Arguments arguments;
+  CLI::App app("pipelint checks Airflow DAGs, dbt projects and Snowflake definitions without running them.",
+               "pipelint");
+  app.set_version_flag("--version", "pipelint " + std::string(version()));
+  app.require_subcommand(0, 1);
+  add_commands(app, arguments);
+  if (count > 1) reject_unknown_command(app, words[1]);
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) throw UserError(std::string(error.what()) + "; see --help");
+    app.exit(error);
+    return {};
+  }
+  if (app.get_subcommands().empty()) throw UserError("no command given; try `pipelint check`, or see --help");
+  arguments.command = app.get_subcommands().front()->get_name();
+  return arguments;
+}
+
+}  // namespace pipelint::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pipelint::cli {
+
+struct Arguments {
+  std::string command;  // empty when the parser has answered by itself, as for --help
+  std::vector<std::string> paths;
+  std::string rule;
+
+  std::string format = "text";
+  std::optional<std::string> output;
+  std::string color = "auto";
+  bool verbose = false;
+
+  std::optional<std::string> config;
+  std::optional<std::vector<std::string>> select;
+  std::vector<std::string> ignore;
+  std::string fail_on = "warning";
+
+  bool fix = false;
+  bool diff = false;
+
+  std::optional<std::string> base;
+  bool changes = false;
+  bool tracked_only = false;
+  std::optional<std::string> baseline;
+  std::optional<std::string> write_baseline;
+  std::vector<std::string> consumers;
+};
+
+// Throws UserError for wrong usage.
+Arguments parse_arguments(int count, const char* const* words);
+
+}  // namespace pipelint::cli

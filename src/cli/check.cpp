@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/invocation.h"
+#include "engine/baseline.h"
+#include "engine/fix.h"
+#include "report/diff.h"
+#include "report/report.h"
+#include "report/terminal.h"
+#include "workspace/disk.h"
+#include "workspace/disk_tree.h"
+
+namespace pipelint::cli {
+namespace {
+
+int report_findings(const Arguments& arguments, const Invocation& invocation, const Analysis& analysis,
+                    size_t fixed = 0) {
+  const report::Report report{invocation.request,     analysis, invocation.folders, arguments.verbose,
+                              wants_color(arguments), fixed};
+  for (const report::Format& format : report::formats()) {
+    if (format.name == arguments.format) emit(arguments, format.render(report));
+  }
+  const auto threshold = parse_severity(arguments.fail_on);
+  const bool fails =
+      threshold && std::any_of(analysis.findings.begin(), analysis.findings.end(),
+                               [&](const Finding& finding) { return finding.severity >= *threshold; });
+  return fails ? kFindings : kClean;
+}
+
+// A run over some paths or rules cannot tell which other entries are stale, so it keeps them.
+int write_baseline(const Arguments& arguments, const Invocation& invocation, const Analysis& analysis) {
+  const Request& request = invocation.request;
+  Baseline baseline = baseline_of(analysis.findings);
+  if (const SourcePtr file = read_named_file(*arguments.write_baseline, invocation.folders)) {
+    if (!is_baseline(*file))
+      throw UserError(*arguments.write_baseline + " is not a baseline, so it is not overwritten");
+    if (!request.scope.is_everything() || request.select || !request.ignore.empty()) {
+      Findings findings = analysis.findings;
+      const Baseline others = apply_baseline(parse_baseline(*file), findings);
+      baseline.insert(baseline.end(), others.begin(), others.end());
+    }
+  }
+  disk::write_atomically(*arguments.write_baseline, format_baseline(baseline));
+  tell(fmt::format("{} now lists {}", *arguments.write_baseline, count_of(baseline.size(), "finding")));
+  return kClean;
+}
+
+FixResult compute_fixes(const Invocation& invocation, Analysis analysis) {
+  const auto stored = [&](const std::string& path) {
+    return disk::read_bytes(paths::join(invocation.folders.root, path)).bytes;
+  };
+  FixResult result = fix_findings(invocation.request, std::move(analysis), stored);
+  for (const std::string& reason : result.skipped) tell(reason);
+  return result;
+}
+
+// The diff must stay exact for `git apply`, so only a terminal gets it made printable.
+std::string for_terminal(std::string_view diff, report::Painter painter) {
+  std::string text;
+  for (std::string_view line : split(diff.substr(0, diff.size() - 1), '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const std::string shown = report::printable(line);
+    text += line.starts_with('+')   ? painter.paint("32", shown)
+            : line.starts_with('-') ? painter.paint("31", shown)
+                                    : shown;
+    text += '\n';
+  }
+  return text;
+}
+
+int show_diff(const Arguments& arguments, const Invocation& invocation, const FixResult& result) {
+  std::string diff;
+  for (const auto& [path, file] : result.files)
+    diff += report::render_diff(invocation.folders.from_current(FileId(path)), file);
+  const bool for_people = !diff.empty() && (writes_to_terminal(arguments) || wants_color(arguments));
+  emit(arguments, for_people ? for_terminal(diff, {wants_color(arguments)}) : diff);
+  tell(fmt::format("--fix would mend {} in {}", count_of(result.fixes, "finding"),
+                   count_of(result.files.size(), "file")));
+  return diff.empty() ? kClean : kFindings;
+}
+
+bool write_fixed_file(const std::string& root, const std::string& path, const FixedFile& file) {
+  const std::string location = paths::join(root, path);
+  if (!DiskTree(root).stays_inside(path)) {
+    tell(path + " is not fixed: it lies outside the workspace");
+    return false;
+  }
+  if (disk::read_bytes(location).bytes != file.before) {
+    tell(path + " is not fixed: it changed while it was checked");
+    return false;
+  }
+  disk::write_atomically(location, file.after);
+  return true;
+}
+
+int apply_fixes(const Arguments& arguments, const Invocation& invocation, const FixResult& result) {
+  bool all_written = true;
+  for (const auto& [path, file] : result.files)
+    all_written &= write_fixed_file(invocation.folders.root, path, file);
+  if (all_written) return report_findings(arguments, invocation, result.remaining, result.fixes);
+  return report_findings(arguments, invocation, analyze(invocation.request, &result.remaining));
+}
+
+}  // namespace
+
+int run_check(const Arguments& arguments) {
+  const Invocation invocation = prepare(arguments);
+  Analysis analysis = analyze(invocation.request);
+  if (arguments.write_baseline) return write_baseline(arguments, invocation, analysis);
+  if (!arguments.fix && !arguments.diff) return report_findings(arguments, invocation, analysis);
+  const FixResult result = compute_fixes(invocation, std::move(analysis));
+  return arguments.diff ? show_diff(arguments, invocation, result)
+                        : apply_fixes(arguments, invocation, result);
+}
+
+}  // namespace pipelint::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+// Each command gives the exit status, or throws UserError.
+namespace pipelint::cli {
+
+inline constexpr int kClean = 0;
+inline constexpr int kFindings = 1;
+inline constexpr int kFailure = 2;
+
+int run_check(const Arguments& arguments);
+int run_explain(const Arguments& arguments);
+int run_rules(const Arguments& arguments);
+int run_inspect(const Arguments& arguments);
+
+}  // namespace pipelint::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/arguments.h"
+
+namespace pipelint::cli {
+
+bool writes_to_terminal(const Arguments& arguments);
+bool wants_color(const Arguments& arguments);
+
+// To --output, or to standard output. A reader that has gone away is no error.
+void emit(const Arguments& arguments, std::string_view text);
+
+// One line on standard error.
+void tell(std::string_view message);
+
+}  // namespace pipelint::cli

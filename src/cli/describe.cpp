@@ -1,0 +1,37 @@
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/invocation.h"
+#include "engine/rule_selection.h"
+#include "report/inspect.h"
+#include "report/manual.h"
+
+// The commands that only describe: explain, rules and inspect.
+namespace pipelint::cli {
+
+int run_explain(const Arguments& arguments) {
+  const std::vector<rules::Rule> all = rules::built_in_rules();
+  const report::Painter painter{wants_color(arguments)};
+  std::vector<rules::Rule> named = all;
+  std::erase_if(named, [&](const rules::Rule& rule) { return !names_rule(arguments.rule, rule.name); });
+  if (named.empty()) throw UserError(describe_unknown_rule(arguments.rule, selectable_names(all)));
+  emit(arguments, named.size() == 1 ? report::render_manual(named.front(), painter)
+                                    : report::render_rule_list(named, painter));
+  return kClean;
+}
+
+int run_rules(const Arguments& arguments) {
+  emit(arguments, report::render_rule_list(rules::built_in_rules(), {wants_color(arguments)}));
+  return kClean;
+}
+
+int run_inspect(const Arguments& arguments) {
+  const Invocation invocation = prepare(arguments);
+  const Analysis analysis = load_workspace(invocation.request);
+  const report::InspectView view{invocation.request.scope,
+                                 [&](FileId file) { return invocation.folders.from_current(file); }};
+  emit(arguments, report::render_inspection(analysis.pipeline, view));
+  return kClean;
+}
+
+}  // namespace pipelint::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace pipelint::report {
+
+// A few sentences, with no text of the user's: what was read, found, left out and not seen.
+std::vector<std::string> summarize(const Report& report);
+
+}  // namespace pipelint::report
