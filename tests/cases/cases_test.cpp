@@ -1,0 +1,63 @@
+#include "base/text.h"
+#include "support/case.h"
+#include "support/catch.h"
+
+namespace pipelint::testing {
+namespace {
+
+std::string report_faults(const Case& sample, const Analysis& analysis) {
+  std::string faults = check_findings(sample, analysis);
+  if (faults.empty()) return check_fixes(sample, analysis);
+  for (const Finding& finding : analysis.findings) faults += "\n  found: " + describe(finding, analysis);
+  return faults;
+}
+
+// The files of one section of a manual, over those that the case has already.
+void add_examples(Case& sample, std::string_view manual, const std::string& heading) {
+  const size_t start = manual.find("\n## " + heading + "\n");
+  REQUIRE(start != std::string_view::npos);
+  const std::string_view section = manual.substr(start, manual.find("\n## ", start + 1) - start);
+  const std::string_view marker = "title=\"";
+  for (size_t at = section.find(marker); at != std::string_view::npos; at = section.find(marker, at)) {
+    const size_t body = section.find('\n', at) + 1;
+    const std::string_view path = section.substr(at + marker.size(), body - at - marker.size() - 2);
+    at = section.find("\n```", body - 1) + 1;
+    sample.add_file(path, std::string(section.substr(body, at - body)));
+    if (path.starts_with("models/") || path.starts_with("snapshots/"))
+      sample.files.emplace("dbt_project.yml", "name: shop\n");
+  }
+}
+
+TEST_CASE("every case gives its findings, and its fixes settle") {
+  for (const Case& sample : load_cases()) {
+    const std::string faults = report_faults(sample, analyze(sample.request()));
+    INFO(sample.name << "\n" << faults);
+    CHECK(faults.empty());
+  }
+}
+
+TEST_CASE("each manual's bad example gives its rule, and the good one does not") {
+  for (const rules::Rule& rule : rules::built_in_rules()) {
+    if (!is_chosen(rule.name)) continue;
+    INFO(rule.name);
+    CHECK(rule.manual.starts_with("# " + rule.name + "\n"));
+    CHECK(contains(rule.manual, "\n## Why it matters\n"));
+
+    Case bad;
+    add_examples(bad, rule.manual, "Bad");
+    const Analysis analysis = analyze(bad.request());
+    for (const Finding& finding : analysis.findings) {
+      if (finding.rule == rule.name) bad.header.emplace("expect", rule.name + " " + finding.span.file.path());
+    }
+    bad.header.emplace("weak", "an example may show a note");
+    CHECK(bad.header.contains("expect"));
+    CHECK(report_faults(bad, analysis) == std::string());
+
+    Case good{rule.name, {{"absent", rule.name}}, bad.files, bad.base_files};
+    add_examples(good, rule.manual, "Good");
+    CHECK(check_findings(good, analyze(good.request())) == std::string());
+  }
+}
+
+}  // namespace
+}  // namespace pipelint::testing

@@ -1,0 +1,51 @@
+#include <map>
+
+#include "base/text.h"
+#include "support/catch.h"
+#include "support/repository.h"
+
+namespace pipelint::testing {
+namespace {
+
+// The table of docs/architecture.md, from the bottom up.
+const std::map<std::string, int, std::less<>> kLevels = {
+    {"base", 0},      {"workspace", 1}, {"lang", 2},     {"airflow", 3}, {"dbt", 3},
+    {"warehouse", 3}, {"contracts", 3}, {"pipeline", 4}, {"rules", 5},   {"engine", 6},
+    {"report", 7},    {"lsp", 8},       {"cli", 9},
+};
+
+bool may_include(std::string_view from, std::string_view to) {
+  const auto own = kLevels.find(from);
+  const auto other = kLevels.find(to);
+  return own != kLevels.end() && other != kLevels.end() && (from == to || other->second < own->second);
+}
+
+std::string_view first_name(std::string_view path) { return path.substr(0, path.find('/')); }
+
+TEST_CASE("a layer may include only itself and those below") {
+  CHECK(may_include("dbt", "lang"));
+  CHECK_FALSE(may_include("lang", "dbt"));
+  CHECK_FALSE(may_include("dbt", "airflow"));
+  CHECK_FALSE(may_include("dbt", ".."));
+}
+
+TEST_CASE("includes point down the layers") {
+  size_t includes = 0;
+  for (const std::string_view top : {"src", "rules"}) {
+    for (const std::string& path : repository_files(top, "")) {
+      if (!path.ends_with(".h") && !path.ends_with(".cpp")) continue;
+      const std::string text = read_repository_file(path);
+      const std::string_view layer = top == "src" ? first_name(std::string_view(path).substr(4)) : top;
+      for (const std::string_view line : split(text, '\n')) {
+        if (!line.starts_with("#include \"")) continue;
+        INFO(path << ": " << line);
+        CHECK(may_include(layer, first_name(split(line, '"')[1])));
+        ++includes;
+      }
+    }
+  }
+  CHECK(includes > 100);
+}
+
+}  // namespace
+}  // namespace pipelint::testing
