@@ -1,0 +1,60 @@
+# The usual jobs. Each installs what it lacks; docs/development.md describes them.
+
+VENV := build/venv/bin
+WERROR ?= OFF
+
+# Lets checkouts in different folders share compiled objects.
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
+CCACHE := $$(command -v ccache)
+CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_C_COMPILER_LAUNCHER=$(CCACHE) -DCMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE)
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
+CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
+
+.PHONY: build demo test lint format wheel clean
+
+build:
+	@scripts/setup.sh build
+	$(CONFIGURE)
+	cmake --build build --parallel $(JOBS) --target pipelint
+
+demo: build
+	build/pipelint check fixtures/demo --fail-on never
+
+test: $(VENV)/installed
+	@scripts/setup.sh build test
+	$(CONFIGURE) -DPIPELINT_TESTS=ON -DPIPELINT_WERROR=$(WERROR)
+	cmake --build build --parallel $(JOBS)
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure
+	$(VENV)/pytest -q
+
+# Needs the compile commands that `make test` leaves.
+lint: $(VENV)/installed
+	@scripts/setup.sh lint
+	@echo clang-format; $(CLANG_FORMAT) --dry-run --Werror $(CXX_FILES)
+	$(VENV)/python scripts/tidy.py
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+
+format: $(VENV)/installed
+	@scripts/setup.sh lint
+	@$(CLANG_FORMAT) -i $(CXX_FILES)
+	$(VENV)/ruff format
+
+wheel: $(VENV)/installed
+	@scripts/setup.sh build wheel
+	rm -rf build/plain-wheel dist
+	$(VENV)/pip wheel --no-deps --wheel-dir build/plain-wheel .
+	$(VENV)/auditwheel repair --wheel-dir dist build/plain-wheel/*.whl
+
+$(VENV)/installed: requirements-dev.txt
+	@scripts/setup.sh test
+	python3 -m venv build/venv
+	$(VENV)/pip install --quiet --requirement requirements-dev.txt
+	@touch $@
+
+clean:
+	rm -rf build dist
