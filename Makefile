@@ -23,7 +23,7 @@ build:
 demo: build
 	build/pipelint check fixtures/demo --fail-on never
 
-test: $(VENV)/installed
+test: $(VENV)/installed build/tools
 	@scripts/setup.sh build test
 	$(CONFIGURE) -DPIPELINT_TESTS=ON -DPIPELINT_WERROR=$(WERROR)
 	cmake --build build --parallel $(JOBS)
@@ -55,6 +55,10 @@ $(VENV)/installed: requirements-dev.txt
 	python3 -m venv build/venv
 	$(VENV)/pip install --quiet --requirement requirements-dev.txt
 	@touch $@
+
+# Programs that some tests drive and Debian lacks. Without micromamba those tests use the PATH, or skip.
+build/tools:
+	@if command -v micromamba >/dev/null; then micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge actionlint nvim; fi
 
 clean:
 	rm -rf build dist
