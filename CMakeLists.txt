@@ -33,7 +33,11 @@ target_link_libraries(pipelint_core PUBLIC pipelint_libraries grammars pipelint_
 
 add_executable(pipelint src/cli/main.cpp)
 target_link_libraries(pipelint PRIVATE pipelint_core)
-install(TARGETS pipelint)
+if(SKBUILD)
+  install(TARGETS pipelint DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS pipelint)
+endif()
 
 if(PIPELINT_TESTS)
   enable_testing()

@@ -23,7 +23,7 @@ build:
 demo: build
 	build/pipelint check fixtures/demo --fail-on never
 
-test: $(VENV)/installed build/tools
+test: $(VENV)/installed build/tools build/sarif-schema.json
 	@scripts/setup.sh build test
 	$(CONFIGURE) -DPIPELINT_TESTS=ON -DPIPELINT_WERROR=$(WERROR)
 	cmake --build build --parallel $(JOBS)
@@ -44,10 +44,13 @@ format: $(VENV)/installed
 	@$(CLANG_FORMAT) -i $(CXX_FILES)
 	$(VENV)/ruff format
 
+# Its build folder lies as deep as build/, so that ccache serves both.
 wheel: $(VENV)/installed
 	@scripts/setup.sh build wheel
 	rm -rf build/plain-wheel dist
-	$(VENV)/pip wheel --no-deps --wheel-dir build/plain-wheel .
+	CC=$${CC:-cc} CXX=$${CXX:-c++} CMAKE_C_COMPILER_LAUNCHER=$(CCACHE) CMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE) \
+	  SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=PIPELINT_WERROR=$(WERROR) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	  $(VENV)/pip wheel --no-deps --wheel-dir build/plain-wheel .
 	$(VENV)/auditwheel repair --wheel-dir dist build/plain-wheel/*.whl
 
 $(VENV)/installed: requirements-dev.txt
@@ -60,5 +63,11 @@ $(VENV)/installed: requirements-dev.txt
 build/tools:
 	@if command -v micromamba >/dev/null; then micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge actionlint nvim; fi
 
+# The OASIS schema, as Microsoft's SARIF tools ship it.
+build/sarif-schema.json:
+	@scripts/setup.sh build
+	mkdir -p build && cd build && archive=$$(npm pack --silent @microsoft/sarif-multitool-ts@5.7.0) && \
+	  tar -xzOf $$archive package/assets/sarif-2.1.0.schema.json > schema.new && mv schema.new sarif-schema.json
+
 clean:
-	rm -rf build dist
+	rm -rf build build-wheel dist

@@ -110,6 +110,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->required();
   add_color(explain, arguments);
   add_color(*app.add_subcommand("rules", "List the rules"), arguments);
+  app.add_subcommand("init", "Write settings and a baseline, and show how to add the hook and the CI step");
   add_workspace_options(*app.add_subcommand("inspect", "Print the DAGs and models as JSON"), arguments,
                         "Print those in these files and folders");
 }

@@ -12,6 +12,7 @@ inline constexpr int kFailure = 2;
 int run_check(const Arguments& arguments);
 int run_explain(const Arguments& arguments);
 int run_rules(const Arguments& arguments);
+int run_init(const Arguments& arguments);
 int run_inspect(const Arguments& arguments);
 
 }  // namespace pipelint::cli

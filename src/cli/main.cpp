@@ -12,10 +12,8 @@ namespace {
 
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands = {
-      {"check", run_check},
-      {"explain", run_explain},
-      {"rules", run_rules},
-      {"inspect", run_inspect},
+      {"check", run_check}, {"explain", run_explain}, {"rules", run_rules},
+      {"init", run_init},   {"inspect", run_inspect},
   };
   int status = kClean;
   if (!arguments.command.empty())

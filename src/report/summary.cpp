@@ -19,16 +19,6 @@ std::string in_words(std::vector<std::string> parts) {
   return parts.empty() ? last : join(parts, ", ") + " and " + last;
 }
 
-std::string what_was_read(const Analysis& analysis) {
-  const PipelineCounts counts = count_nodes(analysis.pipeline);
-  const std::string files = count_of(analysis.files_read, "file");
-  std::vector<std::string> parts;
-  add_count(parts, counts.dags, "DAG", " with " + count_of(counts.tasks, "task"));
-  add_count(parts, counts.models, "model", " in " + count_of(counts.projects, "dbt project"));
-  if (parts.empty()) return fmt::format("No Airflow DAG and no dbt model found ({} read).", files);
-  return fmt::format("Checked {} ({} read).", in_words(parts), files);
-}
-
 std::string what_was_found(const Report& report) {
   const Findings& findings = report.analysis.findings;
   const auto count = [&](const auto& fits) {
@@ -50,6 +40,16 @@ std::string what_was_found(const Report& report) {
 }
 
 }  // namespace
+
+std::string what_was_read(const Analysis& analysis) {
+  const PipelineCounts counts = count_nodes(analysis.pipeline);
+  const std::string files = count_of(analysis.files_read, "file");
+  std::vector<std::string> parts;
+  add_count(parts, counts.dags, "DAG", " with " + count_of(counts.tasks, "task"));
+  add_count(parts, counts.models, "model", " in " + count_of(counts.projects, "dbt project"));
+  if (parts.empty()) return fmt::format("No Airflow DAG and no dbt model found ({} read).", files);
+  return fmt::format("Checked {} ({} read).", in_words(parts), files);
+}
 
 std::vector<std::string> summarize(const Report& report) {
   const Analysis& analysis = report.analysis;

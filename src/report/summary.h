@@ -7,6 +7,8 @@
 
 namespace pipelint::report {
 
+std::string what_was_read(const Analysis& analysis);
+
 // A few sentences, with no text of the user's: what was read, found, left out and not seen.
 std::vector<std::string> summarize(const Report& report);
 

@@ -1,0 +1,58 @@
+name: pipelint
+description: Check Airflow DAGs, dbt projects and Snowflake definitions without running them.
+
+inputs:
+  base:
+    description: Report only what is new since this revision. Empty reports everything.
+    default: ${{ github.event.pull_request.base.sha }}
+  args:
+    description: More arguments for `pipelint check`, separated by white space.
+    default: ""
+  fail-on:
+    description: The lowest severity that fails the step, or `never`.
+    default: warning
+  sarif-file:
+    description: Also write SARIF to this file.
+    default: ""
+  executable:
+    description: An installed pipelint to run. Without one the action builds its own, on Debian or Ubuntu.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - name: Keep compiled objects between runs
+      if: inputs.executable == ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/pipelint-ccache
+        key: pipelint-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
+        restore-keys: pipelint-${{ runner.os }}-${{ runner.arch }}-
+
+    - name: Build pipelint
+      if: inputs.executable == ''
+      shell: bash
+      run: CCACHE_DIR="$RUNNER_TEMP/pipelint-ccache" make -C "$GITHUB_ACTION_PATH" build
+
+    - name: Check
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        ARGS: ${{ inputs.args }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        EXECUTABLE: ${{ inputs.executable }}
+      run: |
+        read -r -d '' -a arguments <<< "$ARGS" || true
+        check=("${EXECUTABLE:-$GITHUB_ACTION_PATH/build/pipelint}" check "${arguments[@]}")
+        if [ -n "$BASE" ]; then
+          check+=(--base "$BASE")
+          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+            git fetch --quiet --no-tags --unshallow origin || echo "The history could not be fetched."
+          fi
+        fi
+        "${check[@]}" --fail-on never --format markdown >> "$GITHUB_STEP_SUMMARY"
+        if [ -n "$SARIF_FILE" ]; then
+          "${check[@]}" --fail-on never --format sarif --output "$SARIF_FILE"
+        fi
+        "${check[@]}" --fail-on "$FAIL_ON" --format github
