@@ -33,4 +33,7 @@ inline constexpr size_t kYamlNodes = 5'000'000;
 // Output columns of one select, with `*` expanded.
 inline constexpr size_t kColumns = 10'000;
 
+// For the lineage of one query: comparing two names is one step, and copying a column sixteen.
+inline constexpr size_t kLineageSteps = 50'000'000;
+
 }  // namespace pipelint::limits

@@ -1,10 +1,150 @@
 #include "dbt/columns/columns.h"
 
-namespace pipelint::dbt {
+#include <fmt/core.h>
 
-NodeColumns::NodeColumns() {
-  static const auto unknown = std::make_shared<const sql::Lineage>(sql::Lineage{.gap = sql::Gap{}});
-  lineage = unknown;
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "dbt/columns/node_lineage.h"
+#include "dbt/project.h"
+#include "lang/sql/placeholder.h"
+#include "workspace/inputs.h"
+
+namespace pipelint::dbt {
+namespace {
+
+struct TracedNode {
+  sql::Lineage lineage;
+  Hash columns_hash = 0;
+  // The unit's key holds the rendering's address, which no other can take while this keeps it alive.
+  std::shared_ptr<const RenderedFile> file;
+};
+
+using TracedNodes = std::vector<std::shared_ptr<const TracedNode>>;
+
+TracedNode traced(sql::Lineage lineage, std::shared_ptr<const RenderedFile> file = nullptr) {
+  const Hash hash = hash_columns(lineage);
+  return {std::move(lineage), hash, std::move(file)};
+}
+
+Hash hash_span(Span span) {
+  return hash_combine(std::hash<FileId>()(span.file), (Hash{span.begin} << 32) | span.end);
+}
+
+std::string_view table_name(const Ref& ref) {
+  if (ref.node != nullptr) return ref.node->config.text("alias").value_or(ref.node->name);
+  if (ref.source == nullptr)
+    return ref.call != nullptr ? std::string_view(ref.call->name) : std::string_view();
+  const Value* identifier = ref.source->entry->properties.find("identifier");
+  return identifier != nullptr && identifier->is_string() ? identifier->text : ref.source->name();
+}
+
+// Nodes whose refs all lie in earlier waves, so that those of one wave can be traced side by side.
+std::vector<std::vector<size_t>> waves_of(const Project& project) {
+  std::vector<std::vector<size_t>> waves;
+  std::vector<size_t> next_wave(project.nodes.size(), 0);
+  for (const Node* node : project.build_order) {
+    size_t wave = 0;
+    for (const Ref& ref : node->refs) {
+      if (ref.node != nullptr) wave = std::max(wave, next_wave[ref.node->index]);
+    }
+    if (wave == waves.size()) waves.emplace_back();
+    waves[wave].push_back(node->index);
+    next_wave[node->index] = wave + 1;
+  }
+  return waves;
+}
+
+std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const TracedNodes& earlier) {
+  if (node.enabled == Enabled::No)
+    return std::make_shared<TracedNode>(traced({.gap = sql::Gap{.span = node.span}}));
+  if (node.kind == NodeKind::Seed) return std::make_shared<TracedNode>(traced(seed_lineage(node)));
+
+  LineageInputs given{.dialect = sql::dialect_named(node.project->adapter.name)};
+  read_materialization(node, given);
+  Hash hash = hash_combine(hash_span(node.span) + static_cast<Hash>(given.dialect),
+                           hash_span(given.may_alter_columns));
+  for (const std::string& name : given.added_columns) hash = hash_combine(hash, hash_text(name));
+  given.tables.reserve(node.refs.size());
+  for (const Ref& ref : node.refs) {
+    const TracedNode* parent =
+        ref.state == RefState::Found && ref.node != nullptr ? earlier[ref.node->index].get() : nullptr;
+    given.tables.push_back({parent != nullptr ? &parent->lineage : nullptr, table_name(ref)});
+    hash = hash_combine(hash_combine(hash, parent != nullptr ? parent->columns_hash : 0),
+                        hash_text(table_name(ref)));
+  }
+  const std::string key = fmt::format("{} {:x}", static_cast<const void*>(node.rendering), hash);
+  return inputs.unit<TracedNode>(key, [&](Inputs&) { return traced(trace_node(node, given), node.file); });
+}
+
+std::string open_relation_reason(const Node& node, sql::RelationIndex relation) {
+  const Ref* ref = ref_of(node, relation);
+  if (ref != nullptr && ref->source != nullptr) {
+    return fmt::format("it selects `*` from source `{}.{}`", ref->source->source_name(), ref->source->name());
+  }
+  const std::vector<std::string>& literal = node.columns->lineage->relations[relation].name;
+  const std::string_view name = ref != nullptr    ? table_name(*ref)
+                                : literal.empty() ? std::string_view()
+                                                  : literal.back();
+  if (name.empty() || sql::has_placeholder(name)) return "it selects `*` from a table that is not known";
+  return fmt::format("it selects `*` from `{}`, whose columns are not", name);
+}
+
+std::string reason_for(const Node& node, const sql::Gap& gap) {
+  if (node.is_python) return "it is a Python model";
+  const std::vector<Unseen> none;
+  const std::vector<Unseen>& unknowns = node.rendering != nullptr ? node.rendering->unknowns : none;
+  switch (gap.kind) {
+    case sql::Gap::Kind::OpenRelation: return open_relation_reason(node, gap.relation);
+    case sql::Gap::Kind::Hole:
+      return gap.hole < unknowns.size() ? unknowns[gap.hole].reason : "part of its SQL is not";
+    case sql::Gap::Kind::Unnamed: return "this expression has no alias";
+    case sql::Gap::Kind::Dynamic: return "those that this gives depend on the data";
+    case sql::Gap::Kind::Varying: return "they depend on a condition that is not";
+    case sql::Gap::Kind::Altered: return "this config may change them";
+    case sql::Gap::Kind::TooLarge:
+      return fmt::format("the query has over {} of them, or is too large to trace", limits::kColumns);
+    case sql::Gap::Kind::Unparsed: break;
+  }
+  return "this SQL was not understood";
+}
+
+void note_unseen(const Node& node, Project& project) {
+  const bool has_columns = node.kind == NodeKind::Model || node.kind == NodeKind::Snapshot;
+  const std::optional<sql::Gap>& gap = node.columns->lineage->gap;
+  if (!gap || !has_columns || !node.is_own || node.is_ignored || !node.is_enabled()) return;
+  // A file that gave no SQL has said why already.
+  if (node.is_broken || (node.rendering != nullptr && node.rendering->sql.empty() && !node.is_python)) return;
+  project.unseen.push_back(
+      {gap->span ? gap->span : node.span,
+       fmt::format("the columns of `{}` are not all known: {}", display_name(node), reason_for(node, *gap))});
+}
+
+}  // namespace
+
+const Ref* ref_of(const Node& node, sql::RelationIndex relation) {
+  const std::optional<uint32_t> number = node.columns->lineage->relations[relation].placeholder;
+  return number && *number < node.refs.size() ? &node.refs[*number] : nullptr;
+}
+
+void resolve_columns(Inputs& inputs, Project& project) {
+  TracedNodes done(project.nodes.size());
+  for (const std::vector<size_t>& wave : waves_of(project)) {
+    TracedNodes fresh(wave.size());
+    const auto work = [&](size_t i) { fresh[i] = trace(inputs, project.nodes[wave[i]], done); };
+    // A long chain of models is as many waves of one, which are not worth a thread each.
+    wave.size() == 1 ? work(0) : parallel_for(wave.size(), work);
+    for (size_t i = 0; i < wave.size(); ++i) done[wave[i]] = std::move(fresh[i]);
+  }
+  for (Node& node : project.nodes) {
+    const auto columns = std::make_shared<NodeColumns>();
+    columns->lineage = {done[node.index], &done[node.index]->lineage};
+    node.columns = columns;
+    for (sql::RelationIndex i = 0; i < columns->lineage->relations.size(); ++i) {
+      const Ref* ref = ref_of(node, i);
+      columns->upstream.push_back(ref != nullptr && ref->state == RefState::Found ? ref->node : nullptr);
+    }
+    note_unseen(node, project);
+  }
 }
 
 }  // namespace pipelint::dbt

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // The structure of a query. Nodes live in an Arena, and their text points into the SQL or the arena.
-// A tree is at most limits::kNestingDepth deep, so it may be walked by recursion.
+// limits::kNestingDepth bounds a tree's depth, so it may be walked by recursion.
 namespace pipelint::sql {
 
 // Byte offsets into the SQL text.
@@ -29,11 +29,12 @@ using Exprs = std::span<const Expr* const>;
 enum class ExprKind : uint8_t {
   Unknown,       // a hole, or text that was not understood; operands: what was understood of it
   Opaque,        // one value of unknown origin: a value placeholder, a parameter
-  Literal,       // text: as written. Also `null`, `true`, `date '2025-01-01'` and date-part words.
+  Literal,       // text: as written. Also `null`, `true` and date-part words.
   Column,        // path: `column`, `table.column`, `column.field`...
   Star,          // `*` or `path.*` as an argument
-  Call,          // text: the function's last name in lower case; operands: its arguments
-  Cast,          // text: the type as written; operands: the value
+  Call,          // text: the function's last name in lower case, or none for a tuple or array; operands
+  Cast,          // text: the type as written; operands: the value. Also `date '2025-01-31'`.
+  TryCast,       // the same, but it gives null where a cast fails
   Operator,      // text: in lower case ("and", "not", ">=", "between", "in", "is", "+"); a chain is one node
   Case,          // operands: its results; controls: its conditions
   Field,         // operands: a value, then subscripts; text: the last field's name, if any
@@ -129,6 +130,7 @@ struct Select {
   Exprs clauses;  // of DISTINCT ON, GROUP BY, HAVING, QUALIFY, WINDOW and CONNECT BY
 };
 
+// One without a name is a hole, which may define any.
 struct Cte {
   Name name;
   Names columns;

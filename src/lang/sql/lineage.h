@@ -50,12 +50,14 @@ struct Column {
   Span item;        // the outermost select item that names it; the `*` if none does
   Span definition;  // the select item that computes it or last renames it; else as `item`
   std::vector<Origin> origins;
-  std::string type;  // in lower case, when a cast or a function such as to_date states it
+  std::string type;          // in lower case, when a cast or a function such as to_date states it
+  std::string renamed_from;  // the column that `definition` only renames or casts: `o.id as order_id`
 
   bool quoted = false;
   bool traced = true;           // `origins` is all of them: no hole or ambiguous name took part
   bool constant = false;        // made of literals alone, in every branch of a union: `null as x`
   bool never_null = false;      // a surrogate key, count, row_number or literal, and no outer join since
+  bool surrogate_key = false;   // the value of a surrogate key placeholder, at most cast
   bool truncated_time = false;  // a date, or a time cut to some unit
 
   // The one upstream column that this is, unchanged. It was renamed if the names differ.
@@ -68,6 +70,7 @@ struct Column {
 struct PassThrough {
   RelationIndex relation = 0;
   std::vector<std::string> except;
+  bool optional = false;  // in a union by name, where another branch may supply a column
 };
 
 // Why a list of columns is not complete.
@@ -78,6 +81,8 @@ struct Gap {
     Unnamed,   // an expression without an alias, whose name the warehouse chooses
     Dynamic,   // a pivot or table function whose columns depend on data or types
     Unparsed,  // SQL that was not understood
+    Varying,   // they differ between the forms of the query
+    Altered,   // something outside the query may change them
     TooLarge,  // past limits::kColumns or the budget of steps
   };
   Kind kind = Kind::Unparsed;
@@ -140,10 +145,19 @@ struct TraceOptions {
   // What is known of a relation's columns, or null. Only `columns` (but for their spans and origins)
   // and `gap` are used, and only during the call of trace().
   std::function<const Lineage*(const Relation&)> columns_of;
+  // The name by which a query can qualify the columns of a relation placeholder that has no alias.
+  std::function<std::string_view(uint32_t placeholder)> table_name_of;
 };
 
-Lineage trace(const Query& query, const TraceOptions& options);
 Lineage trace(std::string_view sql, const TraceOptions& options);
+Lineage trace(const Query& query, std::string_view sql, const TraceOptions& options);  // parsed from `sql`
+
+// What holds in each of several forms of one query, such as the arms of a template's condition.
+// `difference` is the gap to give when their columns differ. There must be at least one.
+Lineage merge_alternatives(std::vector<Lineage> alternatives, const Gap& difference);
+
+// Adds what another form of the query reads, joins and cannot resolve.
+void add_uses(Lineage& lineage, const Lineage& other);
 
 // One expression over a single table, such as `to_date(loaded_at)` in a clustering key. Its origins
 // are the columns that it uses, all of relation 0.

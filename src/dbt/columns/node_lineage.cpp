@@ -1,0 +1,130 @@
+#include "dbt/columns/node_lineage.h"
+
+#include "base/text.h"
+#include "dbt/node.h"
+#include "lang/sql/ast.h"
+#include "lang/sql/placeholder.h"
+
+namespace pipelint::dbt {
+namespace {
+
+sql::Column plain_column(const std::string& name, Span span) {
+  return {.name = to_lower(name), .spelling = name, .item = span, .definition = span};
+}
+
+void read_snapshot_columns(const Node& node, LineageInputs& inputs) {
+  inputs.added_columns = {"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"};
+  if (const Value* deletes = node.config.find("hard_deletes")) {
+    if (deletes->is_unknown()) inputs.may_alter_columns = node.span;
+    if (deletes->text == "new_record") inputs.added_columns.emplace_back("dbt_is_deleted");
+  }
+  const Value* names = node.config.find("snapshot_meta_column_names");
+  if (names == nullptr) return;
+  if (!names->is_mapping()) inputs.may_alter_columns = node.span;
+  for (std::string& column : inputs.added_columns) {
+    const Value* name = names->find(column);
+    if (name != nullptr && name->is_unknown()) inputs.may_alter_columns = node.span;
+    if (name != nullptr && name->is_string()) column = name->text;
+  }
+}
+
+bool alters_columns(const Value& hook) {
+  const Value* statement = hook.is_mapping() ? hook.find("sql") : &hook;
+  if (statement == nullptr) return false;
+  const std::string text = to_lower(statement->text);
+  return contains(text, "add column") || contains(text, "rename column");
+}
+
+sql::TraceOptions options_for(const LineageInputs& inputs) {
+  const auto table = [&inputs](uint32_t number) {
+    return number < inputs.tables.size() ? inputs.tables[number] : RefTable{};
+  };
+  return {.dialect = inputs.dialect,
+          .columns_of =
+              [table](const sql::Relation& relation) {
+                return relation.placeholder ? table(*relation.placeholder).columns : nullptr;
+              },
+          .table_name_of = [table](uint32_t number) { return table(number).name; }};
+}
+
+sql::Lineage trace_texts(const Node& node, const std::vector<RenderedSql>& texts,
+                         const LineageInputs& inputs) {
+  sql::TraceOptions options = options_for(inputs);
+  std::vector<sql::Lineage> alternatives;
+  alternatives.reserve(texts.size());
+  for (const RenderedSql& text : texts) {
+    options.locate = [&](const sql::Range& range) {
+      const Span span = text.origin(range.begin, range.end).span;
+      return span ? span : node.span;
+    };
+    alternatives.push_back(sql::trace(text.text, options));
+  }
+  return sql::merge_alternatives(std::move(alternatives), {sql::Gap::Kind::Varying, node.span});
+}
+
+sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
+  if (node.rendering == nullptr && !node.refs.empty()) {  // a snapshot defined in YAML
+    sql::TraceOptions options = options_for(inputs);
+    options.locate = [&](const sql::Range&) { return node.span; };
+    return sql::trace("select * from " + sql::placeholder_text(sql::PlaceholderKind::Relation, 0), options);
+  }
+  if (node.rendering == nullptr || node.rendering->sql.empty()) return {.gap = sql::Gap{.span = node.span}};
+  sql::Lineage lineage = trace_texts(node, node.rendering->sql, inputs);
+  if (!node.rendering->incremental_sql.empty()) {
+    sql::Lineage incremental = trace_texts(node, node.rendering->incremental_sql, inputs);
+    sql::add_uses(lineage, incremental);
+    lineage.lower_bounded = std::move(incremental.lower_bounded);
+  }
+  return lineage;
+}
+
+}  // namespace
+
+void read_materialization(const Node& node, LineageInputs& inputs) {
+  if (node.kind == NodeKind::Snapshot) read_snapshot_columns(node, inputs);
+  const std::optional<std::string_view> kind = materialization(node);
+  const bool is_custom = node.kind == NodeKind::Model && kind &&
+                         !is_one_of(*kind, {"view", "table", "incremental", "ephemeral", "materialized_view",
+                                            "dynamic_table", "streaming_table", "external"});
+  if (is_custom) inputs.may_alter_columns = node.config.find("materialized")->span;
+  if (const Value* hooks = node.config.find("post_hook")) {
+    for (const Value& hook : hooks->items) {
+      if (alters_columns(hook)) inputs.may_alter_columns = hook.span;
+    }
+  }
+}
+
+sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
+  sql::Lineage lineage = trace_sql(node, inputs);
+  for (const std::string& name : inputs.added_columns) {
+    if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
+  }
+  if (inputs.may_alter_columns && !lineage.gap)
+    lineage.gap = {sql::Gap::Kind::Altered, inputs.may_alter_columns};
+  return lineage;
+}
+
+sql::Lineage seed_lineage(const Node& seed) {
+  if (!seed.seed_columns) return {.gap = sql::Gap{.span = seed.span}};
+  sql::Lineage lineage;
+  lineage.columns.reserve(seed.seed_columns->size());
+  for (const Located<std::string>& name : *seed.seed_columns) {
+    lineage.columns.push_back(plain_column(std::string(trim(name.value)), name.span));
+  }
+  return lineage;
+}
+
+Hash hash_columns(const sql::Lineage& lineage) {
+  Hash hash = lineage.complete() ? 1 : 2;
+  for (const sql::Column& column : lineage.columns) {
+    Hash traits = 0;
+    for (const bool trait :
+         {column.quoted, column.constant, column.never_null, column.surrogate_key, column.truncated_time}) {
+      traits = traits * 2 + (trait ? 1 : 0);
+    }
+    hash = hash_combine(hash_combine(hash, hash_text(column.spelling)), hash_text(column.type) + traits);
+  }
+  return hash;
+}
+
+}  // namespace pipelint::dbt

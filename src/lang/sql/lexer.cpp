@@ -1,0 +1,312 @@
+#include "lang/sql/lexer.h"
+
+#include "base/text.h"
+#include "lang/sql/placeholder.h"
+#include "lang/sql/words.h"
+
+namespace pipelint::sql {
+namespace {
+
+constexpr size_t kNotFound = std::string_view::npos;
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+bool is_name_char(char c) { return is_word_char(c) || c == '$' || static_cast<unsigned char>(c) >= 0x80; }
+bool is_operator_char(char c) { return std::string_view("<>=!~|&^#@?").find(c) != kNotFound; }
+
+TokenKind token_kind(PlaceholderKind kind) {
+  switch (kind) {
+    case PlaceholderKind::Hole: return TokenKind::Hole;
+    case PlaceholderKind::Value: return TokenKind::Value;
+    case PlaceholderKind::SurrogateKey: return TokenKind::SurrogateKey;
+    case PlaceholderKind::Relation: return TokenKind::Relation;
+    case PlaceholderKind::Star: return TokenKind::Star;
+  }
+  return TokenKind::Hole;
+}
+
+class Lexer {
+ public:
+  Lexer(std::string_view lower, Dialect dialect) : text_(lower), dialect_(dialect) {}
+
+  Tokens run() {
+    tokens_.list.reserve(text_.size() / 8 + 1);
+    while (skip_blanks()) {
+      const size_t begin = at_;
+      add(scan(), begin);
+    }
+    for (const uint32_t open : open_) tokens_.list[open].partner = static_cast<uint32_t>(tokens_.list.size());
+    if (!open_.empty()) tokens_.damaged = true;
+    add(TokenKind::End, at_);
+    return std::move(tokens_);
+  }
+
+ private:
+  char char_at(size_t index) const { return index < text_.size() ? text_[index] : '\0'; }
+  bool looking_at(std::string_view part) const { return text_.substr(at_).starts_with(part); }
+  bool is(Dialect dialect) const { return dialect_ == dialect; }
+
+  void add(TokenKind kind, size_t begin) {
+    tokens_.list.push_back({text_.substr(begin, at_ - begin),
+                            {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)},
+                            0,
+                            kind});
+  }
+
+  void skip_past(std::string_view closer, size_t from) {
+    const size_t found = text_.find(closer, from);
+    if (found == kNotFound) tokens_.damaged = true;
+    at_ = found == kNotFound ? text_.size() : found + closer.size();
+  }
+
+  // False at the end of the text.
+  bool skip_blanks() {
+    while (at_ < text_.size()) {
+      const char c = text_[at_];
+      if (is_space(c)) {
+        ++at_;
+      } else if (at_line_comment(c)) {
+        at_ = std::min(text_.find('\n', at_), text_.size());
+      } else if (c == '/' && char_at(at_ + 1) == '*') {
+        skip_block_comment();
+      } else if (c == kNoBreakSpace[0] && looking_at(kNoBreakSpace)) {
+        at_ += kNoBreakSpace.size();
+      } else {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool at_line_comment(char c) const {
+    const char next = char_at(at_ + 1);
+    if (c == '-') return next == '-';
+    if (c == '/') return next == '/' && (is(Dialect::Snowflake) || is(Dialect::Unknown));
+    return c == '#' && (is(Dialect::BigQuery) || (is(Dialect::Unknown) && next != '>' && next != '-'));
+  }
+
+  void skip_block_comment() {
+    if (is(Dialect::Postgres) || is(Dialect::Databricks) || is(Dialect::DuckDb)) {
+      size_t depth = 0;
+      for (size_t i = at_; i + 1 < text_.size(); ++i) {
+        const std::string_view pair = text_.substr(i, 2);
+        if (pair != "/*" && pair != "*/") continue;
+        ++i;
+        depth = pair == "/*" ? depth + 1 : depth - 1;
+        if (depth == 0) {
+          at_ = i + 1;
+          return;
+        }
+      }
+    }
+    skip_past("*/", at_ + 2);
+  }
+
+  TokenKind scan() {
+    const char c = text_[at_];
+    if (is_digit(c) || (c == '.' && is_digit(char_at(at_ + 1)) && !follows_name())) return scan_number();
+    if (c == '\'' || c == '"' || c == '`') return scan_quoted("");
+    if (c == '$') return scan_dollar();
+    if (is_name_char(c) || placeholder_here()) return scan_word();
+    if (c == '(' || c == '[' || c == '{') return scan_open();
+    if (c == ')' || c == ']' || c == '}') return scan_close();
+    return scan_symbol();
+  }
+
+  bool follows_name() const {
+    if (at_ == 0) return false;
+    const char c = text_[at_ - 1];
+    return is_name_char(c) || c == kPlaceholderClose || c == '`' || c == '"' || c == ')' || c == ']';
+  }
+
+  std::optional<Placeholder> placeholder_here() const {
+    return char_at(at_) == kPlaceholderOpen ? read_placeholder(text_.substr(at_)) : std::nullopt;
+  }
+
+  size_t name_end(size_t from) const {
+    while (is_name_char(char_at(from)) &&
+           !(text_[from] == kNoBreakSpace[0] && char_at(from + 1) == kNoBreakSpace[1])) {
+      ++from;
+    }
+    return from;
+  }
+
+  TokenKind scan_number() {
+    const size_t begin = at_;
+    const auto skip_digits = [&] {
+      while (is_digit(char_at(at_)) || (char_at(at_) == '_' && is_digit(char_at(at_ + 1)))) ++at_;
+    };
+    skip_digits();
+    if (char_at(at_) == '.' && char_at(at_ + 1) != '_' && name_end(at_ + 1) - at_ > 1 &&
+        !is_digit(char_at(at_ + 1)) && char_at(at_ + 1) != 'e') {
+      return TokenKind::Number;  // the end of a name with dashes: my-project-1.sales
+    }
+    if (char_at(at_) == '.') ++at_;
+    skip_digits();
+    if (char_at(at_) == 'e' && (char_at(at_ + 1) == '-' || char_at(at_ + 1) == '+')) at_ += 2;
+    const std::string_view suffix = text_.substr(at_, name_end(at_) - at_);
+    if (is_reserved(suffix)) return TokenKind::Number;
+    at_ += suffix.size();
+    const bool hexadecimal = text_.substr(begin).starts_with("0x");
+    const bool exponent = suffix.size() > 1 && suffix[0] == 'e' && is_digit(suffix[1]);
+    const bool is_name = suffix.size() > 2 && !is_digit(suffix[0]) && !hexadecimal && !exponent;
+    return is_name ? TokenKind::Word : TokenKind::Number;
+  }
+
+  // Placeholders join the word that they touch, unless it is a keyword or they follow one.
+  TokenKind scan_word() {
+    const size_t begin = at_;
+    at_ = name_end(at_);
+    const std::string_view head = text_.substr(begin, at_ - begin);
+    if ((char_at(at_) == '\'' || char_at(at_) == '"') && is_string_prefix(head)) return scan_quoted(head);
+    std::optional<Placeholder> placeholder = placeholder_here();
+    if (!placeholder || is_reserved(head)) return TokenKind::Word;
+
+    TokenKind kind = head.empty() ? token_kind(placeholder->kind) : TokenKind::Word;
+    for (; placeholder; placeholder = placeholder_here()) {
+      const bool is_text =
+          placeholder->kind == PlaceholderKind::Hole || placeholder->kind == PlaceholderKind::Value;
+      if (at_ > begin && !is_text) break;
+      at_ += placeholder->length;
+      const size_t end = name_end(at_);
+      if (is_reserved(text_.substr(at_, end - at_))) break;
+      if (end > at_) kind = TokenKind::Word;
+      at_ = end;
+      if (kind != TokenKind::Word && kind != TokenKind::Hole) break;
+    }
+    return kind;
+  }
+
+  bool is_string_prefix(std::string_view word) const {
+    if (char_at(at_) == '"' && !double_quotes_are_strings()) return word == "r" && is(Dialect::Unknown);
+    return is_one_of(word, {"r", "b", "e", "x", "n", "rb", "br"});
+  }
+
+  bool double_quotes_are_strings() const { return is(Dialect::BigQuery) || is(Dialect::Databricks); }
+
+  // Whether the backslash at `index` of a string takes the next character with it.
+  bool escapes(size_t index, std::string_view prefix) const {
+    if (prefix == "e") return true;
+    if (is(Dialect::Postgres) || is(Dialect::Trino) || is(Dialect::DuckDb)) return false;
+    if (is(Dialect::Databricks)) return prefix != "r";
+    if (!is(Dialect::Unknown) || char_at(index + 1) != '\'') return true;
+    const char after = char_at(index + 2);
+    return !is_space(after) && after != ',' && after != ')' && after != '\0';
+  }
+
+  TokenKind scan_quoted(std::string_view prefix) {
+    const char quote = text_[at_];
+    const bool is_string =
+        quote == '\'' || (quote == '"' && (double_quotes_are_strings() || !prefix.empty()));
+    const std::string_view triple = quote == '"' ? R"(""")" : "'''";
+    const bool allows_triple = is(Dialect::BigQuery) || (is(Dialect::Unknown) && quote == '"');
+    if (allows_triple && looking_at(triple)) {
+      skip_past(triple, at_ + triple.size());
+      return TokenKind::String;
+    }
+    for (++at_; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      if ((c == '\\' && is_string && escapes(at_, prefix)) || (c == quote && char_at(at_ + 1) == quote)) {
+        ++at_;
+      } else if (c == quote) {
+        ++at_;
+        return is_string ? TokenKind::String : TokenKind::Quoted;
+      }
+    }
+    at_ = text_.size();
+    tokens_.damaged = true;
+    return TokenKind::String;
+  }
+
+  TokenKind scan_dollar() {
+    if (char_at(at_ + 1) == '{') {
+      skip_past("}", at_);
+      return TokenKind::Parameter;
+    }
+    size_t end = at_ + 1;
+    while (is_word_char(char_at(end))) ++end;
+    if (char_at(end) == '$' && !is_digit(char_at(at_ + 1))) {
+      skip_past(text_.substr(at_, end + 1 - at_), end + 1);
+      return TokenKind::String;
+    }
+    at_ = end;
+    return TokenKind::Parameter;
+  }
+
+  TokenKind scan_open() {
+    open_.push_back(static_cast<uint32_t>(tokens_.list.size()));
+    ++at_;
+    return TokenKind::Open;
+  }
+
+  TokenKind scan_close() {
+    const char closer = text_[at_++];
+    const char opener = std::string_view("([{")[std::string_view(")]}").find(closer)];
+    if (open_.empty() || tokens_.list[open_.back()].text[0] != opener) {
+      tokens_.damaged = true;
+      return TokenKind::Symbol;
+    }
+    tokens_.list[open_.back()].partner = static_cast<uint32_t>(tokens_.list.size());
+    open_.pop_back();
+    return TokenKind::Close;
+  }
+
+  TokenKind scan_symbol() {
+    const char c = text_[at_];
+    if (c == ',' || c == '.' || c == ';') {
+      ++at_;
+      return c == ';' ? TokenKind::Semicolon : TokenKind::Symbol;
+    }
+    if (c == '@' && is_word_char(char_at(at_ + 1))) {
+      at_ = name_end(at_ + 1);
+      return TokenKind::Parameter;
+    }
+    if (looking_at("%(") && text_.substr(name_end(at_ + 2)).starts_with(")s")) {
+      at_ = name_end(at_ + 2) + 2;
+      return TokenKind::Parameter;
+    }
+    for (const std::string_view symbol :
+         {"::", ":=", "->>", "->", "<->", "#-", "~*", "!~*", "~~*", "**", "//"}) {
+      if (c == symbol[0] && looking_at(symbol)) {
+        at_ += symbol.size();
+        return TokenKind::Symbol;
+      }
+    }
+    ++at_;
+    while (is_operator_char(c) && is_operator_char(char_at(at_)) &&
+           !(char_at(at_) == '@' && is_word_char(char_at(at_ + 1)) && c != '<' && c != '@')) {
+      ++at_;
+    }
+    return TokenKind::Symbol;
+  }
+
+  std::string_view text_;
+  Dialect dialect_;
+  size_t at_ = 0;
+  Tokens tokens_;
+  std::vector<uint32_t> open_;
+};
+
+}  // namespace
+
+Tokens tokenize(std::string_view text, Dialect dialect, Arena& arena) {
+  const std::span<char> lower = arena.copy(std::span<const char>(text));
+  for (char& c : lower) c = to_lower(c);
+  return Lexer({lower.data(), lower.size()}, dialect).run();
+}
+
+std::string_view unquoted(std::string_view spelling) {
+  const size_t open = spelling.find_first_of("'\"`$");
+  if (open == kNotFound) return spelling;
+  spelling.remove_prefix(open);
+  size_t width = 1;
+  if (spelling[0] == '$') {
+    width = spelling.find('$', 1) + 1;
+  } else if (spelling.size() >= 6 && spelling[1] == spelling[0] && spelling[2] == spelling[0] &&
+             spelling.ends_with(spelling.substr(0, 3))) {
+    width = 3;
+  }
+  return spelling.size() < 2 * width ? std::string_view()
+                                     : spelling.substr(width, spelling.size() - 2 * width);
+}
+
+}  // namespace pipelint::sql

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "lang/sql/ast.h"
+#include "lang/sql/dialect.h"
+
+namespace pipelint::sql {
+
+enum class TokenKind : uint8_t {
+  Word,    // a keyword or a bare name, perhaps with placeholders glued in
+  Quoted,  // a name in quotes
+  String,  // with its quotes and prefix; $$...$$ too
+  Number,
+  Parameter,  // $1, @name, ${name}, %(name)s
+  Symbol,
+  Open,   // ( [ {
+  Close,  // the partner of an Open. A stray one is a Symbol.
+  Semicolon,
+  End,
+
+  // Placeholders that stand alone.
+  Hole,
+  Value,
+  SurrogateKey,
+  Relation,
+  Star,
+};
+
+struct Token {
+  std::string_view text;  // in lower case; `range` gives the spelling
+  Range range;
+  uint32_t partner = 0;  // of an Open: the index of its Close, or of the End
+  TokenKind kind = TokenKind::End;
+};
+
+struct Tokens {
+  std::vector<Token> list;  // without comments; the last is the End
+  bool damaged = false;     // a bracket, quote or comment lacks its partner
+};
+
+// The tokens' text lives in the arena.
+Tokens tokenize(std::string_view text, Dialect dialect, Arena& arena);
+
+// A String or Quoted token as written, without its prefix and quotes. Escapes are left as they are.
+std::string_view unquoted(std::string_view spelling);
+
+}  // namespace pipelint::sql

@@ -1,0 +1,141 @@
+#include "base/text.h"
+#include "lang/sql/parser.h"
+#include "lang/sql/words.h"
+
+namespace pipelint::sql {
+
+// At the brackets after the name, if there are any.
+const Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
+  ExprList arguments;
+  ExprList controls;
+  if (at("(")) {
+    const bool takes_query = at_any({"select", "with"}, 1);
+    arguments = takes_query ? ExprList{parse_bracketed()}
+                            : in_brackets([&] { return parse_arguments(name, controls); });
+  }
+  parse_call_suffixes(controls);
+  Expr* call = make(kind, start, name, arguments);
+  if (!controls.empty()) call->controls = arena_.copy(controls);
+  return call;
+}
+
+// Besides commas, SQL separates arguments by words: `substring(a from 1 for 2)`.
+Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& controls) {
+  ExprList arguments;
+  ExprList* list = &arguments;
+  accept("distinct");
+  if (function == "trim" && !at_any({",", ")"}, 1)) accept_any({"both", "leading", "trailing"});
+  if (at("all") && at_name(1)) skip();
+  while (!at_end()) {
+    if (accept_any({",", "from", ":"})) continue;
+    const size_t start = at_;
+    const Expr* argument = parse_argument(function, arguments.size());
+    skip_ordering();
+    if (at_any({"ignore", "respect"}) && at("nulls", 1)) at_ += 2;
+    if (at("as") && at_any({",", ")"}, 2)) at_ += 2;
+    const bool is_separated = at_end() || at_any({",", "from", ":"}) ||
+                              (!function.empty() && accept("for")) ||
+                              accept_any({"placing", "limit", "separator"});
+    const bool orders = !is_separated && (accept_words({"order", "by"}) || accept_words({"having", "max"}) ||
+                                          accept_words({"having", "min"}));
+    if (!is_separated && !orders) {
+      while (!at_end() && !at(",")) skip();
+      argument = make(ExprKind::Unknown, start, {}, {argument});
+    }
+    list->push_back(argument);
+    if (orders) list = &controls;
+  }
+  return arguments;
+}
+
+const Expr* Parser::parse_argument(std::string_view function, size_t index) {
+  if (at_any({"=>", ":="}, 1) || (function.empty() && at(":", 1) && follows("{"))) at_ += 2;
+  const size_t start = at_;
+  if (at_date_part(function, index)) {
+    skip();
+    if (at("(")) skip();
+    return make(ExprKind::Literal, start, spelling(range_from(start)));
+  }
+  if (at_lambda(function)) {
+    const Names parameters = parse_name_list();
+    skip();
+    const Expr* body = parse_expression();
+    Expr* lambda = make(ExprKind::Lambda, start, {}, {body});
+    lambda->path = parameters;
+    return lambda;
+  }
+  if (at_any({"table", "model"}) && (at_name(1) || at(TokenKind::Relation, 1))) {
+    return make(ExprKind::Unknown, start);
+  }
+  return parse_expression();
+}
+
+bool Parser::at_date_part(std::string_view function, size_t index) const {
+  static const WordSet part_first(
+      "date_trunc date_part datepart datename dateadd datediff date_add date_diff timeadd timediff "
+      "timestampadd timestampdiff");
+  static const WordSet part_later(
+      "date_trunc datetime_trunc timestamp_trunc time_trunc date_diff datetime_diff timestamp_diff time_diff "
+      "last_day trunc");
+  if (function.empty() || !at(TokenKind::Word)) return false;
+  if (function == "extract") return index == 0;
+  if (!is_date_part(peek().text)) return false;
+  const size_t after = at("week") && at("(", 1) ? past_brackets(1) : 1;
+  if (!at_any({",", ")"}, after)) return false;
+  const bool quotes_parts =
+      dialect_ == Dialect::Postgres || dialect_ == Dialect::Trino || dialect_ == Dialect::DuckDb;
+  if (quotes_parts) return false;
+  if (index == 0) return dialect_ != Dialect::BigQuery && part_first.contains(function);
+  if (function == "last_day") return true;
+  const bool follows_string = tokens_.list[at_ - 2].kind == TokenKind::String && index == 1;
+  const bool may_be_big_query =
+      dialect_ == Dialect::BigQuery || (dialect_ == Dialect::Unknown && !follows_string);
+  return may_be_big_query && part_later.contains(function) && index == (function.ends_with("diff") ? 2 : 1);
+}
+
+// `a -> b` is a lambda in some dialects and a JSON path in others.
+bool Parser::at_lambda(std::string_view function) const {
+  const size_t arrow = at("(") ? past_brackets(0) : 1;
+  if (!at("->", arrow) || dialect_ == Dialect::Postgres || function.empty()) return false;
+  if (dialect_ != Dialect::Unknown && dialect_ != Dialect::DuckDb) return true;
+  static const WordSet takes_lambda(
+      "transform filter reduce aggregate apply list_transform list_filter list_apply list_reduce "
+      "array_transform array_filter array_apply transform_values transform_keys map_filter zip_with");
+  const bool looks_like_path = at(TokenKind::String, arrow + 1) || at(TokenKind::Number, arrow + 1);
+  return !looks_like_path || (takes_lambda.contains(function) && follows(","));
+}
+
+void Parser::parse_call_suffixes(ExprList& controls) {
+  while (at(TokenKind::Word)) {
+    if (at_any({"ignore", "respect"}) && at("nulls", 1)) {
+      at_ += 2;
+    } else if (at("from") && at_any({"first", "last"}, 1) && at_any({"over", "ignore", "respect"}, 2)) {
+      skip();
+      skip();
+    } else if (accept_words({"within", "group"}) || accept("over") || (at("(", 1) && accept("filter"))) {
+      at("(") ? parse_window(controls) : skip();
+    } else {
+      return;
+    }
+  }
+}
+
+// The brackets of OVER, WITHIN GROUP or FILTER. A frame names no columns.
+void Parser::parse_window(ExprList& controls) {
+  in_brackets([&] {
+    while (!at_end()) {
+      if (!accept_any({"by", "where", ","})) {
+        skip();
+        continue;
+      }
+      const size_t start = at_;
+      const Expr* key = parse_expression();
+      skip_ordering();
+      const bool is_whole = at_end() || at_any({",", "order", "rows", "range", "groups"});
+      controls.push_back(is_whole ? key : make(ExprKind::Unknown, start, {}, {key}));
+    }
+    return true;
+  });
+}
+
+}  // namespace pipelint::sql

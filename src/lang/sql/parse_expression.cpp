@@ -1,0 +1,229 @@
+#include "base/text.h"
+#include "lang/sql/parser.h"
+#include "lang/sql/words.h"
+
+// Operators, loosest first. Only AND, OR, NOT and comparisons are told apart by precedence: which
+// columns a sum uses does not depend on how it is grouped.
+namespace pipelint::sql {
+namespace {
+
+bool is_comparison(std::string_view symbol) {
+  return is_one_of(symbol, {"=", "<", ">", "<=", ">=", "<>", "!=", "==", "<=>", "^="});
+}
+
+}  // namespace
+
+const Expr* Parser::parse_expression() { return parse_chain("or", &Parser::parse_conjunction); }
+const Expr* Parser::parse_conjunction() { return parse_chain("and", &Parser::parse_negation); }
+
+const Expr* Parser::parse_chain(std::string_view word, const Expr* (Parser::*parse_operand)()) {
+  const size_t start = at_;
+  const Expr* first = (this->*parse_operand)();
+  // A hole between two conditions is most often one more of them.
+  const auto accept_word = [&] {
+    if (at(TokenKind::Hole) && at(word, 1)) skip();
+    return accept(word);
+  };
+  if (!accept_word()) return first;
+  ExprList operands{first};
+  do {
+    operands.push_back((this->*parse_operand)());
+  } while (accept_word());
+  return make(ExprKind::Operator, start, word, operands);
+}
+
+const Expr* Parser::parse_negation() {
+  const size_t start = at_;
+  while (at("not")) skip();
+  if (at_ == start) return parse_comparison();
+  const Expr* operand = parse_comparison();
+  return make(ExprKind::Operator, start, "not", {operand});
+}
+
+const Expr* Parser::parse_comparison() {
+  const size_t start = at_;
+  const Expr* value = parse_arithmetic();
+  for (size_t count = 0; count < kChainLength && !at(",") && !at_end(); ++count) {
+    ExprList operands{value};
+    const bool negated = at("not") && at(TokenKind::Word, 1);
+    if (negated) skip();
+    const std::string_view name = parse_predicate(operands);
+    if (name.empty()) {
+      if (negated) --at_;
+      break;
+    }
+    value = make(ExprKind::Operator, start, negated ? "not" : name, operands);
+  }
+  return value;
+}
+
+// What follows the first operand of a comparison. Gives its name, or nothing if none is here.
+std::string_view Parser::parse_predicate(ExprList& operands) {
+  const std::string_view name = peek().text;
+  if (at(TokenKind::Symbol) ? !is_comparison(name) : !at(TokenKind::Word)) return {};
+  if (accept_any({"isnull", "notnull"})) return "is";
+  if (accept("is")) {
+    accept("not");
+    if (accept_words({"distinct", "from"})) {
+      operands.push_back(parse_arithmetic());
+    } else {
+      skip();
+    }
+    return name;
+  }
+  if (accept("between")) {
+    accept("symmetric");
+    operands.push_back(parse_arithmetic());
+    if (accept("and")) operands.push_back(parse_arithmetic());
+    return name;
+  }
+  const bool is_pattern =
+      at_any({"like", "ilike", "rlike", "regexp", "glob", "overlaps"}) && !at_any({",", "from"}, 1);
+  if (is_pattern || at(TokenKind::Symbol) || at("in")) {
+    skip();
+  } else if (!accept_words({"similar", "to"})) {
+    return {};
+  }
+  operands.push_back(parse_arithmetic());
+  if (at("escape") && at(TokenKind::String, 1)) at_ += 2;
+  return name;
+}
+
+bool Parser::at_arithmetic() const {
+  if (!at(TokenKind::Symbol)) return at_any({"div", "mod"}) && (at(TokenKind::Number, 1) || at_name(1));
+  return !at_any({",", ".", ":", "::", "=>", ":=", "|>", ")", "]", "}"}) && !is_comparison(peek().text);
+}
+
+const Expr* Parser::parse_arithmetic() {
+  const size_t start = at_;
+  const Expr* first = parse_signed();
+  if (!at_arithmetic()) return first;
+  std::string_view name = peek().text;
+  ExprList operands{first};
+  while (at_arithmetic()) {
+    if (!at(name)) name = "+";
+    skip();
+    operands.push_back(parse_signed());
+  }
+  return make(ExprKind::Operator, start, name, operands);
+}
+
+const Expr* Parser::parse_signed() {
+  const size_t start = at_;
+  const Level level(*this);
+  if (level.too_deep()) {
+    skip();
+    return make(ExprKind::Unknown, start);
+  }
+  while (at_any({"-", "+", "~", "!", "@"}) || (at_any({"prior", "connect_by_root"}) && at_name(1))) skip();
+  const size_t operand_start = at_;
+  const Expr* value = parse_primary();
+  for (size_t count = 0; count < kChainLength && !at(",") && !at_end(); ++count) {
+    const size_t before = at_;
+    value = parse_postfix(operand_start, value);
+    if (at_ == before) break;
+  }
+  return operand_start == start ? value : make(ExprKind::Operator, start, "-", {value});
+}
+
+const Expr* Parser::parse_postfix(size_t start, const Expr* value) {
+  if (accept("::")) {
+    const std::string_view type = parse_type();
+    return make(ExprKind::Cast, start, type, {value});
+  }
+  if (at_field()) return parse_fields(start, value);
+  if (accept_words({"at", "time", "zone"})) {
+    const Level level(*this);
+    const Expr* zone = level.too_deep() ? make(ExprKind::Unknown, at_) : parse_primary();
+    return make(ExprKind::Call, start, "convert_timezone", {zone, value});
+  }
+  if (accept("collate")) {
+    skip();
+  } else {
+    accept_words({"(", "+", ")"});
+  }
+  return value;
+}
+
+bool Parser::at_field() const {
+  if (at("[") || at(".")) return true;
+  return at(":") && (at(TokenKind::Word, 1) || at(TokenKind::Quoted, 1) || at(TokenKind::Hole, 1) ||
+                     at(TokenKind::Value, 1) || at("[", 1));
+}
+
+const Expr* Parser::parse_fields(size_t start, const Expr* value) {
+  ExprList operands{value};
+  std::string_view last;
+  bool is_json = false;
+  while (at_field()) {
+    last = {};
+    if (at("[")) {
+      operands.push_back(parse_bracketed());
+      continue;
+    }
+    is_json = is_json || at(":");
+    skip();
+    if (at("[")) continue;
+    const size_t name_start = at_;
+    last = parse_name().text;
+    if (at("(")) {  // DuckDB's `value.function()`
+      operands.push_back(parse_call(name_start, ExprKind::Call, tokens_.list[name_start].text));
+      last = {};
+    }
+  }
+  return make(ExprKind::Field, start, is_json ? "" : last, operands);
+}
+
+std::string_view Parser::parse_type() {
+  const size_t start = at_;
+  const bool is_generic = at_any({"array", "struct", "map", "range"}) && peek(1).text.starts_with('<');
+  const bool is_interval = at("interval");
+  skip();
+  while (at(".") && at_name(1)) at_ += 2;
+  for (ptrdiff_t open = 0; is_generic && !at_end();) {
+    if (at(TokenKind::Symbol)) {
+      const std::string_view symbol = peek().text;
+      open += std::count(symbol.begin(), symbol.end(), '<') - std::count(symbol.begin(), symbol.end(), '>');
+    }
+    skip();
+    if (open <= 0) break;
+  }
+  accept_any({"precision", "varying"});
+  if (is_interval && at("to", 1) && is_date_part(peek(2).text)) at_ += 3;
+  if (at("(")) skip();
+  if (at_any({"with", "without"}) && at_any({"time", "local"}, 1)) {
+    skip();
+    while (accept_any({"local", "time"})) continue;
+    accept("zone");
+  }
+  while (at("[") && at("]", 1)) skip();
+  return spelling(range_from(start));
+}
+
+// One item of a list, to its end.
+const Expr* Parser::parse_whole_expression() {
+  const size_t start = at_;
+  if (at("grouping") && at("sets", 1)) at_ += 2;
+  const Expr* value = parse_expression();
+  skip_ordering();
+  while (at(TokenKind::Hole)) skip();
+  if (at_item_end()) return value;
+  skip_item();
+  return make(ExprKind::Unknown, start, {}, {value});
+}
+
+void Parser::skip_ordering() {
+  accept_any({"asc", "desc"});
+  if (at("nulls") && at_any({"first", "last"}, 1)) at_ += 2;
+  if (at("with") && at_any({"rollup", "cube"}, 1)) at_ += 2;
+}
+
+Exprs Parser::parse_expression_list() {
+  ExprList list;
+  while (!at_clause()) {
+    if (!accept(",")) list.push_back(parse_whole_expression());
+  }
+  return arena_.copy(list);
+}
+
+}  // namespace pipelint::sql

@@ -1,0 +1,228 @@
+#include "lang/sql/parser.h"
+#include "lang/sql/placeholder.h"
+#include "lang/sql/words.h"
+
+namespace pipelint::sql {
+namespace {
+
+bool is_join_word(std::string_view word) {
+  static const WordSet words("natural inner left right full outer cross semi anti asof positional directed");
+  return words.contains(word);
+}
+
+}  // namespace
+
+bool Parser::at_join() const {
+  constexpr size_t kMostWords = 4;
+  size_t ahead = 0;
+  while (ahead < kMostWords && is_join_word(peek(ahead).text)) ++ahead;
+  return at("join", ahead) || (ahead > 0 && at("apply", ahead));
+}
+
+std::span<const Source> Parser::parse_sources() {
+  std::vector<Source> sources;
+  if (!at_clause()) sources.push_back(parse_source());
+  while (!at_clause()) {
+    const size_t start = at_;
+    if (at("lateral") && at("view", 1)) {
+      sources.push_back(parse_lateral_view());
+    } else if (accept(",")) {
+      if (!at_clause()) sources.push_back(parse_source());
+    } else if (at_join()) {
+      Source words;
+      parse_join_words(words);
+      sources.push_back(parse_source());
+      sources.back().join = words.join;
+      sources.back().natural = words.natural;
+    } else if (at_any({"on", "using", "match_condition"}) && !sources.empty()) {
+      parse_join_condition(sources.back());
+    } else {
+      // It may be more joins, which bring columns of their own.
+      skip();
+      while (!at_item_end() && !at_join() && !at("on")) skip();
+      sources.push_back({.range = range_from(start)});
+    }
+  }
+  return arena_.copy(sources);
+}
+
+void Parser::parse_join_words(Source& source) {
+  for (; !accept_any({"join", "apply"}); skip()) {
+    if (at("natural")) source.natural = true;
+    if (at_any({"left", "asof"}) || (at("outer") && at("apply", 1))) source.join = JoinKind::Left;
+    if (at("right")) source.join = JoinKind::Right;
+    if (at("full")) source.join = JoinKind::Full;
+    if (at_any({"semi", "anti"})) source.join = JoinKind::Semi;
+  }
+}
+
+void Parser::parse_join_condition(Source& source) {
+  if (accept("using")) {
+    source.using_columns = parse_name_list();
+    return;
+  }
+  skip();
+  const size_t start = at_;
+  const Expr* condition = parse_expression();
+  if (!at_item_end() && !at_join() && !at(TokenKind::Hole) && !at_any({"on", "using", "lateral"})) {
+    condition = make(ExprKind::Unknown, start, {}, {condition});
+  }
+  if (source.on == nullptr) {
+    source.on = condition;
+    return;
+  }
+  // A second ON, of joins nested without brackets.
+  const bool is_chain = source.on->kind == ExprKind::Operator && source.on->text == "and";
+  if (is_chain && source.on->operands.size() >= kChainLength) return;
+  ExprList conditions =
+      is_chain ? ExprList(source.on->operands.begin(), source.on->operands.end()) : ExprList{source.on};
+  conditions.push_back(condition);
+  source.on = make(ExprKind::Operator, start, "and", conditions);
+}
+
+Source Parser::parse_lateral_view() {
+  const size_t start = at_;
+  at_ += 2;
+  Source source{.kind = SourceKind::Function};
+  if (accept("outer")) source.join = JoinKind::Left;
+  source.call = parse_primary();
+  if (at_name() && !at_clause()) source.alias = parse_name();
+  std::vector<Name> columns;
+  if (accept("as") || (at_name() && !at_clause() && !at_join() && !at("lateral"))) {
+    do {
+      columns.push_back(parse_name());
+    } while (accept(","));
+  }
+  source.column_aliases = arena_.copy(columns);
+  source.range = range_from(start);
+  return source;
+}
+
+Source Parser::parse_source() {
+  const size_t start = at_;
+  const Level level(*this);
+  Source source;
+  if (level.too_deep()) {
+    skip();
+  } else {
+    accept("lateral");
+    if (at("only") && (at_name(1) || at(TokenKind::Relation, 1))) skip();
+    parse_table(source);
+  }
+  source.range = range_from(start);
+  for (size_t count = 0; count < kChainLength; ++count) {
+    const size_t before = at_;
+    if (!parse_source_modifier(source) && source.alias.text.empty()) parse_source_alias(source);
+    if (at_ == before) break;
+  }
+  return source;
+}
+
+void Parser::parse_table(Source& source) {
+  const size_t start = at_;
+  if (at("(")) {
+    parse_bracketed_source(source);
+  } else if (at(TokenKind::Relation) && !at(".", 1)) {
+    source.kind = SourceKind::Placeholder;
+    source.number = read_placeholder(peek().text)->number;
+    skip();
+  } else if (at("values") && !at_any({",", "."}, 1)) {
+    source.kind = SourceKind::Subquery;
+    source.query = parse_query_term();
+  } else if (at("table") && at("(", 1)) {
+    skip();
+    source.kind = SourceKind::Function;
+    source.call = in_brackets([&] { return parse_expression(); });
+  } else if (at_name() || at(".", 1)) {
+    source.kind = SourceKind::Table;
+    source.path = parse_table_name();
+    if (!at("(")) return;
+    source.kind = SourceKind::Function;
+    source.call = parse_call(start, ExprKind::Call, tokens_.list[at_ - 1].text);
+  } else if (!at_clause()) {
+    skip();
+  }
+}
+
+void Parser::parse_bracketed_source(Source& source) {
+  const size_t open = at_;
+  while (at("(") && at_ - open < kChainLength) ++at_;
+  const bool starts_query = at_query() || (at(TokenKind::Hole) && (at("select", 1) || at(")", 1)));
+  at_ = open + 1;
+  // `((select ...) a join b)` starts as a query does, but is a join.
+  if (starts_query && at("(")) skip();
+  const bool is_query = starts_query && (at_ == open + 1 || at_clause() || at(TokenKind::Hole));
+  at_ = open;
+  if (is_query) {
+    source.kind = SourceKind::Subquery;
+    source.query = in_brackets([&] { return parse_query(); });
+    return;
+  }
+  source.kind = SourceKind::Group;
+  if (!in_brackets([&] {
+        source.inner = parse_sources();
+        return at_end();
+      })) {
+    source.kind = SourceKind::Unknown;
+  }
+}
+
+void Parser::parse_source_alias(Source& source) {
+  if (!accept("as")) {
+    if (!at_name() || at_clause() || at_join()) return;
+    if (at_any({"lateral", "set", "match_condition", "match_recognize"})) return;
+  }
+  if (!at("(")) source.alias = parse_name();
+  if (at("(")) source.column_aliases = parse_name_list();
+}
+
+bool Parser::parse_source_modifier(Source& source) {
+  const size_t start = at_;
+  if (accept_words({"with", "ordinality"})) {
+    source.position = {"ordinality", range_from(start)};
+  } else if (accept_words({"with", "offset"})) {
+    source.position = at_join() ? Name{} : parse_alias();
+    if (source.position.text.empty()) source.position = {"offset", range_from(start)};
+  } else if (at_any({"pivot", "unpivot"}) && (at("(", 1) || at("nulls", 2))) {
+    const SourceKind kind = at("pivot") ? SourceKind::Pivot : SourceKind::Unpivot;
+    at_ += at("(", 1) ? 1 : 3;
+    source = {.kind = kind, .inner = arena_.copy(std::vector{source})};
+    source.pivot = parse_pivot();
+    source.range = range_from(start);
+  } else if (at("match_recognize") && at("(", 1)) {
+    skip();
+    skip();
+    source = {.range = range_from(start)};
+  } else if (at_any({"at", "before", "sample", "tablesample", "repeatable", "seed"}) && at("(", 1)) {
+    skip();
+    skip();
+  } else if (at_any({"sample", "tablesample"}) && at_any({"bernoulli", "system", "row", "block"}, 1)) {
+    at_ += 2;
+    skip();
+  } else if (const size_t as = at("for") ? 2 : 1; at(TokenKind::Word) && at("as", as) && at("of", as + 1)) {
+    at_ += as + 2;
+    parse_arithmetic();
+  }
+  return at_ > start;
+}
+
+const Pivot* Parser::parse_pivot() {
+  Pivot* pivot = arena_.make<Pivot>();
+  if (!at("(")) return pivot;
+  return in_brackets([&] {
+    std::vector<Aliased> values;
+    do {
+      const Expr* value = parse_expression();
+      values.push_back({value, at("for") ? Name{} : parse_alias()});
+    } while (accept(","));
+    pivot->values = arena_.copy(values);
+    if (!accept("for")) return pivot;
+    pivot->keys = arena_.copy(ExprList{parse_primary()});
+    if (!accept("in") || !at("(") || at_any({"any", "select"}, 1)) return pivot;
+    pivot->entries = parse_aliased_list();
+    if (!at_end() && !at("default")) pivot->entries = {};
+    return pivot;
+  });
+}
+
+}  // namespace pipelint::sql

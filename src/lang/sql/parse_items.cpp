@@ -1,0 +1,150 @@
+#include "lang/sql/parser.h"
+#include "lang/sql/placeholder.h"
+
+namespace pipelint::sql {
+
+std::span<const SelectItem> Parser::parse_select_items() {
+  std::vector<SelectItem> items;
+  while (!at_clause()) {
+    if (!accept(",")) parse_select_item(items);
+  }
+  return arena_.copy(items);
+}
+
+void Parser::parse_select_item(std::vector<SelectItem>& items) {
+  const size_t start = at_;
+  SelectItem item;
+  if (at(TokenKind::Star)) {
+    item.star = parse_star_placeholder();
+  } else if (at_star()) {
+    item.star = parse_star();
+  } else {
+    if (dialect_ == Dialect::DuckDb && at_name() && at(":", 1)) {
+      item.alias = parse_name();
+      skip();
+    }
+    item.value = parse_expression();
+    // Without an AS, a hole is no value: it may be many items, and end in a comma.
+    const bool is_hole = at_ == start + 1 && tokens_.list[start].kind == TokenKind::Hole;
+    if (is_hole && !at("as")) {
+      items.push_back({range_from(start)});
+      if (at_name() && at_any({",", "from"}, 1)) items.push_back({peek().range, item.value, parse_name()});
+      return;
+    }
+    if (item.alias.text.empty()) item.alias = parse_alias();
+  }
+  item.range = range_from(start);
+  if (at_item_end()) {
+    items.push_back(item);
+  } else {
+    recover_select_item(start, item, items);
+  }
+}
+
+void Parser::recover_select_item(size_t start, SelectItem item, std::vector<SelectItem>& items) {
+  const size_t rest = at_;
+  if (at(TokenKind::Hole)) {
+    skip();
+    if (at_item_end() || item.star != nullptr || !item.alias.text.empty()) {
+      items.push_back(item);
+      items.push_back({range_from(rest)});
+      return;
+    }
+  }
+  skip_item();
+  const ExprList understood = item.value != nullptr ? ExprList{item.value} : ExprList{};
+  item = {range_from(start), make(ExprKind::Unknown, start, {}, understood)};
+  const Token& last = tokens_.list[at_ - 1];
+  const bool has_alias = at_ >= rest + 2 && tokens_.list[at_ - 2].text == "as" &&
+                         (last.kind == TokenKind::Word || last.kind == TokenKind::Quoted);
+  if (has_alias) {
+    --at_;
+    item.alias = parse_name();
+  }
+  items.push_back(item);
+  if (!has_alias || has_placeholder(spelling(range_from(rest)))) items.push_back({range_from(start)});
+}
+
+Name Parser::parse_alias() {
+  if (accept("as")) return at(TokenKind::Open) ? Name{} : parse_name();
+  return at_name() && !at_clause() ? parse_name() : Name{};
+}
+
+bool Parser::at_star() const {
+  size_t ahead = 0;
+  while (at(".", ahead + 1) && !at(TokenKind::Open, ahead) && !at("*", ahead)) ahead += 2;
+  return at("*", ahead);
+}
+
+const Star* Parser::parse_star() {
+  Star* star = arena_.make<Star>();
+  std::vector<Name> qualifier;
+  while (!accept("*")) {
+    qualifier.push_back(parse_name());
+    accept(".");
+  }
+  star->qualifier = arena_.copy(qualifier);
+  while (true) {
+    if (at("exclude") || (at("except") && at("(", 1) && !at("select", 2))) {
+      skip();
+      star->except = parse_name_list();
+    } else if (accept("replace")) {
+      star->replace = parse_aliased_list();
+    } else if (accept("rename")) {
+      star->rename = parse_aliased_list();
+    } else {
+      return star;
+    }
+  }
+}
+
+// The arguments are those that star_text() writes.
+const Star* Parser::parse_star_placeholder() {
+  Star* star = arena_.make<Star>();
+  Source* relation = arena_.make<Source>();
+  star->relation = relation;
+  skip();
+  if (!at("(")) return star;
+  return in_brackets([&] {
+    const size_t start = at_;
+    parse_table(*relation);
+    relation->range = range_from(start);
+    skip_item();
+    std::vector<Name> names;
+    while (accept(",")) names.push_back(parse_name());
+    constexpr size_t kFixed = 4;
+    names.resize(std::max(names.size(), kFixed));
+    const Names arguments = arena_.copy(names);
+    if (!arguments[0].text.empty()) star->qualifier = arguments.first(1);
+    star->prefix = arguments[1].text;
+    star->suffix = arguments[2].text;
+    star->only = arguments[3].text == "only";
+    star->except = arguments.subspan(kFixed);
+    return star;
+  });
+}
+
+// `(value as name, ...)` or one such pair. An entry that is not understood has no alias.
+std::span<const Aliased> Parser::parse_aliased_list() {
+  std::vector<Aliased> list;
+  const auto parse_one = [&] {
+    const Expr* value = parse_expression();
+    list.push_back({value, parse_alias()});
+  };
+  if (!at("(")) {
+    parse_one();
+    return arena_.copy(list);
+  }
+  return in_brackets([&] {
+    while (!at_end()) {
+      parse_one();
+      const size_t rest = at_;
+      while (!at_end() && !at(",")) skip();
+      if (at_ > rest) list.push_back({make(ExprKind::Unknown, rest)});
+      accept(",");
+    }
+    return arena_.copy(list);
+  });
+}
+
+}  // namespace pipelint::sql

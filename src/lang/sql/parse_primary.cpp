@@ -1,0 +1,186 @@
+#include "base/text.h"
+#include "lang/sql/parser.h"
+#include "lang/sql/placeholder.h"
+#include "lang/sql/words.h"
+
+namespace pipelint::sql {
+
+const Expr* Parser::parse_primary() {
+  const size_t start = at_;
+  const auto single = [&](ExprKind kind) {
+    skip();
+    return make(kind, start, spelling(range_from(start)));
+  };
+  switch (peek().kind) {
+    case TokenKind::Word:
+    case TokenKind::Quoted: return parse_word();
+    case TokenKind::Open: return parse_bracketed();
+    case TokenKind::Number: return single(ExprKind::Literal);
+    case TokenKind::Parameter: return single(ExprKind::Opaque);
+    case TokenKind::String:
+      while (at(TokenKind::String, 1)) skip();
+      return single(has_placeholder(peek().text) ? ExprKind::Opaque : ExprKind::Literal);
+    case TokenKind::SurrogateKey: skip(); return parse_call(start, ExprKind::SurrogateKey, {});
+    case TokenKind::Star: skip(); return at("(") ? single(ExprKind::Unknown) : make(ExprKind::Unknown, start);
+    case TokenKind::Hole:
+    case TokenKind::Value:
+    case TokenKind::Relation: {
+      if (at(".", 1)) return parse_word();
+      const ExprKind kind = at(TokenKind::Hole) ? ExprKind::Unknown : ExprKind::Opaque;
+      skip();
+      if (at(TokenKind::String)) skip();  // a type before its literal
+      return parse_call(start, kind, {});
+    }
+    default: break;
+  }
+  if (at("*")) return single(ExprKind::Star);
+  if (at_any({":", "%"}) && at(TokenKind::Word, 1)) skip();
+  const bool is_parameter = at_ > start || at("?");
+  return is_parameter ? single(ExprKind::Opaque) : make(ExprKind::Unknown, start);
+}
+
+// A subquery, a value in brackets, a tuple, an array or an object.
+const Expr* Parser::parse_bracketed() {
+  const size_t start = at_;
+  const bool is_round = at("(");
+  ExprList controls;
+  ExprList items;
+  const Query* query = in_brackets([&]() -> const Query* {
+    const size_t inside = at_;
+    if (at("(")) skip();
+    const bool is_query =
+        at_ > inside ? at_set_operator() : at_query() || (at(TokenKind::Hole) && at("select", 1));
+    at_ = inside;
+    if (is_query) return parse_query();
+    items = parse_arguments({}, controls);
+    return nullptr;
+  });
+  if (is_round && items.size() == 1 && controls.empty()) return items[0];
+  Expr* expression = make(query != nullptr ? ExprKind::Subquery : ExprKind::Call, start, {}, items);
+  expression->query = query;
+  expression->controls = arena_.copy(controls);
+  return expression;
+}
+
+const Expr* Parser::parse_word() {
+  const size_t start = at_;
+  if (at(TokenKind::Word) && !at(".", 1)) {
+    if (at("case")) return parse_case();
+    if (at("not")) return parse_negation();
+    if (is_reserved(peek().text) || (at_clause() && !at("(", 1))) return make(ExprKind::Unknown, start);
+    if (at_any({"cast", "try_cast", "safe_cast"}) && at("(", 1)) return parse_cast();
+    if (accept_any({"null", "true", "false"}))
+      return make(ExprKind::Literal, start, spelling(range_from(start)));
+    if (const Expr* value = parse_typed_value()) return value;
+  }
+  const bool is_bare = at(TokenKind::Word) && !at(".", 1);
+  std::vector<Name> path{parse_name()};
+  while (at(".") && !at(TokenKind::Open, 1)) {
+    skip();
+    if (accept("*")) {
+      Expr* star = make(ExprKind::Star, start);
+      star->path = arena_.copy(path);
+      return star;
+    }
+    path.push_back(parse_name());
+  }
+  const std::string_view last = tokens_.list[at_ - 1].text;
+  if ((at("(") && !at("+", 1)) || (is_bare && is_niladic(last)))
+    return parse_call(start, ExprKind::Call, last);
+  Expr* column = make(ExprKind::Column, start);
+  column->path = arena_.copy(path);
+  return column;
+}
+
+// `date '2025-01-31'`, `interval 1 day`, `array<int>[1]`. Null if none is here.
+const Expr* Parser::parse_typed_value() {
+  const size_t start = at_;
+  const TokenKind next = peek(1).kind;
+  if (at("interval")) return parse_interval();
+  const bool is_generic =
+      at_any({"array", "struct", "map"}) && (peek(1).text.starts_with('<') || at_any({"[", "{"}, 1));
+  const bool is_template = next == TokenKind::Value || (next == TokenKind::Hole && !at_any({",", "from"}, 2));
+  const bool is_long_type = (at_any({"timestamp", "time"}) && at_any({"with", "without"}, 1)) ||
+                            (at("double") && at("precision", 1));
+  if (!is_generic && !is_long_type && next != TokenKind::String &&
+      !(is_template && is_type_name(peek().text))) {
+    return nullptr;
+  }
+  const std::string_view type = parse_type();
+  if (is_generic && !at(TokenKind::Open)) {
+    if (follows("]")) return make(ExprKind::Literal, start, type);
+    at_ = start;
+    return nullptr;
+  }
+  const Level level(*this);
+  const Expr* value = level.too_deep() ? make(ExprKind::Unknown, start) : parse_primary();
+  return make(is_generic ? ExprKind::Call : ExprKind::Cast, start, is_generic ? "" : type, {value});
+}
+
+const Expr* Parser::parse_interval() {
+  const size_t start = at_++;
+  const bool has_amount = at(TokenKind::String) || at(TokenKind::Number) || at(TokenKind::Hole) ||
+                          at(TokenKind::Value) || at_any({"(", "-", "+"}) || (at_name() && !at_clause());
+  const bool is_literal = at(TokenKind::String);
+  const Expr* amount = nullptr;
+  if (has_amount) amount = is_literal ? parse_primary() : parse_arithmetic();
+  bool has_unit = false;
+  // One-letter units are left alone: they are likelier to be an alias.
+  while (has_amount && ((peek().text.size() > 2 && is_date_part(peek().text)) ||
+                        (!has_unit && (at(TokenKind::Value) || (at(TokenKind::Hole) && !is_literal))))) {
+    has_unit = true;
+    skip();
+    if (!accept("to") && (at(TokenKind::Number) || at(TokenKind::String))) skip();
+  }
+  if (amount == nullptr || (!has_unit && amount->kind == ExprKind::Column)) {
+    at_ = start;  // a column of that name
+    return nullptr;
+  }
+  return make(ExprKind::Operator, start, "interval", {amount});
+}
+
+const Expr* Parser::parse_case() {
+  const size_t start = at_++;
+  ExprList results;
+  ExprList conditions;
+  const auto at_part = [&] { return at_any({"when", "then", "else", "end"}) && !follows("."); };
+  ExprList* list = &conditions;
+  while (!at_end() && !at_any({"from", "select"}) && !accept("end")) {
+    if (at_part()) {
+      list = at("when") ? &conditions : &results;
+      skip();
+    }
+    const size_t part = at_;
+    const Expr* value = parse_expression();
+    while (accept(",")) conditions.push_back(parse_expression());
+    if (!at_part()) {
+      for (size_t nested = 0; !at_end() && !(at("from") && at_clause()) && (nested > 0 || !at_part());
+           skip()) {
+        if (at("case")) ++nested;
+        if (at("end")) --nested;
+      }
+      results.push_back(make(ExprKind::Unknown, part, {}, {value}));
+    } else {
+      list->push_back(value);
+    }
+  }
+  Expr* expression = make(ExprKind::Case, start, {}, results);
+  expression->controls = arena_.copy(conditions);
+  return expression;
+}
+
+const Expr* Parser::parse_cast() {
+  const size_t start = at_;
+  const bool may_fail = at("cast");
+  skip();
+  std::string_view type;
+  const Expr* value = in_brackets([&] {
+    const Expr* operand = parse_expression();
+    if (!accept("as")) return static_cast<const Expr*>(make(ExprKind::Unknown, start, {}, {operand}));
+    type = parse_type();
+    return operand;
+  });
+  return make(may_fail ? ExprKind::Cast : ExprKind::TryCast, start, type, {value});
+}
+
+}  // namespace pipelint::sql

@@ -1,0 +1,174 @@
+#include "lang/sql/parser.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "lang/sql/parse.h"
+#include "lang/sql/words.h"
+
+namespace pipelint::sql {
+
+Parser::Parser(std::string_view text, Dialect dialect, Arena& arena)
+    : text_(text), dialect_(dialect), arena_(arena), tokens_(tokenize(text, dialect, arena)) {}
+
+bool Parser::Level::too_deep() const { return depth_ > limits::kNestingDepth; }
+
+bool Parser::at_any(std::initializer_list<std::string_view> choices, size_t ahead) const {
+  return is_one_of(peek(ahead).text, choices);
+}
+
+bool Parser::at_name(size_t ahead) const {
+  return at(TokenKind::Quoted, ahead) || (at(TokenKind::Word, ahead) && !is_reserved(peek(ahead).text));
+}
+
+bool Parser::at_end() const {
+  const TokenKind kind = peek().kind;
+  return kind == TokenKind::Close || kind == TokenKind::Semicolon || kind == TokenKind::End;
+}
+
+bool Parser::at_query() const {
+  return at_any({"select", "with", "from"}) || (at("values") && (at("(", 1) || at(TokenKind::Hole, 1)));
+}
+
+bool Parser::at_set_operator() const {
+  if (at_any({"union", "intersect"})) return true;
+  if (at_any({"except", "minus"})) {
+    return at_any({"select", "all", "distinct", "(", "with", "values"}, 1) || at(TokenKind::Hole, 1);
+  }
+  const size_t outer = at("outer", 1) ? 2 : 1;
+  return at_any({"full", "left", "inner", "outer"}) && at("union", outer);
+}
+
+// Most of these words are also names of columns, so what follows them decides.
+bool Parser::at_clause() const {
+  if (!at(TokenKind::Word)) return at_end() || at("|>");
+  if (follows(".")) return false;
+  if (at("from")) return !follows("distinct");
+  if (at_any({"select", "where", "having", "qualify", "into", "returning"})) return true;
+  if (at("by", 1)) return at_any({"group", "order", "connect", "cluster", "distribute", "sort"});
+  if (at_any({"limit", "offset"})) {
+    const TokenKind next = peek(1).kind;
+    return next == TokenKind::Number || next == TokenKind::Hole || next == TokenKind::Value ||
+           next == TokenKind::Parameter || at_any({"all", "null", "("}, 1);
+  }
+  if (at("window")) return at_name(1) && at("as", 2);
+  if (at("fetch")) return at_any({"first", "next"}, 1);
+  if (at("start")) return at("with", 1);
+  if (at("for")) return at_any({"update", "share"}, 1);
+  if (at("on")) return at("conflict", 1);
+  if (at("when")) return at("matched", 1) || (at("not", 1) && at("matched", 2));
+  return at_set_operator();
+}
+
+bool Parser::accept(std::string_view text) {
+  if (!at(text)) return false;
+  ++at_;
+  return true;
+}
+
+bool Parser::accept_any(std::initializer_list<std::string_view> choices) {
+  if (!at_any(choices)) return false;
+  ++at_;
+  return true;
+}
+
+bool Parser::accept_words(std::initializer_list<std::string_view> sequence) {
+  size_t ahead = 0;
+  for (const std::string_view word : sequence) {
+    if (!at(word, ahead++)) return false;
+  }
+  at_ += ahead;
+  return true;
+}
+
+void Parser::skip() {
+  if (at_end()) return;
+  const size_t last = at(TokenKind::Open) ? peek().partner : at_;
+  at_ = std::min(last + 1, tokens_.list.size() - 1);
+}
+
+void Parser::skip_item() {
+  while (!at_item_end()) skip();
+}
+
+bool Parser::next_statement() {
+  while (!at(TokenKind::Semicolon) && !at(TokenKind::End)) ++at_;
+  while (at(TokenKind::Semicolon)) ++at_;
+  return !at(TokenKind::End);
+}
+
+bool Parser::touches_previous() const {
+  return at_ > 0 && tokens_.list[at_ - 1].range.end == peek().range.begin;
+}
+
+size_t Parser::past_brackets(size_t ahead) const { return peek(ahead).partner + 1 - at_; }
+
+Range Parser::range_from(size_t position) const {
+  const uint32_t begin = tokens_.list[position].range.begin;
+  return {begin, at_ > position ? tokens_.list[at_ - 1].range.end : begin};
+}
+
+Expr* Parser::make(ExprKind kind, size_t start, std::string_view text, const ExprList& operands) {
+  Expr* expression = arena_.make<Expr>(kind, range_from(start), text);
+  if (!operands.empty()) expression->operands = arena_.copy(operands);
+  return expression;
+}
+
+Name Parser::parse_name() {
+  if (at_end()) return {};
+  const bool quoted = at(TokenKind::Quoted) || at(TokenKind::String);
+  const Range range = peek().range;
+  skip();
+  return {quoted ? unquoted(spelling(range)) : spelling(range), range, quoted};
+}
+
+Names Parser::parse_name_list() {
+  if (!at("(")) return arena_.copy(std::vector{parse_name()});
+  return in_brackets([&] {
+    std::vector<Name> names;
+    while (!at_end()) {
+      names.push_back(parse_name());
+      while (accept(".")) names.back() = parse_name();
+      for (; !at_end() && !accept(","); skip()) {
+        if (at(TokenKind::Hole)) names.push_back({spelling(peek().range), peek().range});
+      }
+    }
+    return arena_.copy(names);
+  });
+}
+
+Names Parser::parse_table_name() {
+  std::vector<Name> parts;
+  do {
+    if (at(".")) {  // db..table
+      parts.emplace_back();
+      continue;
+    }
+    const size_t start = at_;
+    Name name = parse_name();
+    if (name.quoted && text_[name.range.begin] == '`') {
+      for (const std::string_view part : split(name.text, '.')) parts.push_back({part, name.range, true});
+      continue;
+    }
+    while (!name.quoted && touches_previous() && !at_end() && (at("-") || at("*") || follows("-"))) skip();
+    if (at_ > start + 1) name = {spelling(range_from(start)), range_from(start)};
+    parts.push_back(name);
+  } while (accept("."));
+  return arena_.copy(parts);
+}
+
+const Query& parse_query(std::string_view text, Dialect dialect, Arena& arena) {
+  Parser parser(text, dialect, arena);
+  // Without its brackets and quotes in pairs, no part of the text can be trusted to be what it seems.
+  if (parser.damaged())
+    return *arena.make<Query>(QueryKind::Unknown, Range{0, static_cast<uint32_t>(text.size())});
+  size_t last = 0;
+  while (parser.next_statement()) last = parser.position();
+  parser.move_to(last);
+  return *parser.parse_query();
+}
+
+Exprs parse_expressions(std::string_view text, Dialect dialect, Arena& arena) {
+  return Parser(text, dialect, arena).parse_expression_list();
+}
+
+}  // namespace pipelint::sql

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "lang/sql/ast.h"
+#include "lang/sql/dialect.h"
+#include "lang/sql/lexer.h"
+
+namespace pipelint::sql {
+
+// A cursor over tokens, and the grammar of queries. No method fails or passes the end of the
+// brackets or statement that it starts in. Words are given in lower case.
+class Parser {
+ public:
+  Parser(std::string_view text, Dialect dialect, Arena& arena);
+
+  // The cursor (parser.cpp).
+  const Token& peek(size_t ahead = 0) const {
+    return tokens_.list[std::min(at_ + ahead, tokens_.list.size() - 1)];
+  }
+  bool at(std::string_view text, size_t ahead = 0) const { return peek(ahead).text == text; }
+  bool at(TokenKind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
+  bool at_any(std::initializer_list<std::string_view> choices, size_t ahead = 0) const;
+  bool at_name(size_t ahead = 0) const;  // a quoted name, or a word that is not reserved
+  bool at_end() const;                   // of the brackets, the statement or the text
+  bool at_query() const;
+  bool accept(std::string_view text);
+  bool accept_any(std::initializer_list<std::string_view> choices);
+  bool accept_words(std::initializer_list<std::string_view> sequence);  // all or none
+  void skip();                                                          // one token, or a pair of brackets
+  bool next_statement();  // moves past the next semicolon; false when no statement is left
+  size_t position() const { return at_; }
+  void move_to(size_t position) { at_ = position; }
+  Range range_from(size_t position) const;  // up to the cursor
+  std::string_view spelling(Range range) const { return text_.substr(range.begin, range.end - range.begin); }
+  bool damaged() const { return tokens_.damaged; }
+
+  // At an opening bracket: runs `parse` inside, and moves past the closing one.
+  template <class Parse>
+  auto in_brackets(const Parse& parse) {
+    const size_t close = peek().partner;
+    ++at_;
+    auto result = parse();
+    at_ = std::min(close + 1, tokens_.list.size() - 1);
+    return result;
+  }
+
+  Name parse_name();         // takes any one token
+  Names parse_name_list();   // `(a, b int)` or one bare name
+  Names parse_table_name();  // `db.schema.table`, `my-project.sales.orders`
+
+  // Queries (parse_query.cpp, parse_items.cpp).
+  const Query* parse_query();
+  std::span<const Cte> parse_ctes();  // none when no WITH is here
+  std::span<const SelectItem> parse_select_items();
+
+  // FROM clauses (parse_from.cpp).
+  std::span<const Source> parse_sources();  // with their joins, up to the next clause
+  Source parse_source();                    // one table or subquery, with its alias
+
+  // Expressions (parse_expression.cpp, parse_primary.cpp, parse_call.cpp).
+  const Expr* parse_expression();  // as much as is understood
+  Exprs parse_expression_list();   // up to the next clause, passing over what is not understood
+  std::string_view parse_type();
+
+ private:
+  // Counts a level of nesting for as long as it lives.
+  class Level {
+   public:
+    explicit Level(Parser& parser) : depth_(parser.depth_) { ++depth_; }
+    Level(const Level&) = delete;
+    Level& operator=(const Level&) = delete;
+    ~Level() { --depth_; }
+    bool too_deep() const;
+
+   private:
+    size_t& depth_;
+  };
+
+  // Casts, subscripts or comparisons applied one after another to the same value.
+  static constexpr size_t kChainLength = 16;
+
+  using ExprList = std::vector<const Expr*>;
+
+  bool at_clause() const;  // or at_end()
+  bool at_set_operator() const;
+  bool at_item_end() const { return at(",") || at_clause(); }
+  bool follows(std::string_view text) const { return at_ > 0 && tokens_.list[at_ - 1].text == text; }
+  bool touches_previous() const;
+  size_t past_brackets(size_t ahead) const;  // how far ahead the token after that Open's partner is
+  void skip_item();
+  Expr* make(ExprKind kind, size_t start, std::string_view text = {}, const ExprList& operands = {});
+
+  bool at_cte() const;
+  Cte parse_cte();
+  const Query* unknown_query(size_t start);
+  void parse_query_body(Query& query);
+  bool parse_set_operator(Branch& branch);
+  const Query* parse_query_term();
+  void parse_query_tail(ExprList& order_by);
+  const Select* parse_select();
+  void parse_select_head(Select& select, ExprList& clauses);
+  void parse_select_clauses(Select& select, ExprList& clauses);
+  std::span<const Exprs> parse_rows();
+  bool at_literal_row() const;
+  void parse_select_item(std::vector<SelectItem>& items);
+  void recover_select_item(size_t start, SelectItem item, std::vector<SelectItem>& items);
+  bool at_star() const;
+  const Star* parse_star();
+  const Star* parse_star_placeholder();
+  Name parse_alias();
+  std::span<const Aliased> parse_aliased_list();
+
+  bool at_join() const;
+  void parse_join_words(Source& source);
+  void parse_join_condition(Source& source);
+  Source parse_lateral_view();
+  void parse_table(Source& source);
+  void parse_bracketed_source(Source& source);
+  void parse_source_alias(Source& source);
+  bool parse_source_modifier(Source& source);
+  const Pivot* parse_pivot();
+
+  const Expr* parse_chain(std::string_view word, const Expr* (Parser::*parse_operand)());
+  const Expr* parse_conjunction();
+  const Expr* parse_negation();
+  const Expr* parse_comparison();
+  std::string_view parse_predicate(ExprList& operands);
+  bool at_arithmetic() const;
+  const Expr* parse_arithmetic();
+  const Expr* parse_signed();
+  const Expr* parse_postfix(size_t start, const Expr* value);
+  bool at_field() const;
+  const Expr* parse_fields(size_t start, const Expr* value);
+  const Expr* parse_whole_expression();
+  void skip_ordering();
+
+  const Expr* parse_primary();
+  const Expr* parse_bracketed();
+  const Expr* parse_word();
+  const Expr* parse_typed_value();
+  const Expr* parse_interval();
+  const Expr* parse_case();
+  const Expr* parse_cast();
+  const Expr* parse_call(size_t start, ExprKind kind, std::string_view name);
+  ExprList parse_arguments(std::string_view function, ExprList& controls);
+  const Expr* parse_argument(std::string_view function, size_t index);
+  bool at_lambda(std::string_view function) const;
+  bool at_date_part(std::string_view function, size_t index) const;
+  void parse_call_suffixes(ExprList& controls);
+  void parse_window(ExprList& controls);
+
+  std::string_view text_;
+  Dialect dialect_;
+  Arena& arena_;
+  Tokens tokens_;
+  size_t at_ = 0;
+  size_t depth_ = 0;
+};
+
+}  // namespace pipelint::sql

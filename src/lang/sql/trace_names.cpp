@@ -1,0 +1,234 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "lang/sql/placeholder.h"
+#include "lang/sql/tracer.h"
+#include "lang/sql/words.h"
+
+// Finds what a name in an expression stands for.
+namespace pipelint::sql {
+namespace {
+
+// Keeps a name that could belong to any of a thousand tables from costing a thousand times over.
+constexpr size_t kMostSearched = 64;
+
+bool has_unknown_name(const Scope& scope) {
+  return std::any_of(scope.bindings.begin(), scope.bindings.end(), [](const Binding& binding) {
+    return has_placeholder(binding.name) || binding.source->kind == SourceKind::Unknown ||
+           (binding.source->kind == SourceKind::Placeholder && binding.name.empty());
+  });
+}
+
+// Whether an item other than the one being traced may give that name: a later alias, or a hole.
+bool may_be_alias(const Scope& scope, std::string_view name) {
+  return std::any_of(scope.items.begin(), scope.items.end(), [&](const SelectItem& item) {
+    const bool is_unknown =
+        (item.value == nullptr && item.star == nullptr) || has_placeholder(item.alias.text);
+    return &item != scope.item && (is_unknown || equals_ignoring_case(item.alias.text, name));
+  });
+}
+
+}  // namespace
+
+bool Tracer::has_dotted_fields() const {
+  return options_.dialect != Dialect::Snowflake && options_.dialect != Dialect::Postgres;
+}
+
+Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
+  const Slot unknown{.value = &unknown_};
+  if (has_item(parameters_, lower(path[0].text))) return {.value = make({})};
+  if (path.size() == 1) return resolve_name(path[0], range, scope);
+  if (const std::optional<Slot> slot = resolve_qualified(path, range, scope)) return *slot;
+
+  // A field of a struct; unless the first name is a table's, and only looks like none.
+  const bool is_sequence = equals_ignoring_case(path.back().text, "nextval");
+  if (is_sequence || !has_dotted_fields()) return unknown;
+  for (const Scope* level = &scope; level != nullptr; level = level->outer) {
+    if (has_unknown_name(*level) && !is_in_reach(&scope, lower(path[0].text))) return unknown;
+  }
+  return {.value = derive(resolve_name(path[0], path[0].range, scope).value)};
+}
+
+// table.column, schema.table.column or database.schema.table.column, and then any fields.
+std::optional<Slot> Tracer::resolve_qualified(Names path, Range range, const Scope& scope) {
+  constexpr size_t kMostQualifiers = 3;
+  for (size_t i = 0; i < kMostQualifiers && i + 1 < path.size(); ++i) {
+    const Binding* binding = find_binding(lower(path[i].text), scope);
+    if (binding == nullptr || (i > 0 && !binding->source->alias.text.empty())) continue;
+    const std::string_view name = lower(path[i + 1].text);
+    const std::vector<Slot>& slots = binding->table->slots;
+    const bool is_struct_too =
+        has_dotted_fields() && !binding->table->gap && is_in_reach(&scope, lower(path[0].text)) &&
+        std::none_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; });
+    if (is_struct_too) return {};
+    const Slot slot = resolve_in({binding, 1}, path[i + 1], {range.begin, path[i + 1].range.end});
+    return i + 2 == path.size() ? slot : Slot{.value = derive(slot.value)};
+  }
+  return {};
+}
+
+Slot Tracer::resolve_name(const Name& name, Range range, const Scope& scope) {
+  if (has_placeholder(name.text)) return {.value = &unknown_};
+  Search search{lower(name.text)};
+  bool may_be_certain = &name != keyword_;
+  for (const Scope* level = &scope; level != nullptr; level = level->outer) {
+    if (const std::optional<Slot> slot = find_slot(level->bindings, search, range)) return *slot;
+    if (const std::optional<Slot> slot = find_alias(*level, search)) return *slot;
+    for (const Binding& binding : level->bindings) {
+      if (binding.name == search.name && binding.table->rest != nullptr)
+        return {.value = binding.table->rest};
+    }
+    if (search.is_open()) {
+      // It may also be an outer query's column, or a table's whole row.
+      const bool may_be_other =
+          is_in_reach(level->outer, search.name) || find_binding(search.name, *level) != nullptr;
+      if (may_be_other) ++search.opaque;
+      break;
+    }
+    may_be_certain = may_be_certain && spend(level->items.size()) && !may_be_alias(*level, search.name) &&
+                     find_binding(search.name, *level) == nullptr;
+  }
+  return settle(search, name, range, may_be_certain);
+}
+
+Slot Tracer::resolve_in(std::span<const Binding> bindings, const Name& name, Range range) {
+  if (has_placeholder(name.text)) return {.value = &unknown_};
+  Search search{lower(name.text)};
+  const std::optional<Slot> slot = find_slot(bindings, search, range);
+  return slot ? *slot : settle(search, name, range, true);
+}
+
+std::optional<Slot> Tracer::find_slot(std::span<const Binding> bindings, Search& search, Range range) {
+  for (const Binding& binding : bindings) {
+    const Table& table = *binding.table;
+    if (!spend(1 + table.slots.size() + table.passes.size())) return Slot{.value = &unknown_};
+    for (const Slot& slot : table.slots) {
+      search.unnamed = search.unnamed || slot.name.empty();
+      if (slot.name != search.name) continue;
+      for (const ValueOrigin& origin : slot.direct ? slot.value->origins : std::span<const ValueOrigin>()) {
+        if (origin.flow == Flow::Same)
+          result_.reads.push_back({origin.relation, std::string(origin.column), locate(range)});
+      }
+      Slot found = slot;
+      if (binding.nullable) found.value = or_null(slot.value);
+      return found;
+    }
+  }
+  for (const Binding& binding : bindings) {
+    search.tables.push_back(binding.table);
+    if (binding.table->opaque) {
+      ++search.opaque;
+      search.rest = binding.table->rest;
+    }
+    for (const Pass& pass : binding.table->passes) {
+      if (!spend(pass.except.size()) || has_item(pass.except, search.name)) continue;
+      search.passes.push_back(&pass);
+      if (pass.open) search.open.push_back(&pass);
+    }
+  }
+  return {};
+}
+
+// An earlier item of the same select. A column of that name in the FROM clause would come first.
+std::optional<Slot> Tracer::find_alias(const Scope& scope, const Search& search) {
+  if (scope.output == nullptr || !spend(scope.output->slots.size())) return {};
+  const std::vector<Slot>& slots = scope.output->slots;
+  const auto slot =
+      std::find_if(slots.begin(), slots.end(), [&](const Slot& own) { return own.name == search.name; });
+  if (slot == slots.end()) return {};
+  if (!search.is_open()) return *slot;
+  const auto origins = slot->value->origins;
+  const bool is_column = std::any_of(origins.begin(), origins.end(),
+                                     [&](const ValueOrigin& origin) { return origin.column == search.name; });
+  const bool sees_aliases =
+      scope.item == nullptr || (options_.dialect != Dialect::Postgres &&
+                                options_.dialect != Dialect::BigQuery && options_.dialect != Dialect::Trino);
+  if (!sees_aliases) return {};
+  if (is_column)
+    return origins.size() == 1 && origins[0].flow == Flow::Same ? std::optional(*slot) : std::nullopt;
+  Value value = *slot->value;
+  value.bases = bases_of({slot->value});
+  value.traced = false;
+  return Slot{.value = make(value)};
+}
+
+bool Tracer::is_in_reach(const Scope* scope, std::string_view name) {
+  for (; scope != nullptr; scope = scope->outer) {
+    for (const Binding& binding : scope->bindings) {
+      const std::vector<Slot>& slots = binding.table->slots;
+      if (!spend(1 + slots.size())) return true;
+      if (std::any_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; }))
+        return true;
+    }
+  }
+  return false;
+}
+
+// No slot has the name: it is a column of an open relation, or cannot be placed, or does not exist.
+Slot Tracer::settle(const Search& search, const Name& name, Range range, bool may_be_certain) {
+  const std::vector<const Pass*>& open = search.open;
+  if (doubt_ > 0) return {.value = &unknown_};
+
+  const bool is_certain =
+      may_be_certain && open.empty() && search.opaque == 0 && !search.unnamed &&
+      (name.quoted ? options_.dialect != Dialect::Unknown : !is_pseudo_column(search.name));
+  const bool is_read = open.size() == 1 && search.opaque == 0 && !open[0]->optional;
+  if (is_read) result_.reads.push_back({open[0]->relation, std::string(search.name), locate(range)});
+
+  Unresolved unresolved{.column = std::string(search.name), .certain = is_certain};
+  for (const Pass* pass : search.passes) {
+    const bool counts = (is_certain || !pass->optional) && !(is_read && pass->open);
+    if (counts && unresolved.searched.size() < kMostSearched &&
+        !has_item(unresolved.searched, pass->relation)) {
+      unresolved.searched.push_back(pass->relation);
+    }
+  }
+  if (is_certain) unresolved.similar = similar_names(search);
+  if (is_certain || !unresolved.searched.empty()) {
+    unresolved.span = locate(range);
+    result_.unresolved.push_back(std::move(unresolved));
+  }
+
+  if (open.empty() && search.opaque == 1 && search.rest != nullptr) return {.value = search.rest};
+  const bool is_union =
+      std::all_of(open.begin(), open.end(), [](const Pass* pass) { return pass->optional; });
+  if (open.empty() || search.opaque > 0 || !(is_read || is_union)) return {.value = make(unknown_)};
+  Values values;
+  for (const Pass* pass : open) values.push_back(relation_value(pass->relation, search.name));
+  if (open[0]->mixed || is_union) values.push_back(&unknown_);
+  return {.name = search.name, .value = unite(values), .direct = true};
+}
+
+std::vector<std::string> Tracer::similar_names(const Search& search) {
+  std::vector<std::string> names;
+  for (const Table* table : search.tables) {
+    if (!spend_copies(table->slots.size())) return {};
+    for (const Slot& slot : table->slots) names.emplace_back(slot.name);
+  }
+  return closest_names(search.name, names);
+}
+
+const Binding* Tracer::find_binding(std::string_view name, const Scope& scope) {
+  const std::optional<Placeholder> placeholder = read_placeholder(name);
+  if (placeholder && placeholder->kind == PlaceholderKind::Relation) name = table_name(placeholder->number);
+  if (name.empty()) return nullptr;
+  for (const Scope* level = &scope; level != nullptr && spend(level->bindings.size()); level = level->outer) {
+    for (const Binding& binding : level->bindings) {
+      if (binding.name == name) return &binding;
+    }
+  }
+  return nullptr;
+}
+
+std::string_view Tracer::table_name(uint32_t placeholder) {
+  return options_.table_name_of ? lower(options_.table_name_of(placeholder)) : std::string_view();
+}
+
+// One value for each column of an open relation, so that a bound on it is seen wherever it is used.
+const Value* Tracer::relation_value(RelationIndex relation, std::string_view column) {
+  const Value*& value = relation_values_[{relation, column}];
+  if (value == nullptr) value = make({.origins = {arena_.make<ValueOrigin>(relation, column), 1}});
+  return value;
+}
+
+}  // namespace pipelint::sql

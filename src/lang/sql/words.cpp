@@ -1,0 +1,61 @@
+#include "lang/sql/words.h"
+
+#include "base/text.h"
+
+namespace pipelint::sql {
+
+WordSet::WordSet(std::string_view words_between_spaces) {
+  for (const std::string_view word : split(words_between_spaces, ' ')) words_.insert(word);
+}
+
+bool is_reserved(std::string_view word) {
+  static const WordSet words(
+      "and as between case distinct else from having in intersect is join like not on or select then union "
+      "using when where with");
+  return word.size() <= 9 && words.contains(word);
+}
+
+bool is_date_part(std::string_view word) {
+  static const WordSet words(
+      "millennium millennia century centuries decade decades year years y yy yyy yyyy yr yrs isoyear quarter "
+      "quarters q qtr qtrs month months mm mon mons week weeks w wk ww woy wy isoweek weekiso week_iso "
+      "weekofyear weekofyeariso yearofweek yearofweekiso day days d dd dayofmonth dayofweek dayofweekiso "
+      "dayofweek_iso weekday weekday_iso dow dow_iso isodow dw dw_iso dayofyear yearday doy dy hour hours h "
+      "hh "
+      "hr hrs minute minutes m mi min mins n second seconds s ss sec secs millisecond milliseconds ms msec "
+      "microsecond microseconds us usec nanosecond nanoseconds ns nsec nanosec nsecond epoch epoch_second "
+      "epoch_seconds epoch_millisecond epoch_milliseconds epoch_microsecond epoch_microseconds "
+      "epoch_nanosecond epoch_nanoseconds timezone_hour timezone_minute tzh tzm");
+  return words.contains(word);
+}
+
+bool is_type_name(std::string_view word) {
+  static const WordSet words(
+      "bigint bignumeric binary bool boolean bytea bytes char date datetime decimal double float float4 "
+      "float8 float64 int int2 int4 int8 int64 int256 integer json jsonb number numeric nvarchar real "
+      "smallint string text time timestamp timestamp_ltz timestamp_ntz timestamp_tz timestamptz tinyint "
+      "uint256 uuid varbinary varchar variant");
+  return words.contains(word);
+}
+
+bool is_niladic(std::string_view word) {
+  static const WordSet words(
+      "current_catalog current_database current_date current_datetime current_path current_role "
+      "current_schema current_time current_timestamp current_user localtime localtimestamp session_user "
+      "sysdate systimestamp");
+  return words.contains(word);
+}
+
+bool is_pseudo_column(std::string_view word) {
+  static const WordSet words(
+      "user level rownum rowid ctid oid tableoid xmin xmax cmin cmax _partitiontime _partitiondate "
+      "_table_suffix _file_name _metadata default all");
+  return words.contains(word) || contains(word, "$");
+}
+
+bool is_argument_keyword(std::string_view word) {
+  static const WordSet words("nfc nfd nfkc nfkd sunday monday tuesday wednesday thursday friday saturday");
+  return words.contains(word) || is_date_part(word) || is_type_name(word);
+}
+
+}  // namespace pipelint::sql
