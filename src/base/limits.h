@@ -21,6 +21,12 @@ inline constexpr size_t kCallDepth = 100;
 inline constexpr size_t kStringBytes = size_t{16} << 20;
 inline constexpr size_t kListItems = 200'000;
 
+// For one Jinja file: all the values that it makes, how deep its evaluation goes, and how many texts
+// its unknown conditions may give.
+inline constexpr size_t kTemplateBytes = size_t{256} << 20;
+inline constexpr size_t kTemplateDepth = 4'000;
+inline constexpr size_t kTemplateVariants = 8;
+
 // For one DAG file: all its strings and containers, the alternatives of one value, and the size of the
 // formula that says when something happens.
 inline constexpr size_t kHeapBytes = size_t{256} << 20;

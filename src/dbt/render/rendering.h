@@ -68,8 +68,8 @@ struct MacroCall {
 struct Rendering {
   Located<std::string> name;  // a snapshot block's name; else RenderRequest::name, at the file as a whole
 
-  // One mapping for each config() call, in order, with the call's span. Keys are as written
-  // (`post_hook`, `post-hook`). Values set under an unknown condition are unknown.
+  // What config() set, as mappings to apply in order: a key that is set again goes into the next.
+  // Keys are as written (`post_hook`, `post-hook`). Values set under an unknown condition are unknown.
   std::vector<Value> configs;
   bool configs_complete = true;  // false when keys may be missing: config(**unknown), or rendering gave up
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/finding.h"
+#include "base/source.h"
+
+namespace pipelint::jinja {
+struct Template;
+}
+
+// How dbt reads Jinja. It parses a model whole, but of a macro or snapshot file only the blocks that
+// a rougher scan finds: what stands between them may be anything.
+namespace pipelint::dbt {
+
+struct Block {
+  std::string_view tag;
+  Located<std::string_view> name;
+  Span whole;
+  Span contents;  // unset when the block is never closed
+};
+
+struct Blocks {
+  std::vector<Block> blocks;  // after an error, those that seem to be meant as well
+  std::optional<SyntaxError> error;
+};
+
+Blocks find_blocks(const SourceFile& source, std::initializer_list<std::string_view> tags);
+
+// With dbt's tags and filters. The text must outlive the result.
+std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId file = {}, size_t offset = 0);
+
+// That the file cannot be read, or that dbt cannot read it.
+std::optional<Unseen> reading_problem(const SourceFile& source);
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "dbt/render/convert.h"
+#include "dbt/render/functions.h"
+#include "dbt/render/session.h"
+#include "lang/jinja/library.h"
+#include "lang/jinja/parse.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using jinja::Call;
+using jinja::Kind;
+
+bool is_hook(std::string_view key) { return is_one_of(key, {"pre_hook", "post_hook", "pre-hook", "post-hook"}); }
+
+// Keys whose values from several places are combined, or that are never absent.
+bool is_combined(std::string_view key) {
+  return is_hook(key) || is_one_of(key, {"tags", "meta", "contract", "docs", "quoting", "persist_docs", "column_types",
+                                         "grants", "packages", "on_schema_change", "access"});
+}
+
+// An entry of Session::configs_ has the key (name, times set before).
+jinja::Value name_of(const jinja::Entry& entry) { return entry.key.contents().items[0]; }
+size_t round_of(const jinja::Entry& entry) { return static_cast<size_t>(entry.key.contents().items[1].integer); }
+
+}  // namespace
+
+jinja::Value Session::config_object() {
+  const auto members = [this](std::string_view name) -> Result {
+    if (name == "set") {
+      return heap_.function([this](const Call& call) { return set_config_key(call.get(0), call.get(1)), heap_.string(""); });
+    }
+    if (name != "get" && name != "require") return heap_.unknown(fmt::format("`config.{}` is not evaluated", name));
+    reads_phase_ = reads_phase_ || !in_hook_;
+    if (phase_ == Phase::Parse) return heap_.function([this](const Call&) { return heap_.string(""); });
+    return bound(&Session::get_config);
+  };
+  return make_module(heap_, members, [this](const Call& call) { return set_config(call); });
+}
+
+Session::Result Session::set_config(const Call& call) {
+  if (phase_ != Phase::Parse || in_hook_) return heap_.string("");
+  const jinja::Value settings = heap_.dict();
+  jinja::update_dict(heap_, settings, call);
+  if (!call.complete) rendering_.configs_complete = false;
+  for (const jinja::Entry& entry : settings.contents().entries) set_config_key(entry.key, entry.value);
+  return heap_.string("");
+}
+
+void Session::set_config_key(jinja::Value key, jinja::Value value) {
+  if (phase_ != Phase::Parse || in_hook_) return;
+  if (!key.is_known_string()) {
+    rendering_.configs_complete = false;
+    heap_.note(key);
+    return;
+  }
+  size_t round = 0;
+  heap_.spend(configs_.contents().entries.size());
+  for (const jinja::Entry& entry : configs_.contents().entries) {
+    if (name_of(entry).bytes() == key.bytes()) ++round;
+  }
+  heap_.put(configs_, heap_.list({key, jinja::Value::of(round)}), hash_combine(hash_text(key.bytes()), round), value);
+}
+
+jinja::Value Session::config_value(std::string_view key) {
+  jinja::Value value;
+  size_t places = 0;
+  if (const Value* inherited = facts_.inherited(key)) {
+    value = to_jinja(heap_, *inherited);
+    ++places;
+  }
+  heap_.spend(configs_.contents().entries.size());
+  for (const jinja::Entry& entry : configs_.contents().entries) {
+    if (name_of(entry).bytes() != key) continue;
+    value = entry.value.is_gap ? heap_.unknown_from(entry.value) : entry.value;
+    ++places;
+  }
+  const bool sees_all = facts_.has_inherited_config() && rendering_.configs_complete;
+  if (is_combined(key) ? places != 1 || !sees_all : places == 0 && !sees_all) {
+    return heap_.unknown(fmt::format("the config `{}` is not known", key));
+  }
+  if (places == 0 && key == "materialized") return heap_.string("view");
+  return places == 0 && key == "enabled" ? jinja::Value::of(true) : value;
+}
+
+Session::Result Session::get_config(const Call& call) {
+  const jinja::Value key = call.get(0, "name");
+  if (!key.is_known_string()) return std::nullopt;
+  const jinja::Value value = config_value(key.bytes());
+  if (!value.is(Kind::Undefined)) return value;
+  return call.get(1, "default").is(Kind::Undefined) ? jinja::Value::none() : call.get(1, "default");
+}
+
+void Session::settle_configs() {
+  const Span whole = rendering_.name.span;
+  for (const jinja::Entry& entry : configs_.contents().entries) {
+    const Span key_span = origin_of(name_of(entry), whole);
+    while (rendering_.configs.size() <= round_of(entry)) rendering_.configs.push_back(Value::mapping(key_span));
+    if (entry.value.is_vague() && !is_hook(name_of(entry).bytes())) heap_.note(entry.value);
+    rendering_.configs[round_of(entry)].set({std::string(name_of(entry).bytes()), key_span},
+                                            from_jinja(heap_, entry.value, key_span));
+  }
+}
+
+// dbt renders hooks while it parses, and their refs become the node's.
+void Session::render_hooks() {
+  in_hook_ = true;
+  for (const std::string_view key : {"pre_hook", "post_hook", "pre-hook", "post-hook"}) {
+    const Value* inherited = facts_.inherited(key);
+    if (inherited == nullptr) continue;
+    if (!inherited->is_list()) render_hook(to_jinja(heap_, *inherited), inherited->span);
+    for (size_t i = 0; inherited->is_list() && i < inherited->items.size(); ++i) {
+      render_hook(to_jinja(heap_, inherited->items[i]), inherited->items[i].span);
+    }
+  }
+  for (const jinja::Entry& entry : configs_.contents().entries) {
+    if (!is_hook(name_of(entry).bytes())) continue;
+    const Span span = origin_of(name_of(entry), rendering_.name.span);
+    for (const jinja::Value& hook : entry.value.is(Kind::List) ? jinja::items_of(heap_, entry.value) : std::vector{entry.value}) {
+      const Span written = origin_of(hook, span);
+      render_hook(hook, written.file == rendering_.name.span.file ? written : rendering_.name.span);
+    }
+  }
+  in_hook_ = false;
+}
+
+void Session::render_hook(jinja::Value hook, Span span) {
+  if (hook.is(Kind::Dict)) hook = heap_.lookup(hook, heap_.string("sql"));
+  if (!hook.is(Kind::String) || !jinja::has_tags(hook.bytes())) return;
+  heap_.here = span;
+  if (hook.is_vague() || !render_text(hook.bytes())) rendering_.relations_complete = false;
+}
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,73 @@
+#include "dbt/render/convert.h"
+
+#include <charconv>
+#include <cstdlib>
+
+#include "base/limits.h"
+#include "lang/jinja/library.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using jinja::Kind;
+
+constexpr size_t kBytesPerStep = 16;
+
+jinja::Value number(const std::string& text) {
+  int64_t integer = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
+  if (error == std::errc() && end == text.data() + text.size()) return jinja::Value::of(integer);
+  return jinja::Value::of(std::strtod(text.c_str(), nullptr));
+}
+
+Value convert(jinja::Heap& heap, jinja::Value value, Span fallback, size_t depth) {
+  heap.spend();
+  const Span span = origin_of(value, fallback);
+  if (value.is(Kind::None)) return Value::null(span);
+  if (value.is(Kind::Bool)) return Value::boolean(value.integer != 0, span);
+  if (value.is_number()) return Value::number(std::string(jinja::to_text(heap, value).bytes), span);
+  if (value.is_known_string()) {
+    heap.spend(value.bytes().size() / kBytesPerStep);
+    return Value::string(std::string(value.bytes()), span);
+  }
+  if (!value.is_container() || value.contents().has_gaps || depth > limits::kNestingDepth) return Value::unknown(span);
+  Value result = value.is(Kind::List) ? Value::list({}, span) : Value::mapping(span);
+  for (const jinja::Value& item : value.contents().items) result.items.push_back(convert(heap, item, span, depth + 1));
+  for (const jinja::Entry& entry : value.contents().entries) {
+    result.keys.push_back({std::string(jinja::to_text(heap, entry.key).bytes), origin_of(entry.key, span)});
+    result.items.push_back(convert(heap, entry.value, span, depth + 1));
+  }
+  return result;
+}
+
+}  // namespace
+
+jinja::Value to_jinja(jinja::Heap& heap, const Value& value) {
+  const jinja::Heap::Level level(heap);
+  switch (value.kind) {
+    case Value::Kind::Unknown: return heap.unknown("it comes from a setting that is not known");
+    case Value::Kind::Null: return jinja::Value::none();
+    case Value::Kind::Boolean: return jinja::Value::of(value.text == "true");
+    case Value::Kind::Number: return number(value.text);
+    case Value::Kind::String: return heap.string(jinja::without_reserved(value.text));
+    default: break;
+  }
+  const jinja::Value container = value.is_list() ? heap.list({}) : heap.dict();
+  for (size_t i = 0; i < value.items.size(); ++i) {
+    const jinja::Value item = to_jinja(heap, value.items[i]);
+    if (value.is_list()) {
+      heap.append(container, item);
+    } else {
+      heap.put(container, heap.string(jinja::without_reserved(value.keys[i].value)), item);
+    }
+  }
+  return container;
+}
+
+Value from_jinja(jinja::Heap& heap, jinja::Value value, Span fallback) { return convert(heap, value, fallback, 0); }
+
+Span origin_of(jinja::Value value, Span fallback) {
+  return value.origin != nullptr && value.origin->span ? value.origin->span : fallback;
+}
+
+}  // namespace pipelint::dbt

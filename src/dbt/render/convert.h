@@ -1,0 +1,14 @@
+#pragma once
+
+#include "dbt/value.h"
+#include "lang/jinja/heap.h"
+
+namespace pipelint::dbt {
+
+jinja::Value to_jinja(jinja::Heap& heap, const Value& value);
+
+// Each part gets the span of the expression that made it, or else `fallback`.
+Value from_jinja(jinja::Heap& heap, jinja::Value value, Span fallback);
+Span origin_of(jinja::Value value, Span fallback);
+
+}  // namespace pipelint::dbt

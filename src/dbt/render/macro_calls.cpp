@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "dbt/render/built_in_macros.h"
+#include "dbt/render/functions.h"
+#include "dbt/render/session.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using jinja::Call;
+using jinja::Kind;
+using jinja::NodeKind;
+
+// When the adapter is not known, a dispatched macro may be that of any of these.
+constexpr std::array<std::string_view, 10> kAdapters{"default",    "snowflake", "bigquery", "postgres", "redshift",
+                                                     "databricks", "spark",     "trino",    "athena",   "duckdb"};
+
+std::vector<std::string_view> dispatch_prefixes(std::string_view adapter) {
+  if (adapter == "redshift") return {adapter, "postgres", "default"};
+  if (adapter == "databricks") return {adapter, "spark", "default"};
+  return {adapter, "default"};
+}
+
+// "name" or "package.name"; empty when the callee is computed.
+std::string callee_name(const Call& call) {
+  if (call.node == nullptr) return {};
+  const jinja::Node& callee = (*call.node)[0];
+  if (callee.kind == NodeKind::Name) return std::string(callee.name());
+  if (callee.kind != NodeKind::Attribute || callee[0].kind != NodeKind::Name) return {};
+  return fmt::format("{}.{}", callee[0].name(), callee.name());
+}
+
+}  // namespace
+
+jinja::Value Session::call_undefined(const Call& call) {
+  const std::string name = callee_name(call);
+  const jinja::Value result = heap_.unknown(
+      name.empty() ? "it comes from a macro that is not installed" : fmt::format("the macro `{}` is not in the project or an installed package", name));
+  rendering_.relations_complete = false;
+  calls_absent_macro_ = calls_absent_macro_ || !in_hook_;
+  // Macros that add to a list of columns are common.
+  for (const jinja::Value& argument : call.positional) {
+    if (argument.is(Kind::List) && argument.container->flavor == jinja::Flavor::List) {
+      heap_.append(argument, heap_.gap_from(result));
+    }
+  }
+  return result;
+}
+
+// `written` is the macro in the project or a package, if there is one; `definition` is what runs.
+jinja::Value Session::callable(const jinja::Node* definition, const Macro* written) {
+  return make_module(heap_, nullptr, [this, definition, written](const Call& call) {
+    if (written != nullptr && call.node != nullptr && call.node->span.file == rendering_.name.span.file &&
+        callee_name(call).ends_with(written->name)) {
+      rendering_.macro_calls.push_back({(*call.node)[0].span, written->name_span});
+    }
+    if (definition != nullptr) return evaluator_.call_macro(*definition, call);
+    call_undefined(call);
+    return heap_.unknown("it comes from a macro that could not be parsed");
+  });
+}
+
+// dbt_utils once held the macros that are now dbt's own.
+Session::Result Session::stand_in(std::string_view package, std::string_view name) {
+  const jinja::Node* macro = built_in_macro(package, name);
+  if (macro == nullptr && package == "dbt_utils") macro = built_in_macro("dbt", name);
+  return macro != nullptr ? Result(callable(macro, facts_.macro(package, name))) : std::nullopt;
+}
+
+jinja::Value Session::package_value(std::string_view package) {
+  return make_module(heap_, [this, package = std::string(package)](std::string_view name) -> Result {
+    if (package == "dbt" && name == "is_incremental") return member(name);
+    if (const Result macro = stand_in(package, name)) return macro;
+    const Macro* macro = facts_.macro(package, name);
+    return macro != nullptr ? macro_value(*macro) : jinja::Value();
+  });
+}
+
+Session::Result Session::dispatch(const Call& call) {
+  const jinja::Value name = call.get(0, "macro_name");
+  const jinja::Value space = call.get(1, "macro_namespace");
+  if (!name.is_known_string() || (!space.is_missing() && !space.is_known_string())) return jinja::Value();
+  const std::string& adapter = facts_.context().adapter;
+  std::vector<const Macro*> found;
+  for (const std::string_view candidate : adapter.empty() ? std::vector(kAdapters.begin(), kAdapters.end())
+                                                          : std::vector<std::string_view>{adapter}) {
+    const Macro* macro = implementation(name.bytes(), space.is_missing() ? "" : space.bytes(), candidate);
+    if (macro != nullptr && std::find(found.begin(), found.end(), macro) == found.end()) found.push_back(macro);
+  }
+  if (found.empty()) return stand_in(space.is_missing() ? "dbt" : space.bytes(), name.bytes()).value_or(jinja::Value());
+  if (found.size() == 1) return macro_value(*found[0]);
+  return heap_.function([this, found](const Call& inner) { return call_any(found, inner); });
+}
+
+const Macro* Session::implementation(std::string_view name, std::string_view space, std::string_view adapter) {
+  const RenderContext& context = facts_.context();
+  std::vector<std::string> packages{context.package, context.root_name};
+  if (const auto order = context.dispatch.find(space); order != context.dispatch.end()) {
+    packages = order->second;
+  } else if (!space.empty()) {
+    packages = {context.root_name, std::string(space)};
+  }
+  const std::vector<std::string_view> prefixes = dispatch_prefixes(adapter);
+  // Without a namespace the adapter decides first; with one, the package does.
+  for (size_t i = 0; i < packages.size() * prefixes.size(); ++i) {
+    const std::string& package = packages[space.empty() ? i % packages.size() : i / prefixes.size()];
+    const std::string_view prefix = prefixes[space.empty() ? i / packages.size() : i % prefixes.size()];
+    if (const Macro* macro = facts_.macro(package, fmt::format("{}__{}", prefix, name))) return macro;
+  }
+  return nullptr;
+}
+
+jinja::Value Session::call_any(std::span<const Macro* const> macros, const Call& call) {
+  const auto first = [&] { return evaluator_.call(macro_value(*macros[0]), call); };
+  if (macros.size() == 1) return first();
+  return evaluator_.fork(*target_member("type"), first, [&] { return call_any(macros.subspan(1), call); });
+}
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "dbt/render/facts.h"
+#include "lang/jinja/evaluator.h"
+
+namespace pipelint::dbt {
+
+// dbt renders a model once to parse it, and again to build it.
+enum class Phase { Parse, Build, IncrementalBuild };
+
+// dbt's Jinja context for one node or one string. What the template does is gathered in a Rendering.
+class Session : public jinja::Host {
+ public:
+  enum class Subject { Node, TestArgument, Setting };
+
+  // `rendering` has its name, whose span lies in the rendered file.
+  Session(const Facts& facts, Subject subject, Rendering& rendering);
+
+  // Start with Phase::Parse. It gives nothing if the template raises an error, and may throw
+  // jinja::OverBudget: call give_up() then.
+  std::optional<jinja::Value> render(const jinja::Node& body, Phase phase);
+  void give_up();
+
+  jinja::Heap& heap() { return heap_; }
+  bool build_may_differ() const { return reads_phase_; }
+  bool calls_absent_macro() const { return calls_absent_macro_; }
+
+  // The index of the relation that a value is, if it is one.
+  std::optional<size_t> relation_index(jinja::Value value);
+
+ private:
+  class Relation;
+  using Result = std::optional<jinja::Value>;
+  using Method = Result (Session::*)(const jinja::Call&);
+
+  // session.cpp
+  Result global(const jinja::Node& name) override;
+  Result filter(std::string_view name, jinja::Value value) override;
+  Result resolve(std::string_view name);
+  Result member(std::string_view name);
+  Result node_member(std::string_view name);
+  Result target_member(std::string_view name);
+  Result adapter_member(std::string_view name);
+  Result model_member(std::string_view name);
+  jinja::Value bound(Method method);
+  jinja::Value module(Result (Session::*members)(std::string_view));
+  Result var(const jinja::Call& call);
+  Result is_incremental(const jinja::Call& call);
+  Result render_text(std::string_view text, bool keeps_type = false);
+
+  // macro_calls.cpp
+  jinja::Value call_undefined(const jinja::Call& call) override;
+  jinja::Value macro_value(const Macro& macro) { return callable(macro.definition, &macro); }
+  Result stand_in(std::string_view package, std::string_view name);
+  jinja::Value package_value(std::string_view package);
+  Result dispatch(const jinja::Call& call);
+  const Macro* implementation(std::string_view name, std::string_view space, std::string_view adapter);
+  jinja::Value call_any(std::span<const Macro* const> macros, const jinja::Call& call);
+  jinja::Value callable(const jinja::Node* definition, const Macro* written);
+
+  // relations.cpp
+  Result ref(const jinja::Call& call);
+  Result source(const jinja::Call& call);
+  Result api_member(std::string_view name);
+  jinja::Value this_relation();
+  jinja::Value this_identifier();
+  jinja::Value record(RelationCall relation, const jinja::Call& call, jinja::Value scope, jinja::Value name);
+  size_t index_of(const RelationCall& relation);
+  void settle_relations();
+
+  // configs.cpp
+  jinja::Value config_object();
+  Result set_config(const jinja::Call& call);
+  void set_config_key(jinja::Value key, jinja::Value value);
+  jinja::Value config_value(std::string_view key);
+  Result get_config(const jinja::Call& call);
+  void settle_configs();
+  void render_hooks();
+  void render_hook(jinja::Value hook, Span span);
+
+  const Facts& facts_;
+  Subject subject_;
+  Rendering& rendering_;
+  jinja::Heap heap_;
+  jinja::Evaluator evaluator_;
+
+  Phase phase_ = Phase::Parse;
+  bool reads_phase_ = false;
+  bool in_hook_ = false;
+  bool calls_absent_macro_ = false;
+  StringMap<Result> names_;
+
+  // Kept in the heap, so that unknown conditions merge them: an entry that not every path made is a gap.
+  jinja::Value reached_;  // indexes of relations
+  jinja::Value configs_;  // by key, then by how often the key was set before
+
+  using RelationKey = std::tuple<Span, RelationCall::Kind, std::string, std::string, std::optional<std::string>, bool>;
+  std::map<RelationKey, size_t> relation_indexes_;
+  size_t settled_relations_ = 0;
+};
+
+}  // namespace pipelint::dbt
