@@ -13,26 +13,32 @@ namespace {
 using jinja::Call;
 using jinja::Kind;
 
-bool is_hook(std::string_view key) { return is_one_of(key, {"pre_hook", "post_hook", "pre-hook", "post-hook"}); }
+bool is_hook(std::string_view key) {
+  return is_one_of(key, {"pre_hook", "post_hook", "pre-hook", "post-hook"});
+}
 
 // Keys whose values from several places are combined, or that are never absent.
 bool is_combined(std::string_view key) {
-  return is_hook(key) || is_one_of(key, {"tags", "meta", "contract", "docs", "quoting", "persist_docs", "column_types",
-                                         "grants", "packages", "on_schema_change", "access"});
+  return is_hook(key) || is_one_of(key, {"tags", "meta", "contract", "docs", "quoting", "persist_docs",
+                                         "column_types", "grants", "packages", "on_schema_change", "access"});
 }
 
 // An entry of Session::configs_ has the key (name, times set before).
 jinja::Value name_of(const jinja::Entry& entry) { return entry.key.contents().items[0]; }
-size_t round_of(const jinja::Entry& entry) { return static_cast<size_t>(entry.key.contents().items[1].integer); }
+size_t round_of(const jinja::Entry& entry) {
+  return static_cast<size_t>(entry.key.contents().items[1].integer);
+}
 
 }  // namespace
 
 jinja::Value Session::config_object() {
   const auto members = [this](std::string_view name) -> Result {
     if (name == "set") {
-      return heap_.function([this](const Call& call) { return set_config_key(call.get(0), call.get(1)), heap_.string(""); });
+      return heap_.function(
+          [this](const Call& call) { return set_config_key(call.get(0), call.get(1)), heap_.string(""); });
     }
-    if (name != "get" && name != "require") return heap_.unknown(fmt::format("`config.{}` is not evaluated", name));
+    if (name != "get" && name != "require")
+      return heap_.unknown(fmt::format("`config.{}` is not evaluated", name));
     reads_phase_ = reads_phase_ || !in_hook_;
     if (phase_ == Phase::Parse) return heap_.function([this](const Call&) { return heap_.string(""); });
     return bound(&Session::get_config);
@@ -61,7 +67,8 @@ void Session::set_config_key(jinja::Value key, jinja::Value value) {
   for (const jinja::Entry& entry : configs_.contents().entries) {
     if (name_of(entry).bytes() == key.bytes()) ++round;
   }
-  heap_.put(configs_, heap_.list({key, jinja::Value::of(round)}), hash_combine(hash_text(key.bytes()), round), value);
+  heap_.put(configs_, heap_.list({key, jinja::Value::of(round)}), hash_combine(hash_text(key.bytes()), round),
+            value);
 }
 
 jinja::Value Session::config_value(std::string_view key) {
@@ -97,7 +104,8 @@ void Session::settle_configs() {
   const Span whole = rendering_.name.span;
   for (const jinja::Entry& entry : configs_.contents().entries) {
     const Span key_span = origin_of(name_of(entry), whole);
-    while (rendering_.configs.size() <= round_of(entry)) rendering_.configs.push_back(Value::mapping(key_span));
+    while (rendering_.configs.size() <= round_of(entry))
+      rendering_.configs.push_back(Value::mapping(key_span));
     if (entry.value.is_vague() && !is_hook(name_of(entry).bytes())) heap_.note(entry.value);
     rendering_.configs[round_of(entry)].set({std::string(name_of(entry).bytes()), key_span},
                                             from_jinja(heap_, entry.value, key_span));
@@ -106,31 +114,43 @@ void Session::settle_configs() {
 
 // dbt renders hooks while it parses, and their refs become the node's.
 void Session::render_hooks() {
-  in_hook_ = true;
+  const Span whole = rendering_.name.span;
+  std::vector<Hook> hooks;
   for (const std::string_view key : {"pre_hook", "post_hook", "pre-hook", "post-hook"}) {
     const Value* inherited = facts_.inherited(key);
     if (inherited == nullptr) continue;
-    if (!inherited->is_list()) render_hook(to_jinja(heap_, *inherited), inherited->span);
-    for (size_t i = 0; inherited->is_list() && i < inherited->items.size(); ++i) {
-      render_hook(to_jinja(heap_, inherited->items[i]), inherited->items[i].span);
+    for (const Value& hook : inherited->is_list() ? std::span(inherited->items) : std::span(inherited, 1)) {
+      hooks.push_back({to_jinja(heap_, hook), hook.span, key.starts_with("post")});
     }
   }
   for (const jinja::Entry& entry : configs_.contents().entries) {
-    if (!is_hook(name_of(entry).bytes())) continue;
-    const Span span = origin_of(name_of(entry), rendering_.name.span);
-    for (const jinja::Value& hook : entry.value.is(Kind::List) ? jinja::items_of(heap_, entry.value) : std::vector{entry.value}) {
-      const Span written = origin_of(hook, span);
-      render_hook(hook, written.file == rendering_.name.span.file ? written : rendering_.name.span);
+    const std::string_view key = name_of(entry).bytes();
+    if (!is_hook(key)) continue;
+    for (const jinja::Value& hook :
+         entry.value.is(Kind::List) ? jinja::items_of(heap_, entry.value) : std::vector{entry.value}) {
+      const Span written = origin_of(hook, whole);
+      hooks.push_back({hook, written.file == whole.file ? written : whole, key.starts_with("post")});
     }
   }
+  in_hook_ = true;
+  for (const Hook& hook : hooks) render_hook(hook);
   in_hook_ = false;
 }
 
-void Session::render_hook(jinja::Value hook, Span span) {
-  if (hook.is(Kind::Dict)) hook = heap_.lookup(hook, heap_.string("sql"));
-  if (!hook.is(Kind::String) || !jinja::has_tags(hook.bytes())) return;
-  heap_.here = span;
-  if (hook.is_vague() || !render_text(hook.bytes())) rendering_.relations_complete = false;
+void Session::render_hook(const Hook& hook) {
+  const jinja::Value text =
+      hook.value.is(Kind::Dict) ? heap_.lookup(hook.value, heap_.string("sql")) : hook.value;
+  if (text.is_missing()) return;
+  heap_.here = hook.span;
+  Result output = text;
+  if (text.is(Kind::String) && jinja::has_tags(text.bytes())) {
+    output = text.is_vague() ? std::nullopt : render_text(text.bytes());
+    if (!output) rendering_.relations_complete = false;
+  }
+  if (!hook.is_post) return;
+  for (RenderedSql& sql : to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span)) {
+    if (!trim(sql.text).empty()) rendering_.post_hooks.push_back(std::move(sql));
+  }
 }
 
 }  // namespace pipelint::dbt

@@ -30,9 +30,11 @@ Value convert(jinja::Heap& heap, jinja::Value value, Span fallback, size_t depth
     heap.spend(value.bytes().size() / kBytesPerStep);
     return Value::string(std::string(value.bytes()), span);
   }
-  if (!value.is_container() || value.contents().has_gaps || depth > limits::kNestingDepth) return Value::unknown(span);
+  if (!value.is_container() || value.contents().has_gaps || depth > limits::kNestingDepth)
+    return Value::unknown(span);
   Value result = value.is(Kind::List) ? Value::list({}, span) : Value::mapping(span);
-  for (const jinja::Value& item : value.contents().items) result.items.push_back(convert(heap, item, span, depth + 1));
+  for (const jinja::Value& item : value.contents().items)
+    result.items.push_back(convert(heap, item, span, depth + 1));
   for (const jinja::Entry& entry : value.contents().entries) {
     result.keys.push_back({std::string(jinja::to_text(heap, entry.key).bytes), origin_of(entry.key, span)});
     result.items.push_back(convert(heap, entry.value, span, depth + 1));
@@ -40,7 +42,44 @@ Value convert(jinja::Heap& heap, jinja::Value value, Span fallback, size_t depth
   return result;
 }
 
+RenderedSql with_origins(const jinja::Text& text, Span whole) {
+  RenderedSql sql{std::string(text.bytes)};
+  sql.segments.reserve(text.marks.size());
+  for (size_t i = 0; i < text.marks.size(); ++i) {
+    const jinja::Mark& mark = text.marks[i];
+    RenderedSql::Segment segment{mark.offset};
+    Origin& origin = segment.origin;
+    const bool is_placed = mark.printer != nullptr && mark.printer->span.file == whole.file;
+    origin.span = is_placed ? mark.printer->span : (i > 0 ? sql.segments.back().origin.span : whole);
+    origin.written = mark.node != nullptr && mark.node->span ? mark.node->span : origin.span;
+    segment.verbatim = mark.source != jinja::Mark::kComputed && mark.node->span;
+    if (segment.verbatim) {
+      const size_t end = i + 1 < text.marks.size() ? text.marks[i + 1].offset : text.bytes.size();
+      origin.written = make_span(origin.written.file, mark.source, mark.source + end - mark.offset);
+      if (mark.node->kind == jinja::NodeKind::Data && origin.written.file == whole.file)
+        origin.span = origin.written;
+    }
+    sql.segments.push_back(segment);
+  }
+  return sql;
+}
+
 }  // namespace
+
+std::vector<RenderedSql> to_sql(jinja::Heap& heap, jinja::Value output, Span whole) {
+  const jinja::Text text = jinja::to_text(heap, output);
+  std::string hole;
+  if (text.bytes.find(jinja::kChoiceOpen) != std::string_view::npos) {
+    heap.here = whole;
+    hole =
+        jinja::hole_marker(heap.note(heap.unknown("it depends on too many conditions that are not known")));
+  }
+  std::vector<RenderedSql> variants;
+  for (const jinja::TextBuilder& variant : jinja::resolve_choices(text, limits::kTemplateVariants, hole)) {
+    variants.push_back(with_origins(variant.view(), whole));
+  }
+  return variants;
+}
 
 jinja::Value to_jinja(jinja::Heap& heap, const Value& value) {
   const jinja::Heap::Level level(heap);
@@ -64,7 +103,9 @@ jinja::Value to_jinja(jinja::Heap& heap, const Value& value) {
   return container;
 }
 
-Value from_jinja(jinja::Heap& heap, jinja::Value value, Span fallback) { return convert(heap, value, fallback, 0); }
+Value from_jinja(jinja::Heap& heap, jinja::Value value, Span fallback) {
+  return convert(heap, value, fallback, 0);
+}
 
 Span origin_of(jinja::Value value, Span fallback) {
   return value.origin != nullptr && value.origin->span ? value.origin->span : fallback;

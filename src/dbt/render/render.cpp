@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "dbt/render/blocks.h"
@@ -17,49 +16,17 @@
 namespace pipelint::dbt {
 namespace {
 
-RenderedSql with_origins(const jinja::Text& text, Span whole) {
-  RenderedSql sql{std::string(text.bytes)};
-  sql.segments.reserve(text.marks.size());
-  for (size_t i = 0; i < text.marks.size(); ++i) {
-    const jinja::Mark& mark = text.marks[i];
-    RenderedSql::Segment segment{mark.offset};
-    Origin& origin = segment.origin;
-    const bool is_placed = mark.printer != nullptr && mark.printer->span.file == whole.file;
-    origin.span = is_placed ? mark.printer->span : (i > 0 ? sql.segments.back().origin.span : whole);
-    origin.written = mark.node != nullptr && mark.node->span ? mark.node->span : origin.span;
-    segment.verbatim = mark.source != jinja::Mark::kComputed && mark.node->span;
-    if (segment.verbatim) {
-      const size_t end = i + 1 < text.marks.size() ? text.marks[i + 1].offset : text.bytes.size();
-      origin.written = make_span(origin.written.file, mark.source, mark.source + end - mark.offset);
-      if (mark.node->kind == jinja::NodeKind::Data && origin.written.file == whole.file) origin.span = origin.written;
-    }
-    sql.segments.push_back(segment);
-  }
-  return sql;
-}
-
-std::vector<RenderedSql> variants_of(jinja::Heap& heap, jinja::Value output, Span whole) {
-  const jinja::Text text = jinja::to_text(heap, output);
-  std::string hole;
-  if (text.bytes.find(jinja::kChoiceOpen) != std::string_view::npos) {
-    heap.here = whole;
-    hole = jinja::hole_marker(heap.note(heap.unknown("it depends on too many conditions that are not known")));
-  }
-  std::vector<RenderedSql> variants;
-  for (const jinja::TextBuilder& variant : jinja::resolve_choices(text, limits::kTemplateVariants, hole)) {
-    variants.push_back(with_origins(variant.view(), whole));
-  }
-  return variants;
-}
-
 void render_phases(Session& session, const jinja::Node& body, Rendering& node, std::vector<Unseen>& unseen) {
   jinja::Heap& heap = session.heap();
   std::optional<jinja::Value> output = session.render(body, Phase::Parse);
   if (output && session.build_may_differ()) output = session.render(body, Phase::Build);
-  if (!output) return unseen.push_back({node.name.span, "its Jinja raises an error when rendered with the project's vars"});
-  node.sql = variants_of(heap, *output, node.name.span);
+  if (!output)
+    return unseen.push_back(
+        {node.name.span, "its Jinja raises an error when rendered with the project's vars"});
+  node.sql = to_sql(heap, *output, node.name.span);
   // A file that sets nothing itself and opens with an absent macro may leave its config to that.
-  if (session.calls_absent_macro() && node.configs.empty() && jinja::has_hole(trim(node.sql[0].text).substr(0, 2))) {
+  if (session.calls_absent_macro() && node.configs.empty() &&
+      jinja::has_hole(trim(node.sql[0].text).substr(0, 2))) {
     node.configs_complete = false;
   }
   if (!node.is_incremental_call) return;
@@ -67,7 +34,7 @@ void render_phases(Session& session, const jinja::Node& body, Rendering& node, s
   const std::optional<jinja::Value> incremental = session.render(body, Phase::IncrementalBuild);
   node.relations_complete = was_complete;  // parsing never takes these branches
   if (incremental && jinja::to_text(heap, *incremental).bytes != jinja::to_text(heap, *output).bytes) {
-    node.incremental_sql = variants_of(heap, *incremental, node.name.span);
+    node.incremental_sql = to_sql(heap, *incremental, node.name.span);
   }
 }
 
@@ -90,8 +57,10 @@ void render_node(const Facts& facts, Span contents, Rendering& node, RenderedFil
   node.unknowns = session.heap().unknowns();
   file.unseen.insert(file.unseen.end(), session.heap().overflows().begin(), session.heap().overflows().end());
   std::vector<MacroCall>& calls = node.macro_calls;
-  std::stable_sort(calls.begin(), calls.end(), [](const MacroCall& a, const MacroCall& b) { return a.span < b.span; });
-  calls.erase(std::unique(calls.begin(), calls.end(), [](const MacroCall& a, const MacroCall& b) { return a.span == b.span; }),
+  std::stable_sort(calls.begin(), calls.end(),
+                   [](const MacroCall& a, const MacroCall& b) { return a.span < b.span; });
+  calls.erase(std::unique(calls.begin(), calls.end(),
+                          [](const MacroCall& a, const MacroCall& b) { return a.span == b.span; }),
               calls.end());
   calls.shrink_to_fit();
 }
@@ -108,7 +77,8 @@ void render_snapshots(const Facts& facts, RenderedFile& file) {
 RenderedFile render(Inputs& inputs, const RenderContext& context, const RenderRequest& request) {
   RenderedFile file{inputs.read(request.path)};
   const Facts facts(context, request.inherited_config, &inputs);
-  if (const auto problem = file.source ? reading_problem(*file.source) : std::nullopt) file.unseen.push_back(*problem);
+  if (const auto problem = file.source ? reading_problem(*file.source) : std::nullopt)
+    file.unseen.push_back(*problem);
   const bool is_readable = file.source && file.source->problem.empty();
   if (request.kind == RenderRequest::Kind::Snapshots) {
     if (is_readable) render_snapshots(facts, file);
@@ -118,14 +88,16 @@ RenderedFile render(Inputs& inputs, const RenderContext& context, const RenderRe
   if (is_readable && paths::has_extension(request.path, ".py")) {
     read_python_model(file);
   } else {
-    render_node(facts, is_readable ? file.source->span(0, file.source->text.size()) : Span(), file.nodes.back(), file);
+    render_node(facts, is_readable ? file.source->span(0, file.source->text.size()) : Span(),
+                file.nodes.back(), file);
   }
   return file;
 }
 
 bool is_bare_call(std::string_view text) {
   text = trim(text);
-  return text.ends_with(')') && is_one_of(trim(text.substr(0, text.find('('))), {"ref", "source", "var", "env_var", "doc"});
+  return text.ends_with(')') &&
+         is_one_of(trim(text.substr(0, text.find('('))), {"ref", "source", "var", "env_var", "doc"});
 }
 
 }  // namespace
@@ -135,11 +107,12 @@ std::shared_ptr<const RenderedFile> render_file(Inputs& inputs, const RenderCont
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", context.root_folder, context.package,
                                       static_cast<int>(request.kind), request.path, request.name);
   return inputs.unit<RenderedFile>(
-      key, [&](Inputs& own) { return render(own, context, request); }, fact_hashes(context, request.inherited_config));
+      key, [&](Inputs& own) { return render(own, context, request); },
+      fact_hashes(context, request.inherited_config));
 }
 
-RenderedString render_string(const RenderContext& context, std::string_view text, Span span, StringPlace place,
-                             Inputs* unit) {
+RenderedString render_string(const RenderContext& context, std::string_view text, Span span,
+                             StringPlace place, Inputs* unit) {
   const bool is_argument = place == StringPlace::TestArgument;
   const std::string wrapped = is_argument && is_bare_call(text) ? fmt::format("{{{{ {} }}}}", text) : "";
   if (wrapped.empty() && !jinja::has_tags(text)) return {Value::string(std::string(text), span)};

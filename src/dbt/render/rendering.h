@@ -88,6 +88,10 @@ struct Rendering {
   // The same with is_incremental() true; empty when that changes nothing.
   std::vector<RenderedSql> incremental_sql;
 
+  // The post-hooks, inherited ones first, as rendered while dbt parses. Unknown conditions give several
+  // texts for one hook.
+  std::vector<RenderedSql> post_hooks;
+
   // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.
   std::vector<Unseen> unknowns;

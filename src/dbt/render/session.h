@@ -39,6 +39,12 @@ class Session : public jinja::Host {
   using Result = std::optional<jinja::Value>;
   using Method = Result (Session::*)(const jinja::Call&);
 
+  struct Hook {
+    jinja::Value value;
+    Span span;
+    bool is_post = false;
+  };
+
   // session.cpp
   Result global(const jinja::Node& name) override;
   Result filter(std::string_view name, jinja::Value value) override;
@@ -82,7 +88,7 @@ class Session : public jinja::Host {
   Result get_config(const jinja::Call& call);
   void settle_configs();
   void render_hooks();
-  void render_hook(jinja::Value hook, Span span);
+  void render_hook(const Hook& hook);
 
   const Facts& facts_;
   Subject subject_;
@@ -100,7 +106,8 @@ class Session : public jinja::Host {
   jinja::Value reached_;  // indexes of relations
   jinja::Value configs_;  // by key, then by how often the key was set before
 
-  using RelationKey = std::tuple<Span, RelationCall::Kind, std::string, std::string, std::optional<std::string>, bool>;
+  using RelationKey =
+      std::tuple<Span, RelationCall::Kind, std::string, std::string, std::optional<std::string>, bool>;
   std::map<RelationKey, size_t> relation_indexes_;
   size_t settled_relations_ = 0;
 };
