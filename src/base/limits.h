@@ -36,6 +36,12 @@ inline constexpr size_t kGuardNodes = 256;
 // Nodes of a YAML document, with its aliases expanded.
 inline constexpr size_t kYamlNodes = 5'000'000;
 
+// Nodes that aliases may add to a YAML file of a dbt project, each of which becomes a test or a value.
+inline constexpr size_t kDbtAliasedNodes = 500'000;
+
+// Findings of one rule that are given a "did you mean", which compares a name with all others.
+inline constexpr size_t kSuggestions = 200;
+
 // Output columns of one select, with `*` expanded.
 inline constexpr size_t kColumns = 10'000;
 

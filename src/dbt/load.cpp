@@ -2,13 +2,162 @@
 
 #include <algorithm>
 
+#include "base/path.h"
+#include "base/text.h"
+#include "dbt/load/package_files.h"
+#include "dbt/load/project_loader.h"
 #include "dbt/model.h"
+#include "workspace/discovery.h"
 
 namespace pipelint::dbt {
+namespace {
 
-std::shared_ptr<const Repository> load(Inputs& /*inputs*/, const Settings& /*settings*/,
-                                       const Scope& /*scope*/) {
-  return std::make_shared<const Repository>();
+using Layouts = std::vector<std::shared_ptr<const Layout>>;
+
+struct Markers {
+  std::vector<std::string> projects;  // folders
+  std::vector<std::string> looms;     // folders with a dbt-loom config
+};
+
+Markers find_markers(const Discovery& discovery) {
+  Markers markers;
+  for (const std::string& path : discovery.files) {
+    const std::string_view name = paths::file_name(path);
+    // A folder such as {{cookiecutter.name}} holds a template for projects.
+    if (name == "dbt_project.yml" && !contains(path, "{{"))
+      markers.projects.emplace_back(paths::parent(path));
+    if (name.starts_with("dbt_loom") && name.ends_with("ml")) markers.looms.emplace_back(paths::parent(path));
+  }
+  std::sort(markers.projects.begin(), markers.projects.end());
+  return markers;
+}
+
+std::shared_ptr<const Markers> markers_of(Inputs& inputs, const Settings& settings) {
+  return inputs.unit<Markers>("", [&](Inputs& own) { return find_markers(*discover(own, settings)); });
+}
+
+// Without those that lie where another project installs its packages.
+Layouts find_projects(Inputs& inputs, const Settings& settings, const Markers& markers) {
+  Layouts layouts;
+  for (const std::string& folder : markers.projects) {
+    const bool is_installed = std::any_of(layouts.begin(), layouts.end(), [&](const auto& other) {
+      return !other->name.empty() && paths::is_within(other->install_path, other->folder) &&
+             other->install_path != other->folder && paths::is_within(folder, other->install_path);
+    });
+    if (!is_installed) layouts.push_back(read_layout(inputs, settings, folder));
+  }
+  return layouts;
+}
+
+std::vector<std::string> folders_of(const Layout& layout) {
+  std::vector<std::string> folders = layout.source_paths();
+  folders.push_back(layout.file.path());
+  for (const std::string_view name :
+       {"packages.yml", "dependencies.yml", "selectors.yml", "profiles.yml", "vars.yml"}) {
+    folders.push_back(paths::join(layout.folder, name));
+  }
+  return folders;
+}
+
+bool depends_on(const Layout& project, const Layout& other) {
+  return std::any_of(project.upstream_projects.begin(), project.upstream_projects.end(),
+                     [&](const auto& upstream) { return upstream.value == other.name; }) ||
+         std::any_of(project.packages.begin(), project.packages.end(), [&](const ListedPackage& package) {
+           return package.has_folder && package.folder == other.folder;
+         });
+}
+
+// Whether each project can have, or change, a finding in the scope.
+std::vector<bool> choose_projects(const Layouts& layouts, const Markers& markers, const Scope& scope) {
+  std::vector<bool> in_scope;
+  for (const auto& layout : layouts) {
+    const std::vector<std::string> folders = folders_of(*layout);
+    in_scope.push_back(std::any_of(folders.begin(), folders.end(),
+                                   [&](const auto& folder) { return scope.touches(folder); }));
+  }
+  std::vector<bool> chosen = in_scope;
+  for (size_t a = 0; a < layouts.size(); ++a) {
+    for (size_t b = 0; in_scope[a] && b < layouts.size(); ++b) {
+      // With dbt-loom any project may ref any other, and no file lists which.
+      if (!markers.looms.empty() || depends_on(*layouts[a], *layouts[b]) ||
+          depends_on(*layouts[b], *layouts[a])) {
+        chosen[b] = true;
+      }
+    }
+  }
+  return chosen;
+}
+
+Surroundings surroundings_of(Inputs& inputs, const Settings& settings, const Markers& markers,
+                             const Layout& layout) {
+  Surroundings surroundings{detect_connection(inputs, settings, layout)};
+  const std::vector<std::string> folders = layout.source_paths();
+  for (const std::string& path : discover(inputs, settings)->ignored) {
+    const bool is_near = std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+      return paths::is_within(path, folder) || paths::is_within(folder, path);
+    });
+    if (is_near) surroundings.ignored.push_back(path);
+  }
+  std::sort(surroundings.ignored.begin(), surroundings.ignored.end());
+  surroundings.uses_loom =
+      std::any_of(markers.looms.begin(), markers.looms.end(), [&](const std::string& folder) {
+        return paths::is_within(layout.folder, folder) || !has_item(markers.projects, folder);
+      });
+  return surroundings;
+}
+
+const std::string& text_of(const SyntaxError& error) { return error.message; }
+const std::string& text_of(const Unseen& unseen) { return unseen.reason; }
+
+// Each once, in the order of their places.
+template <class Item>
+std::vector<Item> gather(const Layouts& layouts, std::vector<Item> Layout::* of_layout,
+                         const Repository& repository, std::vector<Item> Project::* of_project) {
+  std::vector<Item> items;
+  for (const auto& layout : layouts) {
+    if (of_layout != nullptr)
+      items.insert(items.end(), (*layout.*of_layout).begin(), (*layout.*of_layout).end());
+  }
+  for (const auto& project : repository.projects) {
+    items.insert(items.end(), (*project.*of_project).begin(), (*project.*of_project).end());
+  }
+  const auto key = [](const Item& item) { return std::tie(item.span, text_of(item)); };
+  std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) < key(b); });
+  items.erase(
+      std::unique(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) == key(b); }),
+      items.end());
+  return items;
+}
+
+}  // namespace
+
+std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope) {
+  const auto markers = markers_of(inputs, settings);
+  const Layouts all = find_projects(inputs, settings, *markers);
+  const std::vector<bool> chosen = choose_projects(all, *markers, scope);
+  const auto repository = std::make_shared<Repository>();
+  Layouts layouts;
+  for (size_t at = 0; at < all.size(); ++at) {
+    if (!chosen[at]) continue;
+    const Layout& layout = *layouts.emplace_back(all[at]);
+    if (layout.name.empty()) continue;
+    repository->projects.push_back(
+        load_project(inputs, settings, layout.folder, surroundings_of(inputs, settings, *markers, layout)));
+  }
+  repository->yaml_errors = gather(layouts, &Layout::yaml_errors, *repository, &Project::yaml_errors);
+  repository->jinja_errors = gather(layouts, &Layout::jinja_errors, *repository, &Project::jinja_errors);
+  repository->python_errors = gather<SyntaxError>(layouts, nullptr, *repository, &Project::python_errors);
+  repository->unseen = gather(layouts, &Layout::unseen, *repository, &Project::unseen);
+  return repository;
+}
+
+std::vector<std::string> resource_folders(Inputs& inputs, const Settings& settings) {
+  std::vector<std::string> folders;
+  for (const auto& layout : find_projects(inputs, settings, *markers_of(inputs, settings))) {
+    for (std::string& folder : layout->source_paths()) folders.push_back(std::move(folder));
+    folders.push_back(layout->name.empty() ? layout->folder : layout->install_path);
+  }
+  return folders;
 }
 
 std::vector<Unseen> collect_unseen(const Repository& repository) { return repository.unseen; }
@@ -17,9 +166,7 @@ size_t count_projects(const Repository& repository) { return repository.projects
 
 size_t count_models(const Repository& repository) {
   size_t count = 0;
-  for (const auto& project : repository.projects) {
-    for (const Node& node : project->nodes) count += node.is_own && node.kind == NodeKind::Model ? 1 : 0;
-  }
+  for (const auto& project : repository.projects) count += project->own().files->models.size();
   return count;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/finding.h"
@@ -15,6 +16,9 @@ struct Repository;
 // Loads the projects that have a file in the scope, and those that they ref, are reffed by or are
 // installed in.
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope);
+
+// The folders from which any dbt project of the workspace reads files, and to which it installs packages.
+std::vector<std::string> resource_folders(Inputs& inputs, const Settings& settings);
 
 std::vector<Unseen> collect_unseen(const Repository& repository);
 size_t count_projects(const Repository& repository);

@@ -20,6 +20,25 @@ std::string display_name(const Node& node) {
   return node.version.empty() ? node.name : node.name + ".v" + node.version;
 }
 
+std::string display_name(const Test& test) {
+  const TestEntry& entry = *test.entry;
+  if (!entry.label.empty()) return entry.label;
+  std::string name = entry.package.empty() ? "" : entry.package + "_";
+  if (test.source != nullptr) {
+    name += "source_" + entry.name + "_" + test.source->source_name() + "_" + test.source->name();
+  } else {
+    name +=
+        entry.name + "_" + test.node->name + (test.node->version.empty() ? "" : "_v" + test.node->version);
+  }
+  return name + "_" + entry.name_suffix;
+}
+
+bool is_kept(const Test& test) {
+  return test.enabled != Enabled::No && std::none_of(test.refs.begin(), test.refs.end(), [](const Ref& ref) {
+           return ref.state == RefState::Missing || ref.state == RefState::Disabled;
+         });
+}
+
 std::string subject_of(const Node& node) { return node.package->name + "." + display_name(node); }
 
 std::vector<FileId> files_of(const Node& node) {
@@ -55,11 +74,11 @@ Access access_of(const Node& node) {
 }
 
 const ColumnEntry* find_column_entry(const Node& node, std::string_view name) {
-  for (const ColumnEntry* column : node.column_entries) {
-    if (column->quote ? column->name.value == name : equals_ignoring_case(column->name.value, name))
-      return column;
-  }
-  return nullptr;
+  const auto found =
+      std::find_if(node.column_entries.rbegin(), node.column_entries.rend(), [&](const ColumnEntry* column) {
+        return column->quote ? column->name.value == name : equals_ignoring_case(column->name.value, name);
+      });
+  return found != node.column_entries.rend() ? *found : nullptr;
 }
 
 }  // namespace pipelint::dbt

@@ -79,7 +79,8 @@ struct Node {
   // names: it may have tests and configs that are not here.
   bool properties_complete = true;
 
-  std::vector<Ref> refs;  // one for each of rendering->relations, in their order
+  // One for each of rendering->relations, in their order; then those of its foreign-key constraints.
+  std::vector<Ref> refs;
   bool refs_complete = true;
 
   // Each once, from the refs that were found. The children are all kinds of node, but never disabled.
@@ -143,10 +144,17 @@ struct Consumer {
   std::vector<Ref> refs;  // one for each of entry->relations
 };
 
+inline bool is_refable(NodeKind kind) { return kind != NodeKind::SingularTest && kind != NodeKind::Analysis; }
 std::string_view kind_name(NodeKind kind);  // "model", "seed", "snapshot", "test", "analysis"
 
 // "orders", or "orders.v2".
 std::string display_name(const Node& node);
+
+// Its label, or the name that dbt makes up: "not_null_orders_id".
+std::string display_name(const Test& test);
+
+// Whether dbt keeps it: it is not disabled, and nor is anything that it refs disabled or missing.
+bool is_kept(const Test& test);
 
 // "shop.orders", or "shop.orders.v2": the start of a finding's subject.
 std::string subject_of(const Node& node);
@@ -159,7 +167,7 @@ std::optional<std::string_view> materialization(const Node& node);
 std::optional<bool> has_enforced_contract(const Node& node);
 Access access_of(const Node& node);
 
-// The first entry of that name. Unquoted names compare without case.
+// The last entry of that name, which is the one whose type dbt uses. Unquoted names compare without case.
 const ColumnEntry* find_column_entry(const Node& node, std::string_view name);
 
 }  // namespace pipelint::dbt

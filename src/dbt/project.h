@@ -12,6 +12,7 @@ namespace pipelint::dbt {
 
 class MacroLibrary;
 struct NameIndex;
+struct PackageFiles;
 struct ProjectFile;
 
 // The project itself, or a package that is installed in it.
@@ -21,6 +22,9 @@ struct Package {
   std::vector<std::string> model_paths;         // from the workspace root
   std::shared_ptr<const ProjectFile> settings;  // its dbt_project.yml: see load/project_file.h
   std::vector<std::shared_ptr<const PropertiesFile>> properties;
+  std::shared_ptr<const StringSet> docs;  // the names of its docs blocks
+  std::shared_ptr<const PackageFiles> files;
+  bool restricts_access = false;
 };
 
 // A package that is listed and not installed.
@@ -61,7 +65,9 @@ struct Project {
   std::vector<Package> packages;  // the project itself first
   std::vector<AbsentPackage> absent_packages;
   std::vector<Located<std::string>> upstream_projects;  // `projects` of dependencies.yml
-  std::shared_ptr<const MacroLibrary> macros;           // never null
+  Value selectors;  // the list in selectors.yml; null when there is none, unknown when the file is broken
+  bool uses_loom = false;                      // dbt-loom lets it ref other projects without listing them
+  std::shared_ptr<const MacroLibrary> macros;  // never null
 
   // Disabled ones and those of packages too.
   std::vector<Node> nodes;
@@ -76,9 +82,10 @@ struct Project {
   // Every node, parents before children; those on or below a cycle come last.
   std::vector<const Node*> build_order;
 
-  // False when a name that is not here may exist all the same: a package is absent, or a file is broken.
+  // False when any name may exist all the same: a package is absent, or a folder cannot be read.
   bool nodes_complete = true;
-  bool properties_complete = true;  // of the project's own properties files
+  bool macros_complete = true;      // false when a macro file or folder is broken; absent packages aside
+  bool properties_complete = true;  // false when a properties file is broken
 
   // Of its own files.
   std::vector<SyntaxError> yaml_errors;
@@ -101,6 +108,8 @@ const Source* find_source(const Project& project, std::string_view source, std::
 // Every model, seed and snapshot of that name, in all packages and versions.
 std::vector<const Node*> nodes_named(const Project& project, std::string_view name);
 
+// Null when there is none of that name.
 const Entry* find_group(const Project& project, std::string_view name);
+const Package* find_package(const Project& project, std::string_view name);
 
 }  // namespace pipelint::dbt

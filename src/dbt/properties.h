@@ -39,6 +39,10 @@ struct TestEntry {
 
   // Why dbt refuses it. The rest is filled in as far as the intent is plain.
   std::optional<Label> fault;
+
+  // Of the name, label, column and arguments as written: dbt refuses two tests of one identity.
+  Hash identity = 0;
+  std::string name_suffix;  // the end of the name that dbt makes up for it, from its arguments
 };
 
 struct Constraint {
@@ -59,6 +63,13 @@ struct ColumnEntry {
   const yaml::Node* yaml = nullptr;  // the mapping; read `description` there
 };
 
+// A doc() in a description.
+struct DocCall {
+  std::string package;  // empty when it names none
+  std::string name;
+  Span name_span;
+};
+
 struct PropertiesFile;
 
 // A named item of a properties file: a model, one of its versions, a source, a table, an exposure...
@@ -77,9 +88,19 @@ struct Entry {
   std::vector<RelationCall> relations;  // depends_on of an exposure, `relation` of a snapshot...
   bool is_complete = true;              // false when the name of a column, a test or a part is not known
 
+  // Of its description and its columns', which dbt renders only if it describes something enabled.
+  std::vector<DocCall> doc_calls;
+  std::vector<SyntaxError> description_errors;
+
   const yaml::Node* yaml = nullptr;  // the mapping
   const PropertiesFile* file = nullptr;
 };
+
+// Versions compare as numbers when both are, else as text.
+bool is_earlier_version(const std::string& a, const std::string& b);
+
+// Of a model that has versions.
+std::string latest_version(const Entry& model);
 
 // Something in a properties file or dbt_project.yml that dbt refuses or passes over.
 struct Fault {
@@ -113,7 +134,7 @@ struct PropertiesFile {
   // False when it cannot be parsed, or an entry's name is not known: it may then define anything.
   bool is_complete = true;
 
-  std::vector<Fault> faults;
+  std::vector<Fault> faults;  // but for those of TestEntry::fault
   std::vector<SyntaxError> jinja_errors;
   std::vector<Unseen> unseen;
 };

@@ -2,10 +2,10 @@
 
 namespace pipelint::report {
 
-std::string render_inspection([[maybe_unused]] const Pipeline& pipeline,
-                              [[maybe_unused]] const InspectView& view) {
+std::string render_inspection(const Pipeline& pipeline, const InspectView& view) {
   JsonWriter json;
   json.begin_object().key("version").number(1);
+  write_models(json.key("models"), *pipeline.dbt, view);
   return json.end_object().finish();
 }
 

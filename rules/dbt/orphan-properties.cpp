@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "dbt/model.h"
+#include "lang/yaml/yaml.h"
+#include "rules/dbt/misspelling.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+std::string_view section_of(dbt::NodeKind kind) {
+  switch (kind) {
+    case dbt::NodeKind::Model: return "models";
+    case dbt::NodeKind::Seed: return "seeds";
+    case dbt::NodeKind::Snapshot: return "snapshots";
+    case dbt::NodeKind::SingularTest: return "data_tests";
+    case dbt::NodeKind::Analysis: break;
+  }
+  return "analyses";
+}
+
+std::string what_is_lost(const dbt::Entry& entry) {
+  size_t tests = entry.tests.size();
+  for (const dbt::ColumnEntry& column : entry.columns) tests += column.tests.size();
+  if (tests == 0) return "dbt ignores this entry";
+  return fmt::format("dbt ignores this entry and its {}", count_of(tests, "test"));
+}
+
+void explain_absence(const dbt::Project& project, const dbt::StrayEntry& stray, Finding& finding) {
+  const Located<std::string>& name = stray.entry->name;
+  std::vector<std::string> undescribed;
+  for (const dbt::Node& node : project.nodes) {
+    if (node.kind != stray.listed_as || node.entry != nullptr || !node.is_own) continue;
+    undescribed.push_back(node.name);
+    if (node.config.text("alias") != name.value) continue;
+    finding.help = fmt::format("an entry takes the model's name, `{}`, and not its alias", node.name);
+    return;
+  }
+  const bool is_editable =
+      (*stray.entry->yaml)["name"].text == name.value && !(*stray.entry->yaml)["name"].shared;
+  suggest(finding, name.value, undescribed, {is_editable ? name.span : Span()});
+}
+
+Finding report(const dbt::Project& project, const dbt::StrayEntry& stray, bool suggests) {
+  const dbt::Entry& entry = *stray.entry;
+  Finding finding;
+  finding.subject = fmt::format("{}.{}", project.name, entry.name.value);
+  finding.span = entry.name.span;
+  finding.label = what_is_lost(entry);
+  if (stray.namesake != nullptr) {
+    const dbt::NodeKind kind = stray.namesake->kind;
+    finding.message = fmt::format("`{}` is a {}, but is listed under `{}`", entry.name.value,
+                                  dbt::kind_name(kind), section_of(stray.listed_as));
+    finding.related.push_back({stray.namesake->span, fmt::format("the {}", dbt::kind_name(kind))});
+    finding.help = fmt::format("move the entry under `{}:`", section_of(kind));
+  } else if (stray.version != nullptr) {
+    const std::string& version = stray.version->name.value;
+    finding.subject += ".v" + version;
+    finding.message = fmt::format("version {} of `{}` has no file", version, entry.name.value);
+    finding.span = stray.version->name.span;
+    finding.label = "dbt ignores this version";
+    finding.related.push_back({entry.name.span, "the model"});
+    finding.help = fmt::format("add `{}_v{}.sql`, name its file in `defined_in`, or remove the version",
+                               entry.name.value, version);
+  } else {
+    finding.message = fmt::format("there is no {} `{}` for these properties", dbt::kind_name(stray.listed_as),
+                                  entry.name.value);
+    finding.help = "give the entry the name of the file that it describes, or remove it";
+    if (suggests) explain_absence(project, stray, finding);
+  }
+  return finding;
+}
+
+// A file that several projects read may describe a model of only one.
+bool is_stray_everywhere(const dbt::Repository& repository, const dbt::StrayEntry& stray) {
+  return std::none_of(repository.projects.begin(), repository.projects.end(), [&](const auto& project) {
+    const std::vector<const dbt::Node*> nodes = dbt::nodes_named(*project, stray.entry->name.value);
+    return stray.version == nullptr && std::any_of(nodes.begin(), nodes.end(), [&](const dbt::Node* node) {
+             return node->entry != nullptr && node->entry->name.span == stray.entry->name.span;
+           });
+  });
+}
+
+}  // namespace
+
+void dbt_orphan_properties(const Context& context, Findings& findings) {
+  const dbt::Repository& repository = *context.pipeline.dbt;
+  std::set<Span> reported;
+  for (const auto& project : repository.projects) {
+    for (const dbt::StrayEntry& stray : project->stray_entries) {
+      if (stray.package != &project->own()) continue;
+      if (stray.namesake != nullptr ? stray.namesake->kind == stray.listed_as : !project->nodes_complete)
+        continue;
+      const Span place = (stray.version != nullptr ? stray.version : stray.entry)->name.span;
+      if (!is_stray_everywhere(repository, stray) || !reported.insert(place).second) continue;
+      findings.push_back(report(*project, stray, reported.size() <= limits::kSuggestions));
+    }
+  }
+}
+
+}  // namespace pipelint::rules

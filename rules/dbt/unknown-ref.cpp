@@ -1,0 +1,281 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "rules/dbt/doc_calls.h"
+#include "rules/dbt/misspelling.h"
+#include "rules/dbt/referrers.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+using dbt::Reach;
+using dbt::RefState;
+using dbt::RelationCall;
+
+// The calls of one referrer that ask for one target in vain.
+struct BadRef {
+  dbt::Ref ref;
+  const dbt::Project* searched = nullptr;  // null when the call names a project that there is not
+  std::vector<const RelationCall*> calls;
+};
+
+bool is_source(const RelationCall& call) { return call.kind == RelationCall::Kind::Source; }
+
+bool is_ever_made(const Referrer& referrer, const RelationCall& call) {
+  if (call.reach == Reach::Incremental) return dbt::materialization(*referrer.node) == "incremental";
+  return call.reach != Reach::UnknownCondition;
+}
+
+bool depends_on(const dbt::Node& node, const dbt::Node& ancestor) {
+  std::vector<const dbt::Node*> pending{&node};
+  std::vector<bool> seen(node.project->nodes.size());
+  while (!pending.empty()) {
+    const dbt::Node* next = pending.back();
+    pending.pop_back();
+    if (next == &ancestor) return true;
+    if (!seen[next->index]) pending.insert(pending.end(), next->parents.begin(), next->parents.end());
+    seen[next->index] = true;
+  }
+  return false;
+}
+
+class RefChecker {
+ public:
+  RefChecker(const dbt::Repository& repository, Findings& findings)
+      : repository_(repository), findings_(findings) {}
+
+  void check(const dbt::Project& project) {
+    project_ = &project;
+    for_each_referrer(project, [&](const Referrer& referrer) {
+      for (const BadRef& bad : bad_refs(referrer)) report(referrer, bad);
+      if (referrer.kind == Referrer::Kind::Node) check_hidden_refs(referrer);
+    });
+  }
+
+ private:
+  std::vector<BadRef> bad_refs(const Referrer& referrer) const {
+    std::vector<BadRef> bad;
+    std::map<std::string, size_t> positions;
+    for (const dbt::Ref& ref : referrer.refs) {
+      if (ref.state == RefState::Found || ref.state == RefState::Unknown ||
+          !is_ever_made(referrer, *ref.call))
+        continue;
+      BadRef found = ref.state == RefState::OtherProject ? look_elsewhere(*ref.call) : BadRef{ref, project_};
+      if (found.ref.state != RefState::Missing && found.ref.state != RefState::Disabled) continue;
+      if (is_found_where_installed(*ref.call)) continue;
+      const auto [position, is_new] = positions.try_emplace(target_name(*ref.call), bad.size());
+      if (is_new) bad.push_back(std::move(found));
+      bad[position->second].calls.push_back(ref.call);
+    }
+    return bad;
+  }
+
+  BadRef look_elsewhere(const RelationCall& call) const {
+    const auto is_named = [&](const auto& project) { return project->name == call.scope; };
+    const bool may_exist = project_->uses_loom || has_item(project_names(), call.scope) ||
+                           std::any_of(repository_.projects.begin(), repository_.projects.end(), is_named);
+    if (!may_exist) return {{&call, RefState::Missing}};
+    return {dbt::find_in_other_project(repository_, call), dbt::find_project(repository_, call.scope)};
+  }
+
+  std::vector<std::string> project_names() const {
+    std::vector<std::string> names;
+    names.reserve(project_->packages.size() + project_->upstream_projects.size());
+    for (const dbt::Package& package : project_->packages) names.push_back(package.name);
+    for (const auto& upstream : project_->upstream_projects) names.push_back(upstream.value);
+    return names;
+  }
+
+  // A local package may lean on the project that installs it.
+  bool is_found_where_installed(const RelationCall& call) const {
+    return std::any_of(repository_.projects.begin(), repository_.projects.end(), [&](const auto& host) {
+      const dbt::Package* package = dbt::find_package(*host, project_->name);
+      if (host.get() == project_ || package == nullptr || package->folder != project_->folder) return false;
+      const RefState state = dbt::resolve(*host, *package, call).state;
+      return state != RefState::Missing && state != RefState::Disabled;
+    });
+  }
+
+  void report(const Referrer& referrer, const BadRef& bad) {
+    const RelationCall& call = *bad.calls.front();
+    const bool is_disabled = bad.ref.state == RefState::Disabled;
+    if (is_disabled && referrer.kind == Referrer::Kind::UnitTest) return;
+    // A loop makes many refs at one place, and the versions of a model share its tests.
+    if (!reported_.insert(call.span).second && !is_written_out(call)) return;
+    if (referrer.kind == Referrer::Kind::GenericTest &&
+        !reported_in_tests_.emplace(call.span, call.name).second)
+      return;
+    Finding finding = referrer.finding_at(call);
+    finding.message = fmt::format("{} refers to {}`{}`, which {}", referrer.description(),
+                                  is_source(call) ? "the source " : "", target_name(call),
+                                  is_disabled ? "is disabled" : "does not exist");
+    for (const RelationCall* other : bad.calls) {
+      if (other->span != call.span) finding.related.push_back({other->span, "and here"});
+    }
+    if (referrer.is_test()) {
+      finding.severity =
+          is_disabled && referrer.kind == Referrer::Kind::Node ? Severity::Note : Severity::Warning;
+      finding.label = "dbt drops this test, and runs the others";
+    }
+    if (is_disabled) {
+      explain_disabled(bad.ref, finding);
+    } else {
+      explain_missing(referrer, bad, finding);
+    }
+    findings_.push_back(std::move(finding));
+  }
+
+  static bool is_written_out(const RelationCall& call) { return call.span.contains(call.name_span); }
+
+  static void explain_disabled(const dbt::Ref& ref, Finding& finding) {
+    const dbt::Config& config = ref.node != nullptr ? ref.node->config : ref.source->config;
+    add_config_label(finding, config, "enabled", "disabled here");
+    finding.help = "enable it, or disable what refers to it";
+    // What a var or a condition turns off is off by design, and its tests with it.
+    const Span value = config.find("enabled")->span;
+    const bool is_literal = value.end - value.begin == std::string_view("false").size();
+    if (finding.severity == Severity::Warning && !is_literal) finding.severity = Severity::Note;
+  }
+
+  void explain_missing(const Referrer& referrer, const BadRef& bad, Finding& finding) {
+    const RelationCall& call = *bad.calls.front();
+    finding.help = is_source(call)
+                       ? "declare it under `sources:` in a properties file, or correct the name"
+                       : "correct the name: a model is named by its file, and a snapshot by its block";
+    if (bad.searched == nullptr) {
+      finding.help =
+          fmt::format("list `{}` in packages.yml, or under `projects` in dependencies.yml", call.scope);
+      suggest(finding, call.scope, project_names());
+      return;
+    }
+    if (++suggestions_ > limits::kSuggestions) return;
+    std::vector<Span> places;
+    places.reserve(bad.calls.size());
+    for (const RelationCall* each : bad.calls)
+      places.push_back(is_written_out(*each) ? each->name_span : Span());
+    if (is_source(call)) {
+      explain_source(*bad.searched, call, places, finding);
+    } else if (!explain_version(*bad.searched, call, finding)) {
+      explain_node(*bad.searched, referrer, call, places, finding);
+    }
+  }
+
+  static void explain_source(const dbt::Project& project, const RelationCall& call,
+                             const std::vector<Span>& places, Finding& finding) {
+    std::vector<std::string> tables;
+    std::set<std::string> sources;
+    for (const dbt::Source& source : project.sources) {
+      sources.insert(source.source_name());
+      if (source.source_name() != call.scope || source.enabled == dbt::Enabled::No) continue;
+      if (tables.empty())
+        finding.related.push_back({source.parent->name.span, "the source is declared here"});
+      tables.push_back(source.name());
+      const dbt::Value* identifier = source.entry->properties.find("identifier");
+      if (identifier == nullptr || identifier->text != call.name) continue;
+      finding.help =
+          fmt::format("source() takes the table's name, `{}`, and not its identifier", source.name());
+      finding.fix = rename_fix(call.name, source.name(), places);
+      return;
+    }
+    if (tables.empty()) {
+      suggest(finding, call.scope, {sources.begin(), sources.end()});
+    } else {
+      suggest(finding, call.name, tables, places);
+    }
+  }
+
+  static bool explain_version(const dbt::Project& project, const RelationCall& call, Finding& finding) {
+    const size_t suffix = call.name.rfind("_v");
+    if (suffix != std::string::npos && suffix + 2 < call.name.size()) {
+      const std::string version = call.name.substr(suffix + 2);
+      if (const dbt::Node* node = dbt::find_node(project, call.name.substr(0, suffix), version)) {
+        finding.help = fmt::format("a version is not named by its file: write `ref('{}', v={})`", node->name,
+                                   is_digit(version.front()) ? version : "'" + version + "'");
+        return true;
+      }
+    }
+    const std::vector<const dbt::Node*> namesakes = dbt::nodes_named(project, call.name);
+    if (namesakes.empty()) return false;
+    std::vector<std::string> versions;
+    for (const dbt::Node* node : namesakes) {
+      if (!node->version.empty()) versions.push_back(node->version);
+    }
+    const dbt::Node& first = *namesakes.front();
+    if (!versions.empty()) {
+      finding.help = fmt::format("pin a version that `{}` has: {}", call.name, quoted_list(versions, "or"));
+      finding.related.push_back({first.entry->name.span, "its versions are listed here"});
+    } else {
+      finding.help = call.version
+                         ? fmt::format("`{}` has no versions: leave the version out", call.name)
+                         : fmt::format("`{}` is in the package `{}`", call.name, first.package->name);
+    }
+    return true;
+  }
+
+  static void explain_node(const dbt::Project& project, const Referrer& referrer, const RelationCall& call,
+                           const std::vector<Span>& places, Finding& finding) {
+    const dbt::Node* caller = referrer.kind == Referrer::Kind::Node ? referrer.node : nullptr;
+    std::vector<std::string> names;
+    for (const dbt::Node& node : project.nodes) {
+      if (!dbt::is_refable(node.kind) || node.enabled == dbt::Enabled::No || &node == caller) continue;
+      if (!call.scope.empty() && node.package->name != call.scope) continue;
+      names.push_back(node.name);
+      if (node.config.text("alias") != call.name) continue;
+      finding.help = fmt::format("ref() takes the model's name, `{}`, and not its alias", node.name);
+      return;
+    }
+    if (!suggest(finding, call.name, names, places) || !finding.fix) return;
+    const dbt::Node* answer =
+        dbt::find_node(project, finding.fix->edits.front().text, call.version.value_or(""));
+    if (answer == nullptr || (caller != nullptr && depends_on(*answer, *caller))) finding.fix.reset();
+  }
+
+  // dbt learns a node's parents while it parses, and refuses any other ref when it runs.
+  void check_hidden_refs(const Referrer& referrer) {
+    const dbt::Node& node = *referrer.node;
+    const auto is_hidden = [](const dbt::Ref& ref) {
+      return ref.call->reach == Reach::Execute || ref.call->reach == Reach::Incremental;
+    };
+    if (!node.refs_complete || std::none_of(node.refs.begin(), node.refs.end(), is_hidden)) return;
+    std::set<const dbt::Node*> seen;
+    for (const dbt::Ref& ref : node.refs) {
+      if (!is_hidden(ref) && ref.call->kind == RelationCall::Kind::Ref) seen.insert(ref.node);
+    }
+    for (const dbt::Ref& ref : node.refs) {
+      const RelationCall& call = *ref.call;
+      if (ref.state != RefState::Found || call.kind != RelationCall::Kind::Ref) continue;
+      if (!is_ever_made(referrer, call) || !seen.insert(ref.node).second) continue;
+      Finding& finding = findings_.emplace_back(referrer.finding_at(call));
+      finding.message = fmt::format("{} refers to `{}` only where dbt's parser does not look",
+                                    referrer.description(), target_name(call));
+      finding.label = call.reach == Reach::Execute ? "reached only when `execute` is true"
+                                                   : "reached only when `is_incremental()` is true";
+      finding.help = fmt::format(
+          "add `-- depends_on: {{{{ ref('{}') }}}}` outside the condition, or the run fails", call.name);
+    }
+  }
+
+  const dbt::Repository& repository_;
+  Findings& findings_;
+  const dbt::Project* project_ = nullptr;
+  std::set<Span> reported_;
+  std::set<std::pair<Span, std::string>> reported_in_tests_;
+  size_t suggestions_ = 0;
+};
+
+}  // namespace
+
+void dbt_unknown_ref(const Context& context, Findings& findings) {
+  RefChecker checker(*context.pipeline.dbt, findings);
+  for (const auto& project : context.pipeline.dbt->projects) {
+    checker.check(*project);
+    check_doc_calls(*project, findings);
+  }
+}
+
+}  // namespace pipelint::rules

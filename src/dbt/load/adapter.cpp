@@ -1,0 +1,190 @@
+#include "dbt/load/adapter.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "dbt/load/yaml_value.h"
+#include "workspace/discovery.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using Evidence = Adapter::Evidence;
+
+constexpr std::string_view kAdapters[] = {
+    "athena",    "bigquery",  "clickhouse", "databricks", "doris",       "dremio",    "duckdb",      "exasol",
+    "fabric",    "firebolt",  "glue",       "hive",       "impala",      "mariadb",   "materialize", "mysql",
+    "oracle",    "postgres",  "redshift",   "risingwave", "singlestore", "snowflake", "spark",       "sqlite",
+    "sqlserver", "starrocks", "synapse",    "teradata",   "trino",       "vertica"};
+
+// The files that may name an adapter.
+struct Candidates {
+  std::vector<std::string> profiles;
+  std::vector<std::string> requirements;
+};
+
+bool is_requirements_file(std::string_view path) {
+  const std::string_view name = paths::file_name(path);
+  if (name.ends_with(".txt") || name.ends_with(".in")) {
+    return contains(name, "requirements") || paths::file_name(paths::parent(path)) == "requirements";
+  }
+  return name == "pyproject.toml" || name == "Pipfile";
+}
+
+Candidates find_candidates(const Discovery& discovery) {
+  Candidates candidates;
+  for (const std::string& path : discovery.files) {
+    if (paths::file_name(path) == "profiles.yml") candidates.profiles.push_back(path);
+    if (is_requirements_file(path)) candidates.requirements.push_back(path);
+  }
+  return candidates;
+}
+
+// Steps up from the project to the folder that it shares with the file, then steps down to the file.
+std::pair<size_t, size_t> distance(std::string_view folder, std::string_view path) {
+  size_t up = 0;
+  for (; !paths::is_within(path, folder); ++up) folder = paths::parent(folder);
+  const std::string_view rest = path.substr(folder.empty() ? 0 : folder.size() + 1);
+  return {up, std::count(rest.begin(), rest.end(), '/')};
+}
+
+// The name that all agree on.
+Adapter agreed(const std::vector<Adapter>& adapters) {
+  const bool agree = std::all_of(adapters.begin(), adapters.end(), [&](const Adapter& adapter) {
+    return adapter.name == adapters.front().name;
+  });
+  return agree && !adapters.empty() && !adapters.front().name.empty() ? adapters.front() : Adapter();
+}
+
+// Only what names a relation is kept: a profile also holds passwords.
+Connection read_profile(const RenderContext& context, const yaml::Node& profile) {
+  ValueReader reader(context, nullptr);
+  const auto name = profile["target"] ? reader.read_name(profile["target"]) : Located<std::string>{"default"};
+  const yaml::Node& chosen = name ? profile["outputs"][name->value] : yaml::missing_node();
+  std::vector<Adapter> types;
+  for (const yaml::Entry& output : profile["outputs"].entries) {
+    if (chosen && output.value != &chosen) continue;
+    const auto type = reader.read_name((*output.value)["type"]).value_or(Located<std::string>());
+    types.push_back({to_lower(type.value), Evidence::Profile, type.span});
+  }
+  Connection connection{agreed(types)};
+  if (!chosen) return connection;
+  connection.target = Value::mapping(chosen.span);
+  connection.target.set({"name"}, Value::string(name->value, name->span));
+  for (const yaml::Entry& entry : chosen.entries) {
+    const std::string_view key = entry.key->text;
+    if (is_one_of(key, {"schema", "dataset"})) connection.target.set({"schema"}, reader.read(entry));
+    if (is_one_of(key, {"database", "dbname", "project", "catalog"})) {
+      connection.target.set({"database"}, reader.read(entry));
+    }
+  }
+  return connection;
+}
+
+Connection from_profiles(Inputs& inputs, const Settings& settings, const Layout& layout,
+                         std::vector<std::string> files) {
+  std::stable_sort(files.begin(), files.end(), [&](const std::string& a, const std::string& b) {
+    return distance(layout.folder, a) < distance(layout.folder, b);
+  });
+  for (const std::string& path : files) {
+    const std::string_view folder = paths::parent(path);
+    const bool of_other_project = !paths::is_within(layout.folder, folder) &&
+                                  inputs.kind(paths::join(folder, "dbt_project.yml")) == EntryKind::File;
+    if (of_other_project) continue;
+    const auto file = read_yaml(inputs, path);
+    const yaml::Node& profile = file->root()[layout.profile];
+    if (profile.is_mapping()) return read_profile(settings_context(settings, layout), profile);
+  }
+  return {};
+}
+
+// Each `dbt-<adapter>` outside a comment.
+void add_required_adapters(const SourceFile& file, std::vector<Adapter>& adapters) {
+  const std::string text = to_lower(file.text);
+  size_t line_start = 0;
+  for (const std::string_view whole_line : split(text, '\n')) {
+    const std::string_view line = whole_line.substr(0, whole_line.find('#'));
+    for (size_t at = line.find("dbt"); at != std::string_view::npos; at = line.find("dbt", at + 3)) {
+      if (at > 0 && (is_word_char(line[at - 1]) || line[at - 1] == '-')) continue;
+      if (!is_one_of(line.substr(at + 3, 1), {"-", "_"})) continue;
+      size_t end = at + 4;
+      while (end < line.size() && (is_word_char(line[end]) || line[end] == '-')) ++end;
+      std::string_view name = line.substr(at + 4, end - at - 4);
+      if (name == "athena-community") name = "athena";
+      if (std::find(std::begin(kAdapters), std::end(kAdapters), name) == std::end(kAdapters)) continue;
+      adapters.push_back(
+          {std::string(name), Evidence::Requirements, file.span(line_start + at, line_start + end)});
+    }
+    line_start += whole_line.size() + 1;
+  }
+}
+
+// The nearest folder, on the way up, in or under which a file names any adapter decides.
+Adapter from_requirements(Inputs& inputs, const Layout& layout, const std::vector<std::string>& files) {
+  for (std::string_view folder = layout.folder;; folder = paths::parent(folder)) {
+    for (const bool nested : {false, true}) {
+      std::vector<Adapter> adapters;
+      for (const std::string& path : files) {
+        if (!paths::is_within(path, folder) || (paths::parent(path) != folder) != nested) continue;
+        if (const SourcePtr file = inputs.read(path)) add_required_adapters(*file, adapters);
+      }
+      if (!adapters.empty()) return agreed(adapters);
+    }
+    if (folder.empty()) return {};
+  }
+}
+
+// Each class such as SnowflakeUserPasswordProfileMapping.
+void add_mapped_adapters(const SourceFile& file, std::vector<Adapter>& adapters) {
+  const std::string_view text = file.text;
+  constexpr std::string_view kCall = "ProfileMapping(";
+  for (size_t at = text.find(kCall); at != std::string_view::npos; at = text.find(kCall, at + 1)) {
+    size_t begin = at;
+    while (begin > 0 && is_word_char(text[begin - 1])) --begin;
+    const std::string prefix = to_lower(text.substr(begin, at - begin));
+    const Span span = file.span(begin, at + kCall.size() - 1);
+    if (prefix.starts_with("googlecloud")) adapters.push_back({"bigquery", Evidence::Cosmos, span});
+    for (const std::string_view name : kAdapters) {
+      if (prefix.starts_with(name)) adapters.push_back({std::string(name), Evidence::Cosmos, span});
+    }
+  }
+}
+
+Adapter from_cosmos(Inputs& inputs, const Settings& settings) {
+  return *inputs.unit<Adapter>("cosmos", [&](Inputs& own) {
+    std::vector<Adapter> adapters;
+    for (const std::string& path : discover(own, settings)->files) {
+      const SourcePtr file = path.ends_with(".py") ? own.read(path) : nullptr;
+      if (file) add_mapped_adapters(*file, adapters);
+    }
+    return agreed(adapters);
+  });
+}
+
+}  // namespace
+
+Connection detect_connection(Inputs& inputs, const Settings& settings, const Layout& layout) {
+  const auto candidates =
+      inputs.unit<Candidates>("", [&](Inputs& own) { return find_candidates(*discover(own, settings)); });
+  Connection connection = from_profiles(inputs, settings, layout, candidates->profiles);
+  Adapter& adapter = connection.adapter;
+  if (const auto set = settings.at(layout.file.path()).dbt_adapter)
+    adapter = {set->value, Evidence::Settings, set->span};
+  if (adapter.name.empty()) adapter = from_requirements(inputs, layout, candidates->requirements);
+  if (adapter.name.empty()) adapter = from_cosmos(inputs, settings);
+  return connection;
+}
+
+Adapter adapter_from_configs(const Project& project) {
+  for (const Node& node : project.nodes) {
+    if (!node.is_own) continue;
+    for (const ConfigEntry& entry : node.config.entries()) {
+      if (is_one_of(entry.key, {"snowflake_warehouse", "automatic_clustering", "transient", "copy_grants",
+                                "query_tag", "secure"})) {
+        return {"snowflake", Evidence::Config, entry.key_span};
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace pipelint::dbt

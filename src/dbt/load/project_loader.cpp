@@ -1,0 +1,247 @@
+#include "dbt/load/project_loader.h"
+
+#include <fmt/core.h>
+
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/load/link.h"
+#include "dbt/load/package_files.h"
+#include "dbt/load/packages.h"
+#include "dbt/load/properties_reader.h"
+#include "dbt/load/yaml_value.h"
+#include "dbt/render/macros.h"
+
+namespace pipelint::dbt {
+namespace {
+
+template <class Item>
+void append(std::vector<Item>& to, const std::vector<Item>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+// A project's vars, then those that it sets under the package's name.
+void add_vars(const Layout& layout, std::string_view package, RenderContext& context) {
+  for (const Value* vars : {&layout.vars, layout.vars.find(package)}) {
+    for (size_t at = 0; vars != nullptr && at < vars->keys.size(); ++at) {
+      context.vars.insert_or_assign(vars->keys[at].value, vars->items[at]);
+    }
+  }
+  if (!layout.vars_complete) context.vars_complete = false;
+}
+
+void add_words(std::string_view text, StringSet& words) {
+  for (const auto* at = text.begin(); at != text.end();) {
+    const auto* const begin = std::find_if(at, text.end(), is_word_char);
+    at = std::find_if_not(begin, text.end(), is_word_char);
+    words.emplace(begin, at);
+  }
+}
+
+class ProjectLoader {
+ public:
+  ProjectLoader(Inputs& inputs, const Settings& settings, const Surroundings& surroundings, Project& project)
+      : inputs_(inputs), settings_(settings), surroundings_(surroundings), project_(project) {}
+
+  void load(const std::shared_ptr<const Layout>& layout) {
+    project_.name = layout->name;
+    project_.folder = layout->folder;
+    project_.file = layout->file;
+    project_.adapter = surroundings_.connection.adapter;
+    project_.target = surroundings_.connection.target;
+    project_.upstream_projects = layout->upstream_projects;
+    project_.uses_loom = surroundings_.uses_loom;
+    project_.index = index_;
+    add_packages(layout);
+    load_selectors(*layout);
+    load_macros();
+    make_contexts(*layout);
+    load_properties();
+    add_nodes(inputs_, contexts_, project_);
+    attach_entries(*index_, project_);
+    render_nodes(inputs_, contexts_, project_);
+    add_resources(project_);
+    link_graph(*index_, project_);
+    if (project_.adapter.name.empty()) project_.adapter = adapter_from_configs(project_);
+    for (Node& node : project_.nodes) node.is_ignored = is_ignored(node.path());
+    resolve_columns(inputs_, project_);
+    gather_file_problems();
+    gather_node_problems();
+  }
+
+ private:
+  void add_packages(const std::shared_ptr<const Layout>& root) {
+    FoundPackages found = find_packages(inputs_, settings_, root);
+    RenderContext context = settings_context(settings_, *root);
+    context.adapter = project_.adapter.name;
+    project_.nodes_complete = found.complete;
+    for (const auto& layout : found.present) {
+      Package& package =
+          project_.packages.emplace_back(Package{layout->name, layout->folder, layout->model_paths});
+      package.settings = read_project_file(inputs_, settings_, context, layout->folder);
+      package.files = list_package_files(inputs_, settings_, layout->folder);
+      package.docs = read_docs_names(inputs_, settings_, layout->folder);
+      package.restricts_access = layout->yaml->root()["restrict-access"].as_bool().value_or(false);
+      if (!layout->paths_complete || !package.files->unseen.empty()) {
+        project_.nodes_complete = false;
+        project_.macros_complete = false;
+      }
+      append(project_.unseen, package.files->unseen);
+    }
+    project_.absent_packages = std::move(found.absent);
+    for (const AbsentPackage& package : project_.absent_packages) {
+      if (!package.may_hold_nodes) continue;
+      project_.nodes_complete = false;
+      project_.unseen.push_back(
+          {package.span, fmt::format("the package `{}` is not installed, and may define any "
+                                     "model or source; run `dbt deps`",
+                                     package.name)});
+    }
+  }
+
+  void load_selectors(const Layout& root) {
+    const auto file = read_yaml(inputs_, paths::join(root.folder, "selectors.yml"));
+    if (file->error) project_.yaml_errors.push_back(*file->error);
+    if (file->unseen) project_.unseen.push_back(*file->unseen);
+    RenderContext context = settings_context(settings_, root);
+    context.adapter = project_.adapter.name;
+    ValueReader reader(context, nullptr);
+    project_.selectors = file->ok() ? reader.read(file->root()["selectors"]) : Value::unknown();
+    append(project_.jinja_errors, reader.jinja_errors);
+  }
+
+  void load_macros() {
+    std::vector<MacroPackage> packages;
+    packages.reserve(project_.packages.size());
+    for (const Package& package : project_.packages)
+      packages.push_back({package.name, package.files->macros});
+    project_.macros = std::make_shared<const MacroLibrary>(inputs_, packages);
+  }
+
+  void make_contexts(const Layout& root) {
+    const StringMap<Value> command_line = command_line_vars(settings_, root);
+    for (const Package& package : project_.packages) {
+      RenderContext& context =
+          contexts_.emplace_back(RenderContext{root.folder, root.name, package.name, project_.adapter.name});
+      context.dispatch = project_.own().settings->dispatch;
+      context.macros = project_.macros.get();
+      if (&package != &project_.own()) add_vars(*package.settings->layout, package.name, context);
+      add_vars(root, package.name, context);
+      for (const auto& [name, value] : command_line) context.vars.insert_or_assign(name, value);
+    }
+  }
+
+  void load_properties() {
+    for (size_t at = 0; at < project_.packages.size(); ++at) {
+      Package& package = project_.packages[at];
+      const std::vector<PackageFile>& files = package.files->properties;
+      package.properties.resize(files.size());
+      parallel_for(files.size(), [&](size_t file) {
+        package.properties[file] = read_properties(inputs_, contexts_[at], files[file].id);
+      });
+      for (const auto& file : package.properties) {
+        if (!file->is_complete) note_broken(*file);
+      }
+    }
+  }
+
+  void note_broken(const PropertiesFile& file) {
+    project_.properties_complete = false;
+    const SourcePtr& source = file.yaml->source;
+    const bool has_unknown_name = file.yaml->ok() && (!file.unseen.empty() || !file.jinja_errors.empty());
+    if (!source || !source->problem.empty() || has_unknown_name) {
+      index_->any_word = true;
+    } else {
+      add_words(source->text, index_->broken_words);
+    }
+  }
+
+  bool is_ignored(std::string_view path) const {
+    const std::vector<std::string>& ignored = surroundings_.ignored;
+    for (std::string_view at = path; !ignored.empty() && !at.empty(); at = paths::parent(at)) {
+      if (std::binary_search(ignored.begin(), ignored.end(), at)) return true;
+    }
+    return settings_.excludes(path);
+  }
+
+  void gather_file_problems() {
+    const Package& own = project_.own();
+    append(project_.jinja_errors, own.settings->jinja_errors);
+    for (const auto& file : own.properties) {
+      if (file->yaml->error) project_.yaml_errors.push_back(*file->yaml->error);
+      append(project_.jinja_errors, file->jinja_errors);
+      append(project_.unseen, file->unseen);
+    }
+    for (const auto& file : project_.macros->files()) {
+      if (!file->error && file->unseen.empty()) continue;
+      project_.macros_complete = false;
+      if (file->source && !has_item(own.files->macros, file->source->id.path())) continue;
+      if (file->error) project_.jinja_errors.push_back(*file->error);
+      append(project_.unseen, file->unseen);
+    }
+    for (const Source& source : project_.sources) {
+      if (source.package != &own || source.enabled != Enabled::Yes) continue;
+      append(project_.jinja_errors, source.parent->description_errors);
+      append(project_.jinja_errors, source.entry->description_errors);
+    }
+  }
+
+  void gather_node_problems() {
+    for (const Node& node : project_.nodes) {
+      if (!node.is_own) continue;
+      if (node.file) {
+        if (node.file->jinja_error) project_.jinja_errors.push_back(*node.file->jinja_error);
+        if (node.file->python_error) project_.python_errors.push_back(*node.file->python_error);
+        append(project_.unseen, node.file->unseen);
+      }
+      if (const Value* enabled = node.config.find("enabled"); enabled != nullptr && enabled->is_unknown()) {
+        project_.unseen.push_back({enabled->span, "whether this is enabled is not known"});
+      }
+      if (!node.is_enabled()) continue;
+      if (node.entry != nullptr) append(project_.jinja_errors, node.entry->description_errors);
+      for (const Ref& ref : node.refs) note_unresolved(ref);
+    }
+  }
+
+  void note_unresolved(const Ref& ref) {
+    if (ref.state != RefState::Unknown) return;
+    if (!ref.call->is_known) {
+      project_.unseen.push_back({ref.call->span, "what this refers to is not known"});
+    } else if (!project_.nodes_complete) {
+      project_.unseen.push_back(
+          {ref.call->span, fmt::format("`{}` may be in a package that is not installed", ref.call->name)});
+    }
+  }
+
+  Inputs& inputs_;
+  const Settings& settings_;
+  const Surroundings& surroundings_;
+  Project& project_;
+  std::shared_ptr<NameIndex> index_ = std::make_shared<NameIndex>();
+  std::vector<RenderContext> contexts_;  // one for each package
+};
+
+Hash hash_of(const Surroundings& surroundings) {
+  const Adapter& adapter = surroundings.connection.adapter;
+  Hash hash =
+      hash_combine(Value::string(adapter.name, adapter.span).hash(), surroundings.connection.target.hash());
+  for (const std::string& path : surroundings.ignored) hash = hash_combine(hash, hash_text(path));
+  return hash_combine(hash, surroundings.uses_loom ? 1 : 0);
+}
+
+}  // namespace
+
+std::shared_ptr<const Project> load_project(Inputs& inputs, const Settings& settings,
+                                            const std::string& folder, const Surroundings& surroundings) {
+  const auto load = [&](Inputs& own) {
+    own.use_fact("surroundings");
+    const auto project = std::make_shared<Project>();
+    ProjectLoader(own, settings, surroundings, *project).load(read_layout(own, settings, folder));
+    return project;
+  };
+  return *inputs.unit<std::shared_ptr<const Project>>(
+      folder, load, [&](std::string_view) { return hash_of(surroundings); });
+}
+
+}  // namespace pipelint::dbt

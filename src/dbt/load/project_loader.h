@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "dbt/load/adapter.h"
+#include "dbt/project.h"
+
+namespace pipelint::dbt {
+
+// What a project takes from the rest of the workspace.
+struct Surroundings {
+  Connection connection;
+  std::vector<std::string> ignored;  // its files and folders that git ignores, sorted
+  bool uses_loom = false;
+};
+
+// A unit, reused until one of the project's files or its surroundings change.
+std::shared_ptr<const Project> load_project(Inputs& inputs, const Settings& settings,
+                                            const std::string& folder, const Surroundings& surroundings);
+
+}  // namespace pipelint::dbt

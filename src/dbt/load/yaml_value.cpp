@@ -1,0 +1,127 @@
+#include "dbt/load/yaml_value.h"
+
+#include <fmt/core.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+namespace pipelint::dbt {
+namespace {
+
+// Whether the tree, with its aliases expanded, is within the budget. Long text counts as many nodes.
+bool fits(const yaml::Node& node, size_t& budget) {
+  const size_t cost = 1 + node.text.size() / 64;
+  if (cost > budget) return false;
+  budget -= cost;
+  for (const yaml::Node* item : node.items) {
+    if (!fits(*item, budget)) return false;
+  }
+  for (const yaml::Entry& entry : node.entries) {
+    if (!fits(*entry.key, budget) || !fits(*entry.value, budget)) return false;
+  }
+  return true;
+}
+
+Span first_non_ascii(const SourceFile& source) {
+  const auto found = std::find_if(source.text.begin(), source.text.end(), is_continuation_byte);
+  const auto end = static_cast<size_t>(found - source.text.begin()) + 1;
+  return source.encoding == Encoding::Latin1 && found != source.text.end() ? source.span(end - 2, end)
+                                                                           : Span{source.id};
+}
+
+yaml::File parse_for_dbt(const SourcePtr& source) {
+  if (!source) return {};
+  yaml::File file = yaml::parse_trimmed(source);
+  if (source->encoding == Encoding::Latin1 || source->encoding == Encoding::Utf16) {
+    file.documents.clear();
+    file.error = SyntaxError{first_non_ascii(*source), "dbt reads only UTF-8, and this file is not"};
+  }
+  size_t budget = limits::kDbtAliasedNodes + source->text.size();
+  if (!fits(file.root(), budget)) {
+    file.documents.clear();
+    file.unseen = Unseen{{source->id}, "its aliases expand too far to follow"};
+  }
+  return file;
+}
+
+// As Python prints it.
+std::string number_text(const yaml::Node& node) {
+  if (const auto integer = node.as_integer()) return std::to_string(*integer);
+  const auto real = node.as_float();
+  if (!real) return std::string(node.text);
+  const std::string text = fmt::format("{}", *real);
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+template <class ReadItem, class ReadEntry>
+Value convert(const yaml::Node& node, const ReadItem& read_item, const ReadEntry& read_entry) {
+  switch (node.kind) {
+    case yaml::Kind::Missing:
+    case yaml::Kind::Null: return Value::null(node.span);
+    case yaml::Kind::Boolean: return Value::boolean(*node.as_bool(), node.span);
+    case yaml::Kind::Integer:
+    case yaml::Kind::Float: return Value::number(number_text(node), node.span);
+    case yaml::Kind::Timestamp:
+    case yaml::Kind::String: return Value::string(std::string(node.text), node.span);
+    case yaml::Kind::Sequence:
+    case yaml::Kind::Mapping: break;
+  }
+  Value value = node.is_mapping() ? Value::mapping(node.span) : Value::list({}, node.span);
+  value.items.reserve(node.items.size() + node.entries.size());
+  value.keys.reserve(node.entries.size());
+  for (const yaml::Node* item : node.items) value.items.push_back(read_item(*item));
+  for (const yaml::Entry& entry : node.entries) {
+    value.keys.push_back(key_of(entry));
+    value.items.push_back(read_entry(entry));
+  }
+  return value;
+}
+
+bool is_rendered_later(std::string_view key) {
+  while (key.starts_with('+') || key.starts_with(' ')) key.remove_prefix(1);
+  return is_one_of(key, {"pre-hook", "post-hook", "pre_hook", "post_hook", "loaded_at_query", "description"});
+}
+
+}  // namespace
+
+std::shared_ptr<const yaml::File> read_yaml(Inputs& inputs, const std::string& path) {
+  return inputs.unit<yaml::File>("dbt:" + path, [&](Inputs& own) { return parse_for_dbt(own.read(path)); });
+}
+
+Value raw_value(const yaml::Node& node) {
+  return convert(node, raw_value, [](const yaml::Entry& entry) { return raw_value(*entry.value); });
+}
+
+bool has_jinja(std::string_view text) {
+  for (size_t at = text.find('{'); at != std::string_view::npos && at + 1 < text.size();
+       at = text.find('{', at + 1)) {
+    if (text[at + 1] == '{' || text[at + 1] == '%' || text[at + 1] == '#') return true;
+  }
+  return false;
+}
+
+Value ValueReader::read(const yaml::Node& node) {
+  if (node.is_string() && has_jinja(node.text)) return render(node, StringPlace::Setting).value;
+  const auto read_part = [&](const auto& part) { return read(part); };
+  return convert(node, read_part, read_part);
+}
+
+Value ValueReader::read(const yaml::Entry& entry) {
+  return is_rendered_later(entry.key->text) ? raw_value(*entry.value) : read(*entry.value);
+}
+
+std::optional<Located<std::string>> ValueReader::read_name(const yaml::Node& node) {
+  if (!node.is_scalar()) return std::nullopt;
+  Value value = read(node);
+  if (!value.is_string() && value.kind != Value::Kind::Number) return std::nullopt;
+  return Located<std::string>{std::move(value.text), yaml::content_span(node)};
+}
+
+RenderedString ValueReader::render(const yaml::Node& scalar, StringPlace place) {
+  RenderedString rendered = render_string(context_, scalar.text, scalar.span, place, unit_);
+  if (rendered.jinja_error) jinja_errors.push_back(*rendered.jinja_error);
+  return rendered;
+}
+
+}  // namespace pipelint::dbt

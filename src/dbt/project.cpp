@@ -1,0 +1,121 @@
+#include "dbt/project.h"
+
+#include "base/text.h"
+#include "dbt/name_index.h"
+
+namespace pipelint::dbt {
+namespace {
+
+// Keeps the candidate that dbt would choose: an enabled one, of the root project, else of the caller's
+// package, else of any.
+template <class Item>
+class Choice {
+ public:
+  Choice(const Project& project, const Package& from) : root_(&project.own()), from_(&from) {}
+
+  void offer(const Item& item) {
+    const int place = item.package == root_ ? 0 : item.package == from_ ? 1 : 2;
+    const int rank = item.enabled == Enabled::No ? 3 + place : place;
+    if (best != nullptr && rank == rank_) is_tied_ = true;
+    if (best != nullptr && rank >= rank_) return;
+    best = &item;
+    rank_ = rank;
+    is_tied_ = false;
+  }
+
+  RefState state(bool may_be_elsewhere) const {
+    if (best != nullptr && best->enabled != Enabled::No)
+      return is_tied_ ? RefState::Unknown : RefState::Found;
+    if (may_be_elsewhere) return RefState::Unknown;
+    return best != nullptr ? RefState::Disabled : RefState::Missing;
+  }
+
+  const Item* best = nullptr;
+
+ private:
+  const Package* root_;
+  const Package* from_;
+  int rank_ = 0;
+  bool is_tied_ = false;
+};
+
+Choice<Node> choose_node(const Project& project, const Package& from, const Package* only,
+                         std::string_view name, std::string_view version) {
+  Choice<Node> choice(project, from);
+  project.index->nodes.visit(hash_text(name), [&](const Node& node) {
+    const bool is_version = version.empty() ? node.is_latest_version : node.version == version;
+    if (node.name == name && is_version && (only == nullptr || node.package == only)) choice.offer(node);
+  });
+  return choice;
+}
+
+Choice<Source> choose_source(const Project& project, const Package& from, std::string_view name,
+                             std::string_view table) {
+  Choice<Source> choice(project, from);
+  project.index->sources.visit(hash_source(name, table), [&](const Source& source) {
+    if (source.source_name() == name && source.name() == table) choice.offer(source);
+  });
+  return choice;
+}
+
+bool names_other_project(const Project& project, std::string_view name) {
+  const bool is_listed = std::any_of(project.upstream_projects.begin(), project.upstream_projects.end(),
+                                     [&](const auto& upstream) { return upstream.value == name; });
+  return is_listed || project.uses_loom || project.nodes_complete;
+}
+
+Ref resolve_ref(const Project& project, const Package& from, const RelationCall& call) {
+  const Package* only = call.scope.empty() ? nullptr : find_package(project, call.scope);
+  if (only == nullptr && !call.scope.empty()) {
+    return {&call, names_other_project(project, call.scope) ? RefState::OtherProject : RefState::Unknown};
+  }
+  const Choice<Node> choice = choose_node(project, from, only, call.name, call.version.value_or(""));
+  const bool in_other_package = only == nullptr && (!project.nodes_complete || project.uses_loom);
+  const RefState state = choice.state(in_other_package || project.index->broken_file_may_name(call.name));
+  return {&call, state, state == RefState::Unknown ? nullptr : choice.best};
+}
+
+}  // namespace
+
+bool NameIndex::broken_file_may_name(std::string_view name) const {
+  if (broken_words.empty()) return any_word;
+  return any_word || broken_words.contains(name) || !std::all_of(name.begin(), name.end(), is_word_char);
+}
+
+Ref resolve(const Project& project, const Package& from, const RelationCall& call) {
+  if (!call.is_known || call.kind == RelationCall::Kind::This) return {&call};
+  if (call.kind == RelationCall::Kind::Ref) return resolve_ref(project, from, call);
+  const Choice<Source> choice = choose_source(project, from, call.scope, call.name);
+  const RefState state = choice.state(!project.nodes_complete || !project.properties_complete);
+  return {&call, state, nullptr, state == RefState::Unknown ? nullptr : choice.best};
+}
+
+const Node* find_node(const Project& project, std::string_view name, std::string_view version) {
+  return choose_node(project, project.own(), nullptr, name, version).best;
+}
+
+const Source* find_source(const Project& project, std::string_view source, std::string_view table) {
+  return choose_source(project, project.own(), source, table).best;
+}
+
+std::vector<const Node*> nodes_named(const Project& project, std::string_view name) {
+  std::vector<const Node*> nodes;
+  project.index->nodes.visit(hash_text(name), [&](const Node& node) {
+    if (node.name == name) nodes.push_back(&node);
+  });
+  return nodes;
+}
+
+const Entry* find_group(const Project& project, std::string_view name) {
+  const auto found = std::find_if(project.groups.begin(), project.groups.end(),
+                                  [&](const Entry* group) { return group->name.value == name; });
+  return found != project.groups.end() ? *found : nullptr;
+}
+
+const Package* find_package(const Project& project, std::string_view name) {
+  const auto found = std::find_if(project.packages.begin(), project.packages.end(),
+                                  [&](const Package& package) { return package.name == name; });
+  return found != project.packages.end() ? &*found : nullptr;
+}
+
+}  // namespace pipelint::dbt

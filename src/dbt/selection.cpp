@@ -1,0 +1,268 @@
+#include "dbt/selection.h"
+
+#include <fmt/core.h>
+
+#include "base/glob.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "dbt/selection/criterion.h"
+#include "dbt/selection/methods.h"
+
+namespace pipelint::dbt {
+namespace {
+
+enum class Operation { Union, Intersection, Difference };
+
+Selected apply(Operation operation, Selected a, Selected b) {
+  if (operation == Operation::Union) return std::max(a, b);
+  if (operation == Operation::Intersection || b == Selected::Maybe) return std::min(a, b);
+  return b == Selected::Yes ? Selected::No : a;
+}
+
+MemberSet combine(Operation operation, MemberSet a, const MemberSet& b) {
+  for (size_t at = 0; at < a.size(); ++at) a[at] = apply(operation, a[at], b[at]);
+  return a;
+}
+
+bool is_empty(const MemberSet& set) {
+  return std::all_of(set.begin(), set.end(), [](Selected selected) { return selected == Selected::No; });
+}
+
+struct Result {
+  MemberSet selected;
+  MemberSet touched;  // with the tests that have only some of their parents selected
+};
+
+Result combine(Operation operation, Result a, const Result& b) {
+  return {combine(operation, std::move(a.selected), b.selected),
+          combine(operation, std::move(a.touched), b.touched)};
+}
+
+std::string_view name_of(const Value& selector) {
+  const Value* name = selector.find("name");
+  return name != nullptr ? std::string_view(name->text) : "";
+}
+
+class Selector {
+ public:
+  Selector(const Project& project, const SelectionRequest& request, Selection& selection)
+      : project_(project), members_(list_members(project)), request_(request), selection_(selection) {}
+
+  MemberSet select() {
+    if (!request_.selector.empty()) return named(request_.selector).selected;
+    if (!request_.select.empty() || !request_.exclude.empty()) {
+      const Result included = request_.select.empty() ? all(Selected::Yes) : of_words(request_.select);
+      ++excluding_;
+      return combine(Operation::Difference, included, of_words(request_.exclude)).selected;
+    }
+    if (project_.selectors.is_unknown()) return all(Selected::Maybe).selected;
+    for (const Value& selector : project_.selectors.items) {
+      const Value* is_default = selector.find("default");
+      if (is_default == nullptr || is_default->truth() == false) continue;
+      const MemberSet chosen = named(name_of(selector)).selected;
+      return is_default->is_unknown() ? combine(Operation::Union, chosen, all(Selected::Maybe).selected)
+                                      : chosen;
+    }
+    return all(Selected::Yes).selected;
+  }
+
+ private:
+  Result all(Selected level) const {
+    MemberSet set;
+    set.reserve(members_.size());
+    for (const Member& member : members_) set.push_back(std::min(member.exists, level));
+    return {set, set};
+  }
+
+  Result refuse(std::string reason) {
+    if (selection_.error.empty()) selection_.error = std::move(reason);
+    return all(Selected::No);
+  }
+
+  Result of_words(const std::vector<std::string>& arguments) {
+    Result whole = all(Selected::No);
+    for (const std::string& argument : arguments) {
+      for (const std::string_view word : split(argument, ' ')) {
+        if (word.empty()) continue;
+        std::optional<Result> part;
+        for (const std::string_view term : split(word, ',')) {
+          Result next = of_criterion(parse_criterion(term));
+          part = part ? combine(Operation::Intersection, std::move(*part), next) : std::move(next);
+        }
+        whole = combine(Operation::Union, std::move(whole), *part);
+      }
+    }
+    add_covered_tests(request_.indirect_selection, false, whole);
+    return whole;
+  }
+
+  Result of_criterion(const Criterion& criterion) {
+    if (!criterion.is_known) return all(Selected::Maybe);
+    if (criterion.childrens_parents && criterion.children > 0) {
+      return refuse(fmt::format("`{}` has both `@` and a trailing `+`", criterion.written));
+    }
+    const bool is_selector = criterion.method == "selector";
+    const auto matched = is_selector ? named(criterion.value).selected
+                                     : match_method(project_, members_, criterion.method, criterion.value);
+    if (!matched) return refuse(fmt::format("`{}` is not a selection method", criterion.method));
+    if (is_empty(*matched)) return of_unmatched(criterion);
+    MemberSet set = *matched;
+    const auto add = [&](const MemberSet& from, Direction direction, size_t depth) {
+      if (depth > 0)
+        set = combine(Operation::Union, std::move(set), with_relatives(members_, from, direction, depth));
+    };
+    if (criterion.childrens_parents) {
+      add(with_relatives(members_, *matched, Direction::Children, Criterion::kAnyDepth), Direction::Parents,
+          Criterion::kAnyDepth);
+    }
+    add(*matched, Direction::Parents, criterion.parents);
+    add(*matched, Direction::Children, criterion.children);
+    if (is_selector) return {set, set};
+    return with_tests(std::move(set), criterion.indirect_selection.empty() ? request_.indirect_selection
+                                                                           : criterion.indirect_selection);
+  }
+
+  // It may name what is not modelled here, whose relatives are then unknown too.
+  Result of_unmatched(const Criterion& criterion) {
+    const bool may_be_metric =
+        is_one_of(criterion.method, {"metric", "saved_query", "function"}) ||
+        (criterion.method == "fqn" && criterion.parents > 0 && !project_.semantic_models.empty());
+    if (may_be_metric || !project_.nodes_complete || !project_.properties_complete) {
+      selection_.may_hold_more = true;
+      const bool has_relatives =
+          criterion.parents > 0 || criterion.children > 0 || criterion.childrens_parents;
+      return all(has_relatives ? Selected::Maybe : Selected::No);
+    }
+    if (excluding_ == 0 && criterion.method != "selector" &&
+        !has_item(selection_.unmatched, criterion.written)) {
+      selection_.unmatched.push_back(criterion.written);
+    }
+    return all(Selected::No);
+  }
+
+  Result with_tests(MemberSet set, std::string_view mode) const {
+    Result result{set, std::move(set)};
+    if (mode == "empty") return result;
+    const MemberSet children = with_relatives(members_, result.selected, Direction::Children, 1);
+    for (size_t at = 0; at < members_.size(); ++at) {
+      if (members_[at].is_test()) result.touched[at] = children[at];
+    }
+    if (mode != "cautious" && mode != "buildable") result.selected = result.touched;
+    add_covered_tests(mode, true, result);
+    return result;
+  }
+
+  // Selects the touched tests whose parents are all selected, or under "buildable" are ancestors of what is.
+  void add_covered_tests(std::string_view mode, bool counts_sources, Result& result) const {
+    if (mode != "cautious" && mode != "buildable") return;
+    const bool is_buildable = mode == "buildable";
+    const MemberSet covered = with_relatives(members_, result.selected, Direction::Parents,
+                                             is_buildable ? Criterion::kAnyDepth : 0);
+    for (size_t at = 0; at < members_.size(); ++at) {
+      Selected level =
+          std::min(result.touched[at], members_[at].parents_complete ? Selected::Yes : Selected::Maybe);
+      for (const Member::Edge edge : members_[at].parents) {
+        if (is_buildable && counts_sources && members_[edge.to].source != nullptr) continue;
+        level = std::min(level, std::max(covered[edge.to], edge.is_certain ? Selected::No : Selected::Maybe));
+      }
+      result.selected[at] = std::max(result.selected[at], level);
+    }
+  }
+
+  Result named(std::string_view pattern) {
+    if (project_.selectors.is_unknown()) return all(Selected::Maybe);
+    std::optional<Result> whole;
+    for (const Value& selector : project_.selectors.items) {
+      const Value* definition = selector.find("definition");
+      if (definition == nullptr || !glob_matches(pattern, name_of(selector))) continue;
+      const Result next = of_selector(name_of(selector), *definition);
+      whole = whole ? combine(Operation::Union, std::move(*whole), next) : next;
+    }
+    return whole ? *whole : refuse(fmt::format("there is no selector `{}`", pattern));
+  }
+
+  // Each is worked out once, however many others use it.
+  Result of_selector(std::string_view name, const Value& definition) {
+    const auto [known, is_new] = selectors_.try_emplace(std::string(name));
+    std::optional<Result>& result = known->second;
+    if (is_new) result = of_definition(definition);
+    return result ? *result : refuse(fmt::format("the selector `{}` is defined by itself", name));
+  }
+
+  Result of_definition(const Value& definition) {
+    if (definition.is_string()) return of_criterion(parse_criterion(definition.text));
+    if (!definition.is_mapping() || depth_ >= limits::kNestingDepth) return all(Selected::Maybe);
+    ++depth_;
+    Result result;
+    if (const Value* parts = definition.find("union")) {
+      result = of_list(Operation::Union, *parts);
+    } else if (const Value* factors = definition.find("intersection")) {
+      result = of_list(Operation::Intersection, *factors);
+    } else {
+      result = without(of_criterion(read_criterion(definition)), definition.find("exclude"));
+    }
+    --depth_;
+    return result;
+  }
+
+  Result of_list(Operation operation, const Value& list) {
+    if (!list.is_list()) return all(Selected::Maybe);
+    std::optional<Result> whole;
+    const Value* excluded = nullptr;
+    for (const Value& item : list.items) {
+      if (const Value* exclude = item.find("exclude")) {
+        excluded = exclude;
+      } else {
+        Result next = of_definition(item);
+        whole = whole ? combine(operation, std::move(*whole), next) : std::move(next);
+      }
+    }
+    return without(whole ? std::move(*whole) : all(Selected::No), excluded);
+  }
+
+  Result without(Result result, const Value* excluded) {
+    if (excluded == nullptr) return result;
+    ++excluding_;
+    const Result removed = of_list(Operation::Union, *excluded);
+    --excluding_;
+    return combine(Operation::Difference, std::move(result), removed);
+  }
+
+  const Project& project_;
+  const std::vector<Member> members_;
+  const SelectionRequest& request_;
+  Selection& selection_;
+  StringMap<std::optional<Result>> selectors_;  // nothing while it is being worked out
+  size_t depth_ = 0;
+  size_t excluding_ = 0;
+};
+
+}  // namespace
+
+Selection select_nodes(const Project& project, const SelectionRequest& request) {
+  Selection selection;
+  selection.may_hold_more = !project.nodes_complete || !project.properties_complete;
+  MemberSet set = Selector(project, request, selection).select();
+  if (!selection.error.empty()) std::fill(set.begin(), set.end(), Selected::No);
+  auto next = set.begin();
+  const auto take = [&](size_t count) {
+    const auto first = next;
+    next += static_cast<ptrdiff_t>(count);
+    return MemberSet(first, next);
+  };
+  selection.nodes = take(project.nodes.size());
+  selection.sources = take(project.sources.size());
+  selection.tests = take(project.tests.size());
+  selection.exposures = take(project.exposures.size());
+  selection.unit_tests = take(project.unit_tests.size());
+  return selection;
+}
+
+std::vector<std::string> selector_names(const Project& project) {
+  std::vector<std::string> names;
+  names.reserve(project.selectors.items.size());
+  for (const Value& selector : project.selectors.items) names.emplace_back(name_of(selector));
+  return names;
+}
+
+}  // namespace pipelint::dbt

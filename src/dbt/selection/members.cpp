@@ -1,0 +1,140 @@
+#include "dbt/selection/members.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace pipelint::dbt {
+namespace {
+
+Selected existence(Enabled enabled) {
+  if (enabled == Enabled::Unknown) return Selected::Maybe;
+  return enabled == Enabled::Yes ? Selected::Yes : Selected::No;
+}
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(const Project& project) : project_(project) {}
+
+  std::vector<Member> build() && {
+    for (const Node& node : project_.nodes) {
+      add({.kind = Member::Kind::Node, .node = &node}, node, node.span.file).parents_complete =
+          node.refs_complete;
+    }
+    for (const Source& source : project_.sources) {
+      add({.kind = Member::Kind::Source, .source = &source}, source, source.entry->file->path);
+    }
+    for (const Node& node : project_.nodes) link(node.index, node.refs);
+    for (const Test& test : project_.tests) {
+      add({.kind = Member::Kind::Test, .test = &test}, test, test.file->path);
+      link(members_.size() - 1, index_of(test.node, test.source), true);
+      link(members_.size() - 1, test.refs);
+    }
+    add_consumers(Member::Kind::Exposure, project_.exposures);
+    add_consumers(Member::Kind::UnitTest, project_.unit_tests);
+    add_consumers(Member::Kind::SemanticModel, project_.semantic_models);
+    return std::move(members_);
+  }
+
+ private:
+  template <class Resource>
+  Member& add(Member member, const Resource& resource, FileId file) {
+    member.package = resource.package;
+    member.config = &resource.config;
+    member.file = file;
+    member.exists = existence(resource.enabled);
+    return members_.emplace_back(std::move(member));
+  }
+
+  void add_consumers(Member::Kind kind, const std::vector<Consumer>& consumers) {
+    for (const Consumer& consumer : consumers) {
+      add({.kind = kind, .consumer = &consumer}, consumer, consumer.entry->file->path);
+      // A unit test depends on the model that it tests, and not on the inputs that it stands in for.
+      const std::span<const Ref> refs = consumer.refs;
+      link(members_.size() - 1, kind == Member::Kind::UnitTest ? refs.first(1) : refs);
+    }
+  }
+
+  size_t index_of(const Node* node, const Source* source) const {
+    return node != nullptr ? node->index : project_.nodes.size() + (source - project_.sources.data());
+  }
+
+  void link(size_t child, size_t parent, bool is_certain) {
+    members_[child].parents.push_back({parent, is_certain});
+    members_[parent].children.push_back({child, is_certain});
+  }
+
+  void link(size_t child, std::span<const Ref> refs) {
+    Member& member = members_[child];
+    for (const Ref& ref : refs) {
+      const Reach reach = ref.call->reach;
+      if (ref.call->kind == RelationCall::Kind::This || reach == Reach::Execute ||
+          reach == Reach::Incremental)
+        continue;
+      if (ref.state == RefState::Found) {
+        link(child, index_of(ref.node, ref.source), reach == Reach::Always);
+      } else if (ref.state == RefState::Unknown) {
+        member.parents_complete = false;
+      } else if (ref.state != RefState::OtherProject && member.is_test()) {
+        member.exists = std::min(member.exists, reach == Reach::Always ? Selected::No : Selected::Maybe);
+      }
+    }
+  }
+
+  const Project& project_;
+  std::vector<Member> members_;
+};
+
+// Raises to `level` all that the members of that level surely reach, or may reach when it is Maybe.
+void spread(const std::vector<Member>& members, Direction direction, size_t depth, Selected level,
+            MemberSet& set) {
+  std::vector<size_t> layer;
+  std::vector<bool> is_reached(members.size());
+  const auto reach = [&](size_t at) {
+    if (is_reached[at] || members[at].exists < level) return;
+    is_reached[at] = true;
+    set[at] = std::max(set[at], level);
+    layer.push_back(at);
+  };
+  const auto reach_all = [&](const auto& passes) {
+    for (size_t at = 0; at < members.size(); ++at) {
+      if (passes(at)) reach(at);
+    }
+  };
+  reach_all([&](size_t at) { return set[at] >= level; });
+  const bool goes_up = direction == Direction::Parents;
+  bool has_guessed = level == Selected::Yes;
+  for (; depth > 0 && !layer.empty(); --depth) {
+    for (const size_t at : std::exchange(layer, {})) {
+      for (const Member::Edge edge : goes_up ? members[at].parents : members[at].children) {
+        if (edge.is_certain || level == Selected::Maybe) reach(edge.to);
+      }
+      // A member whose refs are not all known may be the child of any node or source.
+      const auto is_refable_member = [&](size_t other) {
+        return members[other].source != nullptr ||
+               (members[other].node != nullptr && is_refable(members[other].node->kind));
+      };
+      if (has_guessed || (goes_up ? members[at].parents_complete : !is_refable_member(at))) continue;
+      has_guessed = true;
+      reach_all([&](size_t other) {
+        return goes_up ? is_refable_member(other) : !members[other].parents_complete;
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Member> list_members(const Project& project) { return GraphBuilder(project).build(); }
+
+MemberSet with_relatives(const std::vector<Member>& members, const MemberSet& set, Direction direction,
+                         size_t depth) {
+  MemberSet sure = set;
+  MemberSet possible = set;
+  spread(members, direction, depth, Selected::Yes, sure);
+  spread(members, direction, depth, Selected::Maybe, possible);
+  for (size_t at = 0; at < sure.size(); ++at) sure[at] = std::max(sure[at], possible[at]);
+  return sure;
+}
+
+}  // namespace pipelint::dbt

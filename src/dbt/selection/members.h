@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "dbt/project.h"
+#include "dbt/selection.h"
+
+namespace pipelint::dbt {
+
+// One answer for each member.
+using MemberSet = std::vector<Selected>;
+
+// A vertex of dbt's graph. One of the pointers is set.
+struct Member {
+  enum class Kind : uint8_t { Node, Source, Test, Exposure, UnitTest, SemanticModel };
+
+  struct Edge {
+    size_t to = 0;
+    bool is_certain = true;
+  };
+
+  Kind kind = Kind::Node;
+  const Node* node = nullptr;
+  const Source* source = nullptr;
+  const Test* test = nullptr;
+  const Consumer* consumer = nullptr;
+
+  const Package* package = nullptr;
+  const Config* config = nullptr;
+  FileId file;
+  Selected exists = Selected::Yes;
+
+  std::vector<Edge> parents;
+  std::vector<Edge> children;
+  bool parents_complete = true;
+
+  bool is_test() const {
+    return kind == Kind::Test || kind == Kind::UnitTest ||
+           (node != nullptr && node->kind == NodeKind::SingularTest);
+  }
+};
+
+// The project's nodes, then its sources, tests, exposures, unit tests and semantic models.
+std::vector<Member> list_members(const Project& project);
+
+enum class Direction { Parents, Children };
+
+// The set, with all that lies within `depth` steps of it.
+MemberSet with_relatives(const std::vector<Member>& members, const MemberSet& set, Direction direction,
+                         size_t depth);
+
+}  // namespace pipelint::dbt
