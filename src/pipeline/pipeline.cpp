@@ -1,7 +1,9 @@
 #include "pipeline/pipeline.h"
 
 #include "airflow/load.h"
+#include "contracts/load.h"
 #include "dbt/load.h"
+#include "pipeline/contract_links.h"
 
 namespace pipelint {
 
@@ -9,6 +11,7 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   Pipeline pipeline;
   pipeline.airflow = airflow::load(inputs, settings, scope);
   pipeline.dbt = dbt::load(inputs, settings, scope);
+  pipeline.contracts = contracts::load(inputs, settings, scope, linked_contract_paths(*pipeline.dbt));
   return pipeline;
 }
 
@@ -24,6 +27,7 @@ std::vector<Unseen> collect_unseen(const Pipeline& pipeline) {
   };
   add(airflow::collect_unseen(*pipeline.airflow));
   add(dbt::collect_unseen(*pipeline.dbt));
+  add(pipeline.contracts->unseen);
   return unseen;
 }
 

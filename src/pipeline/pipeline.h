@@ -12,6 +12,9 @@
 namespace pipelint::airflow {
 struct Repository;
 }
+namespace pipelint::contracts {
+struct Repository;
+}
 namespace pipelint::dbt {
 struct Repository;
 }
@@ -22,6 +25,7 @@ namespace pipelint {
 struct Pipeline {
   std::shared_ptr<const airflow::Repository> airflow;
   std::shared_ptr<const dbt::Repository> dbt;
+  std::shared_ptr<const contracts::Repository> contracts;
 };
 
 struct PipelineCounts {

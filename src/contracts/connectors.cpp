@@ -1,0 +1,103 @@
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "contracts/readers.h"
+
+namespace pipelint::contracts {
+namespace {
+
+using SettingMap = StringMap<Setting>;
+
+Setting make_setting(std::string_view text, Span span) {
+  const bool is_placeholder = contains(text, "$") || contains(text, "{{") || text.starts_with('<');
+  if (is_placeholder) return {span, std::nullopt};
+  return {span, to_lower(trim(text))};
+}
+
+SettingMap settings_of(const yaml::Node& config) {
+  SettingMap settings;
+  for (const auto& [key, value, merged] : config.entries) {
+    if (value->is_null()) continue;
+    const Span span{key->span.file, key->span.begin, value->written_span().end};
+    const auto truth = value->as_bool();
+    const std::string_view text = !truth ? value->text : *truth ? "true" : "false";
+    settings.emplace(key->text, value->is_scalar() ? make_setting(text, span) : Setting{span});
+  }
+  return settings;
+}
+
+void add_connector(std::string_view name, Span span, SettingMap settings, Repository& found) {
+  Connector connector{.name = std::string(name),
+                      .span = span,
+                      .host = settings["database.hostname"],
+                      .port = settings["database.port"],
+                      .slot = settings["slot.name"],
+                      .drop_slot_on_stop = settings["slot.drop.on.stop"],
+                      .heartbeat_interval = settings["heartbeat.interval.ms"],
+                      .heartbeat_query = settings["heartbeat.action.query"],
+                      .snapshot_mode = settings["snapshot.mode"]};
+  if (name.empty())
+    connector.name = settings["topic.prefix"].value.value_or(std::string(paths::stem(span.file.path())));
+  found.connectors.push_back(std::move(connector));
+}
+
+// One logical line of a Java properties file, which a backslash carries on to the next.
+struct PropertyLine {
+  std::string text;
+  Span span;
+};
+
+std::vector<PropertyLine> property_lines(const SourceFile& file) {
+  std::vector<PropertyLine> lines;
+  bool continues = false;
+  for (const std::string_view written : split(file.text, '\n')) {
+    const std::string_view line = trim(written);
+    if (line.empty() || (!continues && (line[0] == '#' || line[0] == '!'))) {
+      continues = false;
+      continue;
+    }
+    const auto begin = static_cast<size_t>(line.data() - file.text.data());
+    if (!continues) lines.push_back({"", file.span(begin, begin)});
+    const size_t backslashes = written.size() - (written.find_last_not_of('\\') + 1);
+    continues = backslashes % 2 == 1;
+    lines.back().text += line.substr(0, line.size() - (continues ? 1 : 0));
+    lines.back().span.end = static_cast<uint32_t>(begin + line.size());
+  }
+  return lines;
+}
+
+}  // namespace
+
+void read_connectors(const yaml::Node& document, Repository& found) {
+  for (const yaml::Node* item : document.is_sequence() ? document.items : document["items"].items) {
+    read_connectors(*item, found);
+  }
+  const yaml::Node& spec = document["spec"];
+  if (document["kind"].text == "KafkaConnector" && spec["class"].text == kPostgresConnector) {
+    add_connector(document["metadata"]["name"].text, spec["class"].span, settings_of(spec["config"]), found);
+  }
+  const yaml::Node& config = document["config"].is_mapping() ? document["config"] : document;
+  if (config["connector.class"].text == kPostgresConnector) {
+    const yaml::Node& name = document["name"] ? document["name"] : config["name"];
+    add_connector(name.text, config["connector.class"].span, settings_of(config), found);
+  }
+}
+
+void read_connector_properties(const SourceFile& file, Repository& found) {
+  constexpr std::string_view kServerPrefix = "debezium.source.";
+  SettingMap settings;
+  std::string name;
+  Span class_span;
+  for (const PropertyLine& line : property_lines(file)) {
+    std::string_view key = std::string_view(line.text).substr(0, line.text.find_first_of("=: \t"));
+    std::string_view value = trim(std::string_view(line.text).substr(key.size()));
+    if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
+    if (key.starts_with(kServerPrefix)) key.remove_prefix(kServerPrefix.size());
+    if (key == "name") name = value;
+    if (key == "connector.class") class_span = value == kPostgresConnector ? line.span : Span{};
+    settings[std::string(key)] = make_setting(value, line.span);
+  }
+  if (class_span) add_connector(name, class_span, std::move(settings), found);
+}
+
+}  // namespace pipelint::contracts

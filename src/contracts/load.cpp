@@ -1,0 +1,126 @@
+#include "contracts/load.h"
+
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "contracts/readers.h"
+#include "workspace/discovery.h"
+
+namespace pipelint::contracts {
+namespace {
+
+bool is_yaml(std::string_view path) {
+  return paths::has_extension(path, ".yml") || paths::has_extension(path, ".yaml");
+}
+
+// Leaves out the large generated files that repositories commonly hold.
+bool is_candidate(std::string_view path) {
+  if (paths::has_extension(path, ".avsc") || paths::has_extension(path, ".properties")) return true;
+  if (!is_yaml(path) && !paths::has_extension(path, ".json")) return false;
+  const std::string_view stem = paths::stem(path);
+  if (paths::file_name(path).starts_with('.') || stem.ends_with("-lock") || contains(path, "cassettes/"))
+    return false;
+  return !is_one_of(stem, {"manifest", "catalog", "run_results", "package", "tsconfig", "dbt_project",
+                           "packages"}) ||
+         contains(path, "contract") || contains(path, "connect");
+}
+
+// What lies in a dbt project is about that project.
+std::vector<std::string_view> unwanted_projects(const Discovery& discovery, const Scope& scope) {
+  std::vector<std::string_view> folders;
+  for (const std::string& path : discovery.files) {
+    if (paths::file_name(path) != "dbt_project.yml" || scope.touches(paths::parent(path))) continue;
+    folders.push_back(paths::parent(path));
+  }
+  return folders;
+}
+
+// What the text may hold, by words that such a file must have. Most files are not parsed at all.
+struct Signs {
+  bool odcs = false;
+  bool json_schema = false;
+  bool avro = false;
+  bool soda = false;
+  bool connector = false;
+
+  bool any() const { return odcs || json_schema || avro || soda || connector; }
+};
+
+Signs find_signs(std::string_view path, std::string_view text, bool is_linked) {
+  if (paths::has_extension(path, ".avsc")) return {.avro = true};
+  const bool is_contract =
+      is_linked || (contains(to_lower(path), "contract") && contains(text, "json-schema.org"));
+  return {
+      .odcs = contains(text, "DataContract") && contains(text, "apiVersion"),
+      .json_schema = is_contract,
+      .soda = is_yaml(path) && contains(text, "checks") &&
+              (contains(text, "checks for ") || contains(text, "for each dataset ") ||
+               contains(text, "dataset:")),
+      .connector = contains(text, kPostgresConnector),
+  };
+}
+
+void read_document(const yaml::Node& document, const Signs& signs, Repository& found) {
+  if (signs.odcs) read_odcs(document, found);
+  if (signs.json_schema && found.contracts.empty()) read_json_schema(document, found);
+  if (signs.avro) read_avro(document, found);
+  if (signs.soda) read_soda(document, found);
+  if (signs.connector) read_connectors(document, found);
+}
+
+Repository read_file(Inputs& inputs, const std::string& path, bool is_linked) {
+  Repository found;
+  const SourcePtr source = inputs.read(path);
+  const Signs signs = source ? find_signs(path, source->text, is_linked) : Signs{};
+  if (!signs.any()) return found;
+  if (paths::has_extension(path, ".properties")) {
+    read_connector_properties(*source, found);
+    return found;
+  }
+  const yaml::File file = is_yaml(path) ? yaml::parse_all(source) : yaml::parse_json(source);
+  for (const yaml::Node* document : file.documents) read_document(*document, signs, found);
+  if (file.error)
+    found.unseen.push_back({file.error->span, "the file does not parse: " + file.error->message});
+  if (file.unseen) found.unseen.push_back(*file.unseen);
+  found.contracts_complete = file.ok() || !(signs.odcs || signs.json_schema);
+  return found;
+}
+
+template <class Item>
+void append(std::vector<Item>& all, const std::vector<Item>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
+                                       const std::vector<std::string>& linked_paths) {
+  const auto discovery = discover(inputs, settings);
+  const auto unwanted = unwanted_projects(*discovery, scope);
+  const StringSet linked(linked_paths.begin(), linked_paths.end());
+  std::vector<const std::string*> files;
+  for (const std::string& path : discovery->files) {
+    const auto holds_it = [&](std::string_view folder) { return paths::is_within(path, folder); };
+    const bool is_wanted = is_candidate(path) && std::none_of(unwanted.begin(), unwanted.end(), holds_it);
+    if (is_wanted || linked.contains(path)) files.push_back(&path);
+  }
+  std::vector<std::shared_ptr<const Repository>> parts(files.size());
+  parallel_for(files.size(), [&](size_t index) {
+    const std::string& path = *files[index];
+    const bool is_linked = linked.contains(path);
+    parts[index] = inputs.unit<Repository>((is_linked ? "linked " : "found ") + path,
+                                           [&](Inputs& own) { return read_file(own, path, is_linked); });
+  });
+  auto all = std::make_shared<Repository>();
+  for (const auto& part : parts) {
+    append(all->contracts, part->contracts);
+    append(all->avro_schemas, part->avro_schemas);
+    append(all->connectors, part->connectors);
+    append(all->soda_checks, part->soda_checks);
+    append(all->unseen, part->unseen);
+    all->contracts_complete = all->contracts_complete && part->contracts_complete;
+  }
+  return all;
+}
+
+}  // namespace pipelint::contracts

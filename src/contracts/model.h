@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+
+// What a repository promises about its data outside dbt, and how changes reach it.
+namespace pipelint::contracts {
+
+// A column, or a part of one.
+struct Field {
+  Located<std::string> name;  // as the table spells it: an ODCS physicalName, if there is one
+  std::string logical_name;   // an ODCS `name`
+
+  // An ODCS logicalType, or JSON Schema types in sorted order: "integer or string". Empty when not stated.
+  Located<std::string> type;
+  Located<std::string> physical_type;  // ODCS only
+  std::string format;                  // JSON Schema only: "date-time"
+
+  bool required = false;
+  bool allows_null = false;  // JSON Schema only
+  Span pii;                  // the tag or classification that marks it; unset when none does
+
+  std::vector<Field> fields;  // of an object; an array has one, named "[]"
+  bool is_complete = true;    // false when it may have fields that are not here
+  Span closed;                // `additionalProperties: false`
+};
+
+struct Contract {
+  enum class Format : uint8_t { Odcs, JsonSchema };
+
+  Format format = Format::Odcs;
+  FileId file;
+  Located<std::string> id;
+  Located<std::string> version;  // empty when it has none
+  std::string status;            // in lower case
+  Located<std::string> team;     // the team's name, or its owner's or first member's
+  std::vector<Field> tables;     // a JSON Schema has one
+};
+
+struct AvroField {
+  Located<std::string> name;
+  std::vector<std::string> aliases;
+  size_t type = 0;  // in AvroSchema::types
+  Span type_span;
+  bool has_default = false;
+};
+
+struct AvroType {
+  enum class Kind : uint8_t { Unknown, Primitive, Record, Enum, Fixed, Array, Map, Union };
+
+  Kind kind = Kind::Unknown;  // Unknown for a name that another file defines
+  Located<std::string> name;  // without its namespace; "long" for a primitive
+  std::vector<std::string> aliases;
+  std::string logical_type;  // "date", "decimal(10, 2)"
+  std::vector<AvroField> fields;
+  std::vector<std::string> symbols;
+  bool has_default = false;   // of an enum
+  std::string size;           // of a fixed
+  std::vector<size_t> parts;  // a union's branches, or the one type of an array's items or a map's values
+};
+
+struct AvroSchema {
+  FileId file;
+  std::vector<AvroType> types;  // the whole schema first
+};
+
+// A connector's setting: absent, unknown (`${...}`, a template) or known.
+struct Setting {
+  Span span;  // the key and its value; unset when absent
+  std::optional<std::string> value;
+
+  // Nothing when it is unknown.
+  std::optional<std::string> or_default(const std::string& fallback) const { return span ? value : fallback; }
+};
+
+// A Debezium connector for Postgres.
+struct Connector {
+  std::string name;  // else its topic prefix, else its file's stem
+  Span span;         // its class
+  Setting host;
+  Setting port;
+  Setting slot;
+  Setting drop_slot_on_stop;
+  Setting heartbeat_interval;
+  Setting heartbeat_query;
+  Setting snapshot_mode;
+
+  // False also when that is not known.
+  bool streams() const {
+    return snapshot_mode.or_default("initial").value_or("initial_only") != "initial_only";
+  }
+};
+
+// A Soda check that fails on the first bad row of the whole table.
+struct SodaCheck {
+  enum class Kind : uint8_t { NotNull, Unique, Reference };
+
+  Kind kind = Kind::NotNull;
+  std::string table;  // in lower case and without its schema, like the columns
+  std::vector<std::string> columns;
+  Span span;
+};
+
+// All in the order of their files.
+struct Repository {
+  std::vector<Contract> contracts;
+  std::vector<AvroSchema> avro_schemas;
+  std::vector<Connector> connectors;
+  std::vector<SodaCheck> soda_checks;
+  std::vector<Unseen> unseen;
+  bool contracts_complete = true;  // false when a file that seems to be a contract could not be read
+};
+
+}  // namespace pipelint::contracts

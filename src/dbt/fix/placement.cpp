@@ -1,0 +1,57 @@
+#include "dbt/fix/placement.h"
+
+#include "base/path.h"
+
+namespace pipelint::dbt {
+namespace {
+
+// Entries for one new file go in one pass each. Past this many, every model gets a file of its own.
+constexpr size_t kEntriesInNewFile = 10;
+
+bool takes_entries(const PropertiesFile& file, NodeKind kind) {
+  const yaml::Entry* section = section_of(file, kind);
+  return section != nullptr && !section->value->shared && !section->value->items.empty();
+}
+
+}  // namespace
+
+Placement::Placement(const Project& project, const ProjectStyle& style) : style_(style) {
+  StringMap<size_t> uses;
+  size_t most = 1;
+  size_t long_extensions = 0;
+  for (const auto& file : project.own().properties) {
+    const std::string& path = file->path.path();
+    const std::string name(paths::file_name(path));
+    Folder& folder = folders_[std::string(paths::parent(path))];
+    folder.files.emplace(name, file.get());
+    long_extensions += paths::has_extension(path, ".yaml") ? 1 : 0;
+    if (folder.snapshots == nullptr && takes_entries(*file, NodeKind::Snapshot))
+      folder.snapshots = file.get();
+    if (!takes_entries(*file, NodeKind::Model) || style.of(file.get()).file_per_model) continue;
+    if (folder.models == nullptr || file->models.size() > folder.models->models.size())
+      folder.models = file.get();
+    if (++uses[name] > most) {
+      ++most;
+      shared_name_ = name;
+    }
+  }
+  if (long_extensions * 2 > project.own().properties.size()) extension_ = ".yaml";
+  if (most == 1) shared_name_ = "schema" + extension_;
+  for (const Node& node : project.nodes) {
+    if (!node.is_own) continue;
+    folders_[std::string(paths::parent(node.path()))].undescribed_nodes += node.entry == nullptr ? 1 : 0;
+  }
+}
+
+Placement::Place Placement::for_node(const Node& node) const {
+  const std::string_view folder_path = paths::parent(node.path());
+  const Folder& folder = folders_.find(folder_path)->second;
+  const PropertiesFile* listing = node.kind == NodeKind::Snapshot ? folder.snapshots : folder.models;
+  if (listing != nullptr) return {listing, listing->path.path()};
+  const bool own_file = style_.of(nullptr).file_per_model || folder.undescribed_nodes > kEntriesInNewFile;
+  const std::string name = own_file ? node.name + extension_ : shared_name_;
+  const auto existing = folder.files.find(name);
+  return {existing != folder.files.end() ? existing->second : nullptr, paths::join(folder_path, name)};
+}
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "dbt/project.h"
+
+namespace pipelint::dbt {
+
+// Makes the fixes that add a test to a node, in its project's style. Column names are in lower case. There
+// is no fix where the test would not run, would reach other nodes, or needs a package that is not there.
+class TestFixes {
+ public:
+  explicit TestFixes(const Project& project);
+  ~TestFixes();
+
+  std::optional<Fix> not_null(const Node& node, const std::vector<std::string>& columns);
+  std::optional<Fix> unique(const Node& node, const std::vector<std::string>& columns);
+  std::optional<Fix> relationships(const Node& node, const std::string& column, const Node& parent,
+                                   const std::string& parent_column);
+
+ private:
+  struct Habits;
+  const Habits& habits();
+
+  const Project& project_;
+  std::unique_ptr<Habits> habits_;  // studied at the first fix
+};
+
+// The call that names `target` in the files of the project itself: "ref('orders', v=2)".
+std::string ref_to(const Node& target);
+
+}  // namespace pipelint::dbt

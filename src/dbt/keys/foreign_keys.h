@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dbt/keys/keys.h"
+
+namespace pipelint::dbt {
+
+// A column that points at a parent's key and that no relationships test covers, at the first model
+// that has it.
+struct ForeignKey {
+  // Strongest first.
+  enum class Evidence : uint8_t { Constraint, Join, NameAndSource, Name };
+
+  const Node* node = nullptr;
+  std::string column;  // in lower case
+
+  const Node* parent = nullptr;  // null for a constraint that names no model of the project
+  std::string parent_column;
+  Span parent_key_span;  // what makes that column the parent's key
+
+  Evidence evidence = Evidence::Name;
+  Span evidence_span;                     // the constraint or the join
+  const Source* common_source = nullptr;  // for NameAndSource
+
+  // Where the evidence is: the column itself, or a copy of it downstream.
+  const Node* seen_in = nullptr;
+  std::string seen_as;
+
+  Span later_test;     // a relationships test on a copy downstream
+  Span disabled_test;  // a relationships test of its own that does not run
+};
+
+// In build order.
+std::vector<ForeignKey> find_untested_foreign_keys(const Project& project,
+                                                   const OtherChecks& other_checks = nullptr);
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,164 @@
+#include "dbt/keys/keys.h"
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/keys/entity.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using Evidence = Key::Evidence;
+
+const sql::Column* sql_column(const Node& node, std::string_view name) {
+  return node.columns ? node.columns->find(name) : nullptr;
+}
+
+// Each of the three gives whether a key is, or may be, declared that way, even one that names no column.
+bool add_tested_keys(NodeKeys& found) {
+  bool declared = false;
+  for (const Check& check : found.checks) {
+    if (check.kind != Check::Kind::Unique || check.enabled == Enabled::No) continue;
+    declared = true;
+    if (check.enabled != Enabled::Yes || check.on_expression || check.columns.empty()) continue;
+    const bool plain = check.test != nullptr && check.test->is("", "unique") && !check.filtered;
+    found.keys.push_back(
+        {plain ? Evidence::UniqueTest : Evidence::OtherUniqueness, check.columns, check.span});
+  }
+  return declared;
+}
+
+bool add_constraint_keys(const Node& node, std::vector<Key>& keys) {
+  bool declared = false;
+  for (const Constraint* constraint : node.constraints) {
+    const bool is_primary = constraint->type.value == "primary_key";
+    if (!is_primary && constraint->type.value != "unique") continue;
+    declared = true;
+    Key key{
+        is_primary ? Evidence::PrimaryKeyConstraint : Evidence::OtherUniqueness, {}, constraint->type.span};
+    for (const auto& column : constraint->columns) {
+      key.columns.push_back(column_name_in(column.value).value_or(to_lower(column.value)));
+    }
+    if (!key.columns.empty()) keys.push_back(std::move(key));
+  }
+  return declared;
+}
+
+// Nothing when it is not known.
+std::optional<bool> matches_rows_by_unique_key(const Node& node) {
+  if (node.kind == NodeKind::Snapshot) return true;
+  const auto materialized = materialization(node);
+  if (!materialized) return std::nullopt;
+  if (*materialized != "incremental") return false;
+  const Value* strategy = node.config.find("incremental_strategy");
+  if (strategy != nullptr && strategy->is_unknown()) return std::nullopt;
+  return strategy == nullptr || is_one_of(strategy->text, {"merge", "default"});
+}
+
+bool add_configured_key(const Node& node, std::vector<Key>& keys) {
+  if (!node.config.is_complete()) return true;
+  const Value* value = node.config.find("unique_key");
+  if (value == nullptr || value->truth() == false) return false;
+  const auto matches = matches_rows_by_unique_key(node);
+  if (matches != true) return !matches;
+  const auto parts = node.config.strings("unique_key");
+  if (parts.size() != (value->is_list() ? value->items.size() : 1)) return true;
+  Key key{node.kind == NodeKind::Snapshot ? Evidence::SnapshotKey : Evidence::MergeKey, {}, value->span};
+  for (const auto& part : parts) {
+    auto name = column_name_in(part.value);
+    if (!name) return true;
+    if (!has_item(key.columns, *name)) key.columns.push_back(std::move(*name));
+  }
+  keys.push_back(std::move(key));
+  return true;
+}
+
+// A test such as `unique_if_active` shows that the authors have a key in mind.
+bool has_own_uniqueness_test(const Node& node) {
+  return std::any_of(node.tests.begin(), node.tests.end(), [](const Test* test) {
+    const std::string& name = test->entry->name;
+    return test->enabled != Enabled::No && (name.starts_with("unique") || name.ends_with("unique"));
+  });
+}
+
+std::optional<Key> key_by_name(const Node& node) {
+  std::vector<std::string> names = entity_id_names(node.name);
+  for (const std::string& name : names) {
+    const sql::Column* column = sql_column(node, name);
+    if (column != nullptr && column->renamed_from == "id")
+      return Key{Evidence::RenamedId, {name}, column->definition};
+  }
+  names.insert(names.begin(), "id");
+  for (const std::string& name : names) {
+    const bool documented =
+        find_column_entry(node, name) != nullptr && !(node.columns && node.columns->lacks(name));
+    if (documented || sql_column(node, name) != nullptr)
+      return Key{Evidence::Name, {name}, column_span(node, name)};
+  }
+  return std::nullopt;
+}
+
+bool is_subset(const std::vector<std::string>& part, const std::vector<std::string>& whole) {
+  return std::all_of(part.begin(), part.end(),
+                     [&](const std::string& name) { return has_item(whole, name); });
+}
+
+}  // namespace
+
+const Key* NodeKeys::key_on(std::string_view column) const {
+  const auto found = std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.is(column); });
+  return found != keys.end() ? &*found : nullptr;
+}
+
+bool NodeKeys::is_tested_unique(const Key& key) const {
+  return std::any_of(checks.begin(), checks.end(), [&](const Check& check) {
+    if (check.kind != Check::Kind::Unique || check.enabled == Enabled::No) return false;
+    return check.on_expression ? is_subset(key.columns, check.columns)
+                               : is_subset(check.columns, key.columns);
+  });
+}
+
+NodeKeys find_keys(const Node& node, const OtherChecks& other_checks) {
+  NodeKeys found;
+  add_test_checks(node.tests, found.checks);
+  if (other_checks) other_checks(node, found.checks);
+  const bool tested = add_tested_keys(found);
+  const bool constrained = add_constraint_keys(node, found.keys);
+  const bool configured = add_configured_key(node, found.keys);
+  add_constraint_checks(node, found.checks);
+  if (!tested && !constrained && !configured && node.kind == NodeKind::Model &&
+      !has_own_uniqueness_test(node)) {
+    if (auto key = key_by_name(node)) found.keys.push_back(std::move(*key));
+  }
+  // A key that the SQL does not produce is another rule's finding.
+  const auto is_absent = [&](const std::string& name) { return node.columns && node.columns->lacks(name); };
+  std::erase_if(found.keys, [&](const Key& key) {
+    return std::any_of(key.columns.begin(), key.columns.end(), is_absent);
+  });
+  std::stable_sort(found.keys.begin(), found.keys.end(),
+                   [](const Key& a, const Key& b) { return a.evidence < b.evidence; });
+  return found;
+}
+
+bool needs_key_tests(const Node& node) {
+  if (node.kind != NodeKind::Model && node.kind != NodeKind::Snapshot) return false;
+  if (!node.is_own || node.is_ignored || node.is_broken || !node.is_enabled()) return false;
+  return node.properties_complete && materialization(node) != "ephemeral";
+}
+
+Span column_span(const Node& node, std::string_view column) {
+  if (const ColumnEntry* entry = find_column_entry(node, column)) return entry->name.span;
+  if (const sql::Column* found = sql_column(node, column))
+    return found->definition ? found->definition : found->item;
+  if (node.columns && node.columns->lineage->gap && node.columns->lineage->gap->span) {
+    return node.columns->lineage->gap->span;
+  }
+  return node.entry != nullptr ? node.entry->name.span : node.span;
+}
+
+std::string column_spelling(const Node& node, std::string_view column) {
+  if (const ColumnEntry* entry = find_column_entry(node, column)) return entry->name.value;
+  const sql::Column* found = sql_column(node, column);
+  return found != nullptr ? found->spelling : std::string(column);
+}
+
+}  // namespace pipelint::dbt

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dbt/keys/checks.h"
+
+// Which columns identify a model's rows, on what evidence, and which tests guard them.
+namespace pipelint::dbt {
+
+struct Key {
+  // Strongest first.
+  enum class Evidence : uint8_t {
+    UniqueTest,   // on one column, over all rows
+    MergeKey,     // unique_key of an incremental model that merges
+    SnapshotKey,  // unique_key of a snapshot, which keeps several rows for each
+    PrimaryKeyConstraint,
+    OtherUniqueness,  // a combination, a filtered test, a unique constraint: parts may be null on purpose
+    RenamedId,        // nothing is declared, and the SQL renames `id` to `<entity>_id`
+    Name,             // nothing is declared, and a column is called `id` or `<entity>_id`
+  };
+
+  Evidence evidence = Evidence::Name;
+  std::vector<std::string> columns;  // in lower case
+  Span span;                         // of the evidence
+
+  bool is_declared() const { return evidence < Evidence::RenamedId; }
+  bool is(std::string_view column) const { return columns.size() == 1 && columns[0] == column; }
+};
+
+struct NodeKeys {
+  std::vector<Key> keys;  // strongest first; one key may be here on several kinds of evidence
+  std::vector<Check> checks;
+
+  // The strongest key that is this column alone, or null.
+  const Key* key_on(std::string_view column) const;
+
+  // Whether some check holds only if the key is unique.
+  bool is_tested_unique(const Key& key) const;
+};
+
+// Adds the checks that tools other than dbt make on a node.
+using OtherChecks = std::function<void(const Node&, std::vector<Check>&)>;
+
+NodeKeys find_keys(const Node& node, const OtherChecks& other_checks = nullptr);
+
+// Whether the project builds the node as a relation, and all of its tests are known.
+bool needs_key_tests(const Node& node);
+
+// The column's YAML entry, else its select item, else the `*` that may bring it, else the node.
+Span column_span(const Node& node, std::string_view column);
+
+// As the YAML or the SQL writes it.
+std::string column_spelling(const Node& node, std::string_view column);
+
+}  // namespace pipelint::dbt

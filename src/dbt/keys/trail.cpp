@@ -1,0 +1,127 @@
+#include "dbt/keys/trail.h"
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+
+namespace pipelint::dbt {
+namespace {
+
+bool has_relationships_test(const Source& source, std::string_view column) {
+  std::vector<Check> checks;
+  add_test_checks(source.tests, checks);
+  return is_covered(checks, Check::Kind::Relationships, column);
+}
+
+bool has_column(const Node& node, std::string_view column) {
+  if (!node.columns) return false;
+  if (node.columns->find(column) != nullptr) return true;
+  return !node.columns->complete() && find_column_entry(node, column) != nullptr;
+}
+
+}  // namespace
+
+Trails::Trails(const Project& project, const std::vector<NodeKeys>& keys) : keys_(keys), slots_(keys.size()) {
+  for (const Node* node : project.build_order) mark_tested_ancestors(*node);
+}
+
+Trails::Slot& Trails::slot(const Node& node, std::string_view column) {
+  StringMap<Slot>& columns = slots_[node.index];
+  auto found = columns.find(column);
+  if (found == columns.end()) {
+    found = columns.emplace(column, Slot{}).first;
+    found->second.point = {&node, found->first};
+  }
+  return found->second;
+}
+
+TrailPoint& Trails::at(const Node& node, std::string_view column) {
+  Slot& wanted = slot(node, column);
+  std::vector<std::pair<Slot*, bool>> pending{{&wanted, false}};
+  while (!pending.empty()) {
+    const auto [next, is_linked] = pending.back();
+    pending.pop_back();
+    if (is_linked) finish(*next);
+    if (next->started) continue;
+    next->started = true;
+    link(*next);
+    pending.emplace_back(next, true);
+    for (const TrailPoint* copy : next->point.copies_of)
+      pending.emplace_back(&slot(*copy->node, copy->column), false);
+  }
+  return wanted.point;
+}
+
+void Trails::link(Slot& own) {
+  TrailPoint& point = own.point;
+  const Node& node = *point.node;
+  const sql::Column* column = node.columns ? node.columns->find(point.column) : nullptr;
+  const NodeKeys& keys = keys_[node.index];
+  point.settled = !node.properties_complete || (column != nullptr && column->constant) ||
+                  keys.key_on(point.column) != nullptr ||
+                  is_covered(keys.checks, Check::Kind::Relationships, point.column);
+  if (column != nullptr && column->traced) {
+    if (!std::all_of(column->origins.begin(), column->origins.end(), is_passed_on)) return;
+    for (const sql::Origin& origin : column->origins) add_copy(own, origin.relation, origin.column);
+    return;
+  }
+  if (column == nullptr && node.columns) {
+    for (const sql::PassThrough& star : node.columns->lineage->passed_through) {
+      if (!has_item(star.except, point.column)) add_copy(own, star.relation, point.column);
+    }
+  }
+  if (!point.copies_of.empty()) return;
+  // Its way is not known, so it may be any parent's column of that name.
+  for (const Node* parent : node.parents) {
+    if (has_column(*parent, point.column)) point.copies_of.push_back(&slot(*parent, point.column).point);
+  }
+}
+
+void Trails::add_copy(Slot& own, sql::RelationIndex relation, std::string_view column) {
+  const Node& node = *own.point.node;
+  const Node* upstream = node.columns->upstream[relation];
+  if (upstream == &node) return;
+  if (upstream != nullptr && upstream->project == node.project) {
+    own.point.copies_of.push_back(&slot(*upstream, column).point);
+    return;
+  }
+  own.enters_here = true;
+  const Ref* ref = ref_of(node, relation);
+  if (ref != nullptr && ref->source != nullptr && has_relationships_test(*ref->source, column))
+    own.point.settled = true;
+}
+
+void Trails::finish(Slot& own) {
+  TrailPoint& point = own.point;
+  // On a cycle of refs, a column that is still being followed has no root yet.
+  std::erase_if(point.copies_of, [](const TrailPoint* copy) { return copy->root == nullptr; });
+  point.root = point.copies_of.empty() ? &point : point.copies_of.front()->root;
+  if (!own.enters_here && !point.copies_of.empty()) {
+    const auto open = std::find_if(point.copies_of.begin(), point.copies_of.end(),
+                                   [](const TrailPoint* copy) { return !copy->settled; });
+    if (open == point.copies_of.end()) {
+      point.settled = true;
+    } else {
+      point.previous = *open;
+      point.first = (*open)->first;
+    }
+  }
+  if (point.first == nullptr && needs_key_tests(*point.node)) point.first = &point;
+}
+
+void Trails::mark_tested_ancestors(const Node& node) {
+  for (const Check& check : keys_[node.index].checks) {
+    if (check.kind != Check::Kind::Relationships || check.enabled == Enabled::No) continue;
+    for (const std::string& column : check.columns) {
+      std::vector<TrailPoint*> pending = at(node, column).copies_of;
+      while (!pending.empty()) {
+        TrailPoint* point = pending.back();
+        pending.pop_back();
+        if (point->later_test != nullptr) continue;
+        point->later_test = &check;
+        pending.insert(pending.end(), point->copies_of.begin(), point->copies_of.end());
+      }
+    }
+  }
+}
+
+}  // namespace pipelint::dbt
