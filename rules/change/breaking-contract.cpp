@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "contracts/breaks.h"
+#include "rules/change/dbt_contracts.h"
 #include "rules/rule.h"
 
 namespace pipelint::rules {
@@ -96,6 +97,7 @@ void check_avro_schemas(const contracts::Repository& base, const contracts::Repo
 
 void change_breaking_contract(const Context& context, Findings& findings) {
   if (context.base == nullptr) return;
+  check_dbt_contracts(context, findings);
   check_contract_files(*context.base->contracts, *context.pipeline.contracts, findings);
   check_avro_schemas(*context.base->contracts, *context.pipeline.contracts, findings);
 }

@@ -11,31 +11,33 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// Those whose misspelling changes what is built. Any key is legal, so only near misses are reported.
-const Names& weighty_keys() {
-  static const Names keys{"materialized",
-                          "unique_key",
-                          "incremental_strategy",
-                          "incremental_predicates",
-                          "on_schema_change",
-                          "partition_by",
-                          "cluster_by",
-                          "full_refresh",
-                          "enabled",
-                          "check_cols",
-                          "updated_at",
-                          "merge_update_columns",
-                          "merge_exclude_columns",
-                          "pre_hook",
-                          "post_hook"};
-  return keys;
-}
-
-// Keys of some adapter that are near one of the above.
-bool is_adapter_key(std::string_view key) {
-  return is_one_of(
-      key, {"partitioned_by", "partitions", "clustered_by", "cluster_key", "cluster", "partition_key",
-            "partition_type", "partition_id", "unique_keys", "primary_key", "partition", "partitioning"});
+// Any key is legal and adapters have many, so only one slip away from a key that changes what is built
+// counts as a misspelling.
+std::optional<std::string_view> intended_key(std::string_view key) {
+  static constexpr std::string_view kKeys[] = {"materialized",
+                                               "unique_key",
+                                               "incremental_strategy",
+                                               "incremental_predicates",
+                                               "on_schema_change",
+                                               "partition_by",
+                                               "cluster_by",
+                                               "full_refresh",
+                                               "enabled",
+                                               "check_cols",
+                                               "updated_at",
+                                               "merge_update_columns",
+                                               "merge_exclude_columns",
+                                               "pre_hook",
+                                               "post_hook"};
+  if (key.empty() || std::find(std::begin(kKeys), std::end(kKeys), key) != std::end(kKeys))
+    return std::nullopt;
+  if (key == "materialization") return "materialized";
+  for (const std::string_view known : kKeys) {
+    const bool may_be_near = known.front() == to_lower(key.front()) && known.size() <= key.size() + 1 &&
+                             key.size() <= known.size() + 1;
+    if (may_be_near && edit_distance(to_lower(key), known) <= 1) return known;
+  }
+  return std::nullopt;
 }
 
 class ConfigChecker {
@@ -112,21 +114,18 @@ class ConfigChecker {
 
   void check_keys() const {
     for (const dbt::ConfigEntry& entry : config_.entries()) {
-      if (entry.value->is_null() || !entry.key_span || has_item(weighty_keys(), entry.key) ||
-          is_adapter_key(entry.key))
-        continue;
-      // Misspellings seldom touch the first letter, and this spares most keys the comparison.
-      Names near;
-      for (const std::string& key : weighty_keys()) {
-        const bool is_inherited = config_.entry(key) == nullptr || config_.entry(key)->level < entry.level;
-        if (!entry.key.empty() && key.front() == to_lower(entry.key.front()) && is_inherited)
-          near.push_back(key);
-      }
-      if (near.empty() || closest_names(entry.key, near).empty()) continue;
-      Finding finding = finding_on(entry.key, fmt::format("dbt ignores the config `{}`", entry.key), "");
-      finding.severity = Severity::Warning;
+      const auto intended =
+          entry.value->is_null() || !entry.key_span ? std::nullopt : intended_key(entry.key);
+      if (!intended) continue;
+      // It does no harm where the right key is set too.
+      const dbt::ConfigEntry* right = config_.entry(*intended);
+      if (right != nullptr && right->level >= entry.level) continue;
+      Finding finding = finding_on(entry.key, fmt::format("dbt ignores the config `{}`", entry.key),
+                                   fmt::format("did you mean `{}`?", *intended));
+      const bool is_moot =
+          entry.value->is_string() && intended == "materialized" && entry.value->text == materialized_;
+      finding.severity = is_moot ? Severity::Note : Severity::Warning;
       finding.span = entry.key_span;
-      suggest(finding, entry.key, near);
       faults_.add(std::move(finding));
     }
   }
@@ -255,7 +254,7 @@ class ConfigChecker {
       return;
     if (!node_.file->source->slice(call).starts_with("is_incremental")) return;
     const auto is_misspelt = [](const dbt::ConfigEntry& entry) {
-      return !closest_names(entry.key, {"materialized"}).empty();
+      return intended_key(entry.key) == "materialized";
     };
     if (std::any_of(config_.entries().begin(), config_.entries().end(), is_misspelt)) return;
     const dbt::Value* set = config_.find("materialized");

@@ -36,7 +36,7 @@ Finding report(const std::string& path, const Located<std::string>& key,
   }
   finding.message = fmt::format("the configs under `{}` apply to nothing", path);
   finding.help = "remove them, or write the project's name and then each folder down to the model";
-  if (!suggest(finding, key.value, names)) finding.severity = Severity::Note;
+  if (key.value.size() < 4 || !suggest(finding, key.value, names)) finding.severity = Severity::Note;
   return finding;
 }
 

@@ -7,14 +7,14 @@
 namespace pipelint::rules {
 namespace {
 
-// orders_2021 is near orders_2020, and is another table.
-bool differ_in_digits(std::string_view a, std::string_view b) {
+// orders_2021 is near orders_2020 and is another table, as page_visits is near page_views.
+bool is_slip(std::string_view a, std::string_view b) {
   const auto digits = [](std::string_view text) {
     std::string kept(text);
     std::erase_if(kept, [](char c) { return !is_digit(c); });
     return kept;
   };
-  return digits(a) != digits(b);
+  return digits(a) == digits(b) && edit_distance(to_lower(a), to_lower(b)) <= 2;
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ bool suggest(Finding& finding, std::string_view name, const std::vector<std::str
   const std::vector<std::string> closest = closest_names(name, candidates);
   if (closest.empty()) return false;
   finding.help = *did_you_mean(name, closest);
-  if (closest.size() == 1 && !differ_in_digits(name, closest.front()))
+  if (closest.size() == 1 && is_slip(name, closest.front()))
     finding.fix = rename_fix(name, closest.front(), places);
   return true;
 }

@@ -5,9 +5,7 @@
 #include <numeric>
 
 namespace pipelint {
-namespace {
 
-// Insertions, deletions, substitutions and swaps of neighbours.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> last(b.size() + 1);
@@ -25,8 +23,6 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   }
   return row[b.size()];
 }
-
-}  // namespace
 
 std::string to_lower(std::string_view text) {
   std::string result(text);

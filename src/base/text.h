@@ -44,6 +44,9 @@ std::string count_of(size_t count, std::string_view noun);
 // "`a`, `b` and `c`".
 std::string quoted_list(const std::vector<std::string>& names, std::string_view conjunction = "and");
 
+// Insertions, deletions, substitutions and swaps of neighbours.
+size_t edit_distance(std::string_view a, std::string_view b);
+
 // The candidates that `name` is plausibly a misspelling of, all equally close, in sorted order.
 std::vector<std::string> closest_names(std::string_view name, const std::vector<std::string>& candidates);
 

@@ -16,7 +16,7 @@ using Layouts = std::vector<std::shared_ptr<const Layout>>;
 
 struct Markers {
   std::vector<std::string> projects;  // folders
-  std::vector<std::string> looms;     // folders with a dbt-loom config
+  std::vector<std::string> looms;     // dbt-loom's config files
 };
 
 Markers find_markers(const Discovery& discovery) {
@@ -26,7 +26,7 @@ Markers find_markers(const Discovery& discovery) {
     // A folder such as {{cookiecutter.name}} holds a template for projects.
     if (name == "dbt_project.yml" && !contains(path, "{{"))
       markers.projects.emplace_back(paths::parent(path));
-    if (name.starts_with("dbt_loom") && name.ends_with("ml")) markers.looms.emplace_back(paths::parent(path));
+    if (name.starts_with("dbt_loom") && name.ends_with("ml")) markers.looms.push_back(path);
   }
   std::sort(markers.projects.begin(), markers.projects.end());
   return markers;
@@ -59,7 +59,21 @@ std::vector<std::string> folders_of(const Layout& layout) {
   return folders;
 }
 
-bool depends_on(const Layout& project, const Layout& other) {
+// Those beside the project, above it, or in a folder that is no project.
+std::vector<std::string> loom_configs(const Markers& markers, const Layout& layout) {
+  std::vector<std::string> configs = markers.looms;
+  std::erase_if(configs, [&](const std::string& path) {
+    return !paths::is_within(layout.folder, paths::parent(path)) &&
+           has_item(markers.projects, paths::parent(path));
+  });
+  return configs;
+}
+
+bool depends_on(Inputs& inputs, const Markers& markers, const Layout& project, const Layout& other) {
+  for (const std::string& path : loom_configs(markers, project)) {
+    const SourcePtr config = inputs.read(path);
+    if (config && !other.name.empty() && contains(config->text, other.name)) return true;
+  }
   return std::any_of(project.upstream_projects.begin(), project.upstream_projects.end(),
                      [&](const auto& upstream) { return upstream.value == other.name; }) ||
          std::any_of(project.packages.begin(), project.packages.end(), [&](const ListedPackage& package) {
@@ -68,7 +82,8 @@ bool depends_on(const Layout& project, const Layout& other) {
 }
 
 // Whether each project can have, or change, a finding in the scope.
-std::vector<bool> choose_projects(const Layouts& layouts, const Markers& markers, const Scope& scope) {
+std::vector<bool> choose_projects(Inputs& inputs, const Layouts& layouts, const Markers& markers,
+                                  const Scope& scope) {
   std::vector<bool> in_scope;
   for (const auto& layout : layouts) {
     const std::vector<std::string> folders = folders_of(*layout);
@@ -78,11 +93,8 @@ std::vector<bool> choose_projects(const Layouts& layouts, const Markers& markers
   std::vector<bool> chosen = in_scope;
   for (size_t a = 0; a < layouts.size(); ++a) {
     for (size_t b = 0; in_scope[a] && b < layouts.size(); ++b) {
-      // With dbt-loom any project may ref any other, and no file lists which.
-      if (!markers.looms.empty() || depends_on(*layouts[a], *layouts[b]) ||
-          depends_on(*layouts[b], *layouts[a])) {
-        chosen[b] = true;
-      }
+      chosen[b] = chosen[b] || depends_on(inputs, markers, *layouts[a], *layouts[b]) ||
+                  depends_on(inputs, markers, *layouts[b], *layouts[a]);
     }
   }
   return chosen;
@@ -99,10 +111,7 @@ Surroundings surroundings_of(Inputs& inputs, const Settings& settings, const Mar
     if (is_near) surroundings.ignored.push_back(path);
   }
   std::sort(surroundings.ignored.begin(), surroundings.ignored.end());
-  surroundings.uses_loom =
-      std::any_of(markers.looms.begin(), markers.looms.end(), [&](const std::string& folder) {
-        return paths::is_within(layout.folder, folder) || !has_item(markers.projects, folder);
-      });
+  surroundings.uses_loom = !loom_configs(markers, layout).empty();
   return surroundings;
 }
 
@@ -134,7 +143,7 @@ std::vector<Item> gather(const Layouts& layouts, std::vector<Item> Layout::* of_
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope) {
   const auto markers = markers_of(inputs, settings);
   const Layouts all = find_projects(inputs, settings, *markers);
-  const std::vector<bool> chosen = choose_projects(all, *markers, scope);
+  const std::vector<bool> chosen = choose_projects(inputs, all, *markers, scope);
   const auto repository = std::make_shared<Repository>();
   Layouts layouts;
   for (size_t at = 0; at < all.size(); ++at) {
