@@ -13,7 +13,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
-.PHONY: build demo test lint format wheel clean
+.PHONY: build demo test conformance conformance-dbt lint format wheel clean
 
 build:
 	@scripts/setup.sh build
@@ -29,6 +29,13 @@ test: $(VENV)/installed build/tools build/sarif-schema.json
 	cmake --build build --parallel $(JOBS)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure
 	$(VENV)/pytest -q
+
+# Real Airflow and dbt as judges. Too slow for CI.
+conformance: conformance-dbt
+
+# DBT_VENV names an existing environment; DBT_PACKAGES a folder that holds dbt_utils and other packages.
+conformance-dbt: build
+	python3 -m conformance.dbt_cases $(if $(DBT_VENV),--environment $(DBT_VENV)) $(if $(DBT_PACKAGES),--packages $(DBT_PACKAGES))
 
 # Needs the compile commands that `make test` leaves.
 lint: $(VENV)/installed
