@@ -55,8 +55,7 @@ std::vector<std::vector<size_t>> waves_of(const Project& project) {
 }
 
 std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const TracedNodes& earlier) {
-  if (node.enabled == Enabled::No)
-    return std::make_shared<TracedNode>(traced({.gap = sql::Gap{.span = node.span}}));
+  if (node.enabled == Enabled::No) return std::make_shared<TracedNode>(traced(unknown_lineage(node)));
   if (node.kind == NodeKind::Seed) return std::make_shared<TracedNode>(traced(seed_lineage(node)));
 
   LineageInputs given{.dialect = sql::dialect_named(node.project->adapter.name)};

@@ -68,7 +68,7 @@ sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
     options.locate = [&](const sql::Range&) { return node.span; };
     return sql::trace("select * from " + sql::placeholder_text(sql::PlaceholderKind::Relation, 0), options);
   }
-  if (node.rendering == nullptr || node.rendering->sql.empty()) return {.gap = sql::Gap{.span = node.span}};
+  if (node.rendering == nullptr || node.rendering->sql.empty()) return unknown_lineage(node);
   sql::Lineage lineage = trace_texts(node, node.rendering->sql, inputs);
   if (!node.rendering->incremental_sql.empty()) {
     sql::Lineage incremental = trace_texts(node, node.rendering->incremental_sql, inputs);
@@ -99,13 +99,19 @@ sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   for (const std::string& name : inputs.added_columns) {
     if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
   }
-  if (inputs.may_alter_columns && !lineage.gap)
-    lineage.gap = {sql::Gap::Kind::Altered, inputs.may_alter_columns};
+  if (inputs.may_alter_columns) {
+    lineage.gap = lineage.gap.value_or(sql::Gap{sql::Gap::Kind::Altered, inputs.may_alter_columns});
+    lineage.has_untraced_columns = true;
+  }
   return lineage;
 }
 
+sql::Lineage unknown_lineage(const Node& node) {
+  return {.gap = sql::Gap{.span = node.span}, .has_untraced_columns = true};
+}
+
 sql::Lineage seed_lineage(const Node& seed) {
-  if (!seed.seed_columns) return {.gap = sql::Gap{.span = seed.span}};
+  if (!seed.seed_columns) return unknown_lineage(seed);
   sql::Lineage lineage;
   lineage.columns.reserve(seed.seed_columns->size());
   for (const Located<std::string>& name : *seed.seed_columns) {

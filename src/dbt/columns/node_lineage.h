@@ -29,6 +29,7 @@ struct LineageInputs {
 void read_materialization(const Node& node, LineageInputs& inputs);
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs);
+sql::Lineage unknown_lineage(const Node& node);
 sql::Lineage seed_lineage(const Node& seed);
 
 // Of all that the lineage of a child can depend on.

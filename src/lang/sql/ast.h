@@ -135,6 +135,7 @@ struct Cte {
   Name name;
   Names columns;
   const Query* query = nullptr;
+  Names added_columns;  // by SEARCH and CYCLE
 };
 
 enum class QueryKind : uint8_t {

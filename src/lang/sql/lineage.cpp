@@ -34,13 +34,15 @@ Column trace_expression(const Expr& expression, Dialect dialect) {
 Lineage Tracer::trace_statement(const Query& query) {
   const Table table = trace_query(query, nullptr);
   result_.gap = table.gap;
+  result_.has_untraced_columns = table.opaque;
   result_.columns.reserve(table.slots.size());
   for (const Slot& slot : table.slots) {
     if (!slot.name.empty()) {
       result_.columns.push_back(publish(slot));
-    } else if (!result_.gap) {
-      result_.gap = gap_at(slot.spelling.range, Gap::Kind::Unnamed);
+      continue;
     }
+    if (!result_.gap) result_.gap = gap_at(slot.spelling.range, Gap::Kind::Unnamed);
+    result_.has_untraced_columns = true;
   }
   for (const Pass& pass : table.passes) {
     result_.passed_through.push_back(
@@ -48,8 +50,10 @@ Lineage Tracer::trace_statement(const Query& query) {
   }
   result_.lower_bounded = bounded_names(table);
   std::erase_if(result_.unresolved, [](const Unresolved& name) { return name.column.empty(); });
+  std::erase_if(result_.reads, [](const Read& read) { return read.column.empty(); });
   if (!spend(0)) {
     result_.gap = Gap{Gap::Kind::TooLarge, locate(query.range)};
+    result_.has_untraced_columns = true;
     result_.unresolved.clear();
   }
   result_.reads.shrink_to_fit();

@@ -97,6 +97,7 @@ struct Read {
   RelationIndex relation = 0;
   std::string column;
   Span span;
+  bool certain = true;  // false when it may be no column at all, but an alias or a word of the warehouse's
 };
 
 // A name that no known column answers to, and that is not a Read.
@@ -118,11 +119,13 @@ struct Join {
   JoinSide left;
   JoinSide right;
   Span span;
+  bool is_inner = true;  // rows without a match are dropped
 };
 
 struct Lineage {
-  std::vector<Column> columns;  // in order; those that are known, when there is a gap
-  std::optional<Gap> gap;       // the first
+  std::vector<Column> columns;        // in order; those that are known, when there is a gap
+  std::optional<Gap> gap;             // the first
+  bool has_untraced_columns = false;  // of those that the gap stands for, some come from no relation's `*`
   std::vector<PassThrough> passed_through;
 
   std::vector<Relation> relations;

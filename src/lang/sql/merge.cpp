@@ -56,8 +56,9 @@ void merge_columns(Lineage& lineage, const Lineage& other, const Gap& difference
     lineage.gap = other.gap;
     if (other.gap->kind == Gap::Kind::OpenRelation) lineage.gap->relation = indexes[other.gap->relation];
   }
-  if (!lineage.gap && (dropped > 0 || lineage.columns.size() != other.columns.size()))
-    lineage.gap = difference;
+  const bool differ = dropped > 0 || lineage.columns.size() != other.columns.size();
+  if (!lineage.gap && differ) lineage.gap = difference;
+  lineage.has_untraced_columns = lineage.gap.has_value();
 
   std::erase_if(lineage.passed_through, [&](const PassThrough& own) {
     return std::none_of(other.passed_through.begin(), other.passed_through.end(),

@@ -62,6 +62,17 @@ Cte Parser::parse_cte() {
     skip();
     cte.query = unknown_query(start);
   }
+  if (!at_any({"cycle", "search"})) return cte;
+  // Each of these clauses adds the columns that it sets and uses.
+  std::vector<Name> added;
+  while (!at_end() && !at("select") && !(follows(",") && at_cte())) {
+    if (accept_any({"set", "using"})) {
+      added.push_back(parse_name());
+    } else {
+      skip();
+    }
+  }
+  cte.added_columns = arena_.copy(added);
   return cte;
 }
 

@@ -12,7 +12,7 @@ void Tracer::bind_sources(std::span<const Source> sources, Scope& scope) {
     const size_t joined = scope.bindings.size();
     if (!spend(joined)) return;
     bind_source(source, scope);
-    if (source.on != nullptr) trace_filter(*source.on, scope);
+    if (source.on != nullptr) trace_filter(*source.on, scope, source.join == JoinKind::Inner);
     for (const Name& name : source.using_columns) trace_using(name, scope, joined);
     for (size_t i = first; i < scope.bindings.size(); ++i) {
       const JoinKind makes_null = i < joined ? JoinKind::Right : JoinKind::Left;
@@ -118,10 +118,10 @@ const Table* Tracer::relation_table(Relation relation) {
 
 void Tracer::trace_using(const Name& name, const Scope& scope, size_t first_joined) {
   const std::span<const Binding> all = scope.bindings;
-  if (first_joined == 0) return;
+  if (first_joined == 0 || first_joined == all.size()) return;
   const Value* left = resolve_in(all.first(first_joined), name, name.range).value;
   const Value* right = resolve_in(all.subspan(first_joined), name, name.range).value;
-  note_join(*left, *right, name.range);
+  note_join(*left, *right, name.range, all.back().source->join == JoinKind::Inner);
 }
 
 }  // namespace pipelint::sql

@@ -78,6 +78,8 @@ Slot Tracer::resolve_name(const Name& name, Range range, const Scope& scope) {
       if (binding.name == search.name && binding.table->rest != nullptr)
         return {.value = binding.table->rest};
     }
+    may_be_certain = may_be_certain && spend(level->items.size()) && !may_be_alias(*level, search.name) &&
+                     find_binding(search.name, *level) == nullptr;
     if (search.is_open()) {
       // It may also be an outer query's column, or a table's whole row.
       const bool may_be_other =
@@ -85,8 +87,6 @@ Slot Tracer::resolve_name(const Name& name, Range range, const Scope& scope) {
       if (may_be_other) ++search.opaque;
       break;
     }
-    may_be_certain = may_be_certain && spend(level->items.size()) && !may_be_alias(*level, search.name) &&
-                     find_binding(search.name, *level) == nullptr;
   }
   return settle(search, name, range, may_be_certain);
 }
@@ -169,11 +169,13 @@ Slot Tracer::settle(const Search& search, const Name& name, Range range, bool ma
   const std::vector<const Pass*>& open = search.open;
   if (doubt_ > 0) return {.value = &unknown_};
 
-  const bool is_certain =
-      may_be_certain && open.empty() && search.opaque == 0 && !search.unnamed &&
+  const bool is_column =
+      may_be_certain && !search.unnamed &&
       (name.quoted ? options_.dialect != Dialect::Unknown : !is_pseudo_column(search.name));
+  const bool is_certain = is_column && !search.is_open();
   const bool is_read = open.size() == 1 && search.opaque == 0 && !open[0]->optional;
-  if (is_read) result_.reads.push_back({open[0]->relation, std::string(search.name), locate(range)});
+  if (is_read)
+    result_.reads.push_back({open[0]->relation, std::string(search.name), locate(range), is_column});
 
   Unresolved unresolved{.column = std::string(search.name), .certain = is_certain};
   for (const Pass* pass : search.passes) {

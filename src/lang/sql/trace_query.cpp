@@ -34,9 +34,13 @@ Tracer::CteBinding* Tracer::trace_cte(const Cte& cte, const Scope* outer) {
   const bool may_recur = namesakes.empty();
   namesakes.push_back(binding);
   CteBinding* const around = std::exchange(current_cte_, binding);
-  binding->first_unresolved = result_.unresolved.size();
-  binding->table = keep(renamed(trace_query(*cte.query, outer, may_recur ? binding : nullptr), cte.columns));
-  binding->last_unresolved = result_.unresolved.size();
+  binding->unresolved.first = result_.unresolved.size();
+  binding->reads.first = result_.reads.size();
+  Table table = renamed(trace_query(*cte.query, outer, may_recur ? binding : nullptr), cte.columns);
+  for (const Name& name : cte.added_columns) table.slots.push_back(named_slot(name, &unknown_, name.range));
+  binding->table = keep(std::move(table));
+  binding->unresolved.second = result_.unresolved.size();
+  binding->reads.second = result_.reads.size();
   current_cte_ = around;
   return binding;
 }
@@ -60,9 +64,8 @@ void Tracer::forget_unused(const std::vector<CteBinding*>& ctes) {
       }
       continue;
     }
-    for (size_t i = (*cte)->first_unresolved; i < (*cte)->last_unresolved; ++i) {
-      result_.unresolved[i].column.clear();
-    }
+    for (auto [i, end] = (*cte)->unresolved; i < end; ++i) result_.unresolved[i].column.clear();
+    for (auto [i, end] = (*cte)->reads; i < end; ++i) result_.reads[i].column.clear();
   }
 }
 

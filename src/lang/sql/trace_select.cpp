@@ -19,11 +19,10 @@ bool is_plain_name(std::string_view text) { return std::all_of(text.begin(), tex
 }  // namespace
 
 Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* outer) {
-  Scope scope{.outer = outer};
+  Scope scope{.outer = outer, .items = select.items};
   bind_sources(select.from, scope);
 
   Table table;
-  scope.items = select.items;
   scope.output = &table;
   for (const SelectItem& item : select.items) {
     scope.item = &item;
@@ -41,8 +40,8 @@ Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* ou
       return {.gap = Gap{Gap::Kind::TooLarge, locate(item.range)}, .opaque = true};
   }
   scope.item = nullptr;
-  if (select.where != nullptr) trace_filter(*select.where, scope);
-  for (const Expr* clause : select.clauses) trace_filter(*clause, scope);
+  if (select.where != nullptr) trace_filter(*select.where, scope, true);
+  for (const Expr* clause : select.clauses) trace_filter(*clause, scope, true);
   trace_values(order_by, scope);
   return table;
 }

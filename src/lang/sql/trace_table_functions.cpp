@@ -51,6 +51,9 @@ std::string pivoted_name(const Aliased& entry, const Aliased& aggregate, size_t 
       dialect == Dialect::BigQuery || dialect == Dialect::Databricks || dialect == Dialect::DuckDb;
   const std::string_view literal = entry.value->kind == ExprKind::Literal ? entry.value->text : "";
   if (name.empty() && names_by_text && unquoted(literal) != literal) name = unquoted(literal);
+  const bool is_integer = !literal.empty() && std::all_of(literal.begin(), literal.end(), is_digit);
+  if (name.empty() && is_integer && dialect == Dialect::BigQuery)
+    name.append(aggregate.alias.text.empty() ? "_" : "").append(literal);
   if (name.empty() || (aggregate.alias.text.empty() && aggregates == 1)) return name;
   if (dialect != Dialect::BigQuery || aggregate.alias.text.empty()) return {};
   return std::string(aggregate.alias.text) + "_" + name;

@@ -254,10 +254,10 @@ const Value* Tracer::or_null(const Value* value) {
 }
 
 // A condition that every row meets: what it equates is joined, and what it bounds is bounded.
-void Tracer::trace_filter(const Expr& condition, const Scope& scope) {
+void Tracer::trace_filter(const Expr& condition, const Scope& scope, bool is_inner) {
   const std::string_view name = condition.kind == ExprKind::Operator ? condition.text : "";
   if (name == "and") {
-    for (const Expr* part : condition.operands) trace_filter(*part, scope);
+    for (const Expr* part : condition.operands) trace_filter(*part, scope, is_inner);
     return;
   }
   if (!is_one_of(name, {"=", ">", ">=", "<", "<=", "between"})) {
@@ -266,12 +266,12 @@ void Tracer::trace_filter(const Expr& condition, const Scope& scope) {
   }
   const Values sides = trace_values(condition.operands, scope);
   if (sides.size() < 2) return;
-  if (name == "=") return note_join(*sides[0], *sides[1], condition.range);
+  if (name == "=") return note_join(*sides[0], *sides[1], condition.range, is_inner);
   const size_t bounded = name.starts_with('<') ? 1 : 0;
   note_lower_bound(sides[bounded], *sides[1 - bounded]);
 }
 
-void Tracer::note_join(const Value& left, const Value& right, Range range) {
+void Tracer::note_join(const Value& left, const Value& right, Range range, bool is_inner) {
   const auto is_column = [](const Value& value) {
     return value.traced && value.origins.size() == 1 && value.origins[0].flow <= Flow::Cast;
   };
@@ -280,7 +280,7 @@ void Tracer::note_join(const Value& left, const Value& right, Range range) {
   const ValueOrigin& b = right.origins[0];
   if (a.relation == b.relation && a.column == b.column) return;
   result_.joins.push_back(
-      {{a.relation, std::string(a.column)}, {b.relation, std::string(b.column)}, locate(range)});
+      {{a.relation, std::string(a.column)}, {b.relation, std::string(b.column)}, locate(range), is_inner});
 }
 
 // A literal bounds every run alike, and another column of the same row bounds nothing.

@@ -96,8 +96,8 @@ class Tracer {
     const CteBinding* owner = nullptr;  // the CTE inside which it is defined
     bool used = false;
     std::vector<CteBinding*> uses;
-    size_t first_unresolved = 0;
-    size_t last_unresolved = 0;
+    std::pair<size_t, size_t> unresolved;  // its part of the result's lists
+    std::pair<size_t, size_t> reads;
   };
 
   // What a search for a name that is in no slot came across.
@@ -191,8 +191,8 @@ class Tracer {
   const Value* unite(const Values& branches);
   const Value* derive(const Value* value) { return make(combine({value}, Flow::Derived)); }
   const Value* or_null(const Value* value);
-  void trace_filter(const Expr& condition, const Scope& scope);
-  void note_join(const Value& left, const Value& right, Range range);
+  void trace_filter(const Expr& condition, const Scope& scope, bool is_inner);
+  void note_join(const Value& left, const Value& right, Range range, bool is_inner);
   void note_lower_bound(const Value* value, const Value& bound);
 
   std::string_view sql_;

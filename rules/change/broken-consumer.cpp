@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "dbt/node.h"
+#include "pipeline/impact.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+void name_exposures(const BrokenReader& reader, Finding& finding) {
+  if (reader.exposures.empty()) return;
+  std::vector<std::string> names;
+  for (const dbt::Consumer* exposure : reader.exposures) {
+    const Located<std::string>& name = exposure->entry->name;
+    names.push_back(name.value);
+    finding.related.push_back(
+        {name.span, fmt::format("exposure `{}` depends on {}", name.value, reader.name)});
+  }
+  finding.message +=
+      fmt::format("; it feeds exposure{} {}", names.size() == 1 ? "" : "s", quoted_list(names));
+}
+
+Finding describe(const LostColumn& column, const BrokenReader& reader) {
+  const std::string producer = display_name(*column.node);
+  const bool is_rename = !column.renamed_to.empty();
+  const std::string fate = is_rename ? fmt::format("renamed to `{}`", column.renamed_to) : "removed";
+  Finding finding{
+      .severity = Severity::Error,
+      .subject = reader.subject + "." + column.name,
+      .message = fmt::format("{} reads column `{}` of `{}`, which this change {}", reader.name, column.name,
+                             producer, fate),
+      .span = reader.span,
+      .label = reader.through == column.node
+                   ? "no longer exists"
+                   : fmt::format("came through `{}`", display_name(*reader.through)),
+      .related = {{column.span, is_rename
+                                    ? fate + " here"
+                                    : fmt::format("`{}` no longer selects `{}`", producer, column.name)}},
+      .help = fmt::format("{}, or keep `{}` in `{}` until nothing reads it",
+                          is_rename ? fmt::format("read `{}` here", column.renamed_to) : "stop reading it",
+                          column.name, producer)};
+  if (reader.node != nullptr) finding.also_in = files_of(*reader.node);
+  name_exposures(reader, finding);
+  return finding;
+}
+
+}  // namespace
+
+void change_broken_consumer(const Context& context, Findings& findings) {
+  if (context.base == nullptr) return;
+  for (const LostColumn& column : compute_impact(*context.base, context.pipeline).lost) {
+    for (const BrokenReader& reader : column.readers) findings.push_back(describe(column, reader));
+  }
+}
+
+}  // namespace pipelint::rules

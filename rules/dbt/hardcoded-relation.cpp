@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/model.h"
+#include "dbt/relation.h"
+#include "lang/sql/placeholder.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+using dbt::Node;
+
+// A model, seed, snapshot or source table that a literal name may mean.
+struct Target {
+  dbt::RelationName name;
+  const Node* node = nullptr;
+  const dbt::Source* source = nullptr;
+};
+
+using Targets = StringMap<std::vector<Target>>;  // by identifier, in lower case
+
+enum class Match { No, ByTableAlone, Yes };
+
+Targets targets_of(const dbt::Project& project) {
+  Targets targets;
+  const auto add = [&](Target target) {
+    if (target.name.identifier) targets[to_lower(*target.name.identifier)].push_back(std::move(target));
+  };
+  for (const Node& node : project.nodes) {
+    const bool is_table = node.kind != dbt::NodeKind::SingularTest && node.kind != dbt::NodeKind::Analysis;
+    if (is_table && node.is_enabled()) add({relation_name(node), &node});
+  }
+  for (const dbt::Source& source : project.sources) {
+    if (source.enabled == dbt::Enabled::Yes) add({relation_name(source), nullptr, &source});
+  }
+  return targets;
+}
+
+Match match(const std::vector<std::string>& parts, const Target& target) {
+  const dbt::RelationName& name = target.name;
+  if (parts.size() == 1) return target.node != nullptr ? Match::Yes : Match::ByTableAlone;
+  const bool database_is_fixed = name.database && !name.database_from_target;
+  if (parts.size() > 2 && database_is_fixed && !equals_ignoring_case(parts[parts.size() - 3], *name.database))
+    return Match::No;
+
+  const std::string schema = to_lower(parts[parts.size() - 2]);
+  const std::string custom = to_lower(name.custom_schema);
+  if (name.schema && equals_ignoring_case(schema, *name.schema)) return Match::Yes;
+  if (name.schema && !name.schema_from_target) return Match::No;
+  if (custom.empty()) return target.node != nullptr ? Match::ByTableAlone : Match::No;
+  return schema == custom || schema.ends_with("_" + custom) ? Match::Yes : Match::No;
+}
+
+// The best match, if no other is as good. A model comes before a source that names its table.
+std::pair<const Target*, Match> choose(const std::vector<std::string>& parts,
+                                       const std::vector<Target>& targets) {
+  const Target* best = nullptr;
+  Match quality = Match::No;
+  bool is_tied = false;
+  for (const Target& target : targets) {
+    const Match own = match(parts, target);
+    if (own > quality) {
+      best = &target;
+      quality = own;
+      is_tied = false;
+    } else if (best != nullptr && own == quality) {
+      is_tied = is_tied || (best->node == nullptr) == (target.node == nullptr);
+    }
+  }
+  return {is_tied ? nullptr : best, quality};
+}
+
+bool descends_from(const Node& node, const Node& ancestor) {
+  std::vector<bool> seen(node.project->nodes.size());
+  for (std::vector<const Node*> pending{&node}; !pending.empty();) {
+    const Node* next = pending.back();
+    pending.pop_back();
+    for (const Node* parent : next->parents) {
+      if (parent == &ancestor) return true;
+      if (!seen[parent->index]) pending.push_back(parent);
+      seen[parent->index] = true;
+    }
+  }
+  return false;
+}
+
+std::string call_for(const Target& target) {
+  if (target.source != nullptr)
+    return fmt::format("source('{}', '{}')", target.source->source_name(), target.source->name());
+  if (target.node->is_latest_version) return fmt::format("ref('{}')", target.node->name);
+  return fmt::format("ref('{}', v={})", target.node->name, target.node->version);
+}
+
+void check(const Node& node, const sql::Relation& relation, const Targets& targets, Findings& findings) {
+  const std::string written = join(relation.name, ".");
+  const auto namesakes = targets.find(to_lower(relation.name.back()));
+  if (namesakes == targets.end() || sql::has_placeholder(written)) return;
+  const auto [target, quality] = choose(relation.name, namesakes->second);
+  // A ref() to itself or to a descendant would be a cycle.
+  if (target == nullptr || target->node == &node ||
+      (target->node != nullptr && descends_from(*target->node, node)))
+    return;
+
+  const bool is_source = target->source != nullptr;
+  const bool is_declared =
+      is_source ? has_item(node.sources, target->source) : has_item(node.parents, target->node);
+  const std::string what =
+      is_source ? fmt::format("source `{}.{}`", target->source->source_name(), target->source->name())
+                : fmt::format("{} `{}`", kind_name(target->node->kind), display_name(*target->node));
+  findings.push_back({
+      .severity = quality == Match::Yes && !is_declared ? Severity::Warning : Severity::Note,
+      .subject = subject_of(node) + "." + to_lower(written),
+      .message = fmt::format("`{}` reads `{}` by name, which {} {}", display_name(node), written,
+                             quality == Match::Yes ? "is" : "may be", what),
+      .span = relation.span,
+      .label = is_declared ? "the same table in every environment" : "dbt does not see this dependency",
+      .related = {{is_source ? target->source->entry->name.span : target->node->span,
+                   what + " is defined here"}},
+      .help = fmt::format("write `{{{{ {} }}}}`", call_for(*target)),
+      .also_in = files_of(node),
+  });
+}
+
+}  // namespace
+
+void dbt_hardcoded_relation(const Context& context, Findings& findings) {
+  for (const auto& project : context.pipeline.dbt->projects) {
+    std::optional<Targets> targets;
+    for (const Node& node : project->nodes) {
+      if (!node.is_own || node.is_ignored || !node.is_enabled() || node.kind == dbt::NodeKind::Analysis)
+        continue;
+      for (const sql::Relation& relation : node.columns->lineage->relations) {
+        if (relation.name.empty()) continue;
+        if (!targets) targets = targets_of(*project);
+        check(node, relation, *targets, findings);
+      }
+    }
+  }
+}
+
+}  // namespace pipelint::rules

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/finding.h"
+
+namespace pipelint::dbt {
+struct Node;
+}
+
+// How the rules explain that a node lacks a column.
+namespace pipelint::rules {
+
+// The select item that gives the column under another name; else the place of the node's columns.
+Label explain_missing(const dbt::Node& node, std::string_view column);
+
+// The name that was probably meant; else `otherwise`.
+std::string advise_on_missing(const dbt::Node& node, std::string_view column, std::string_view otherwise);
+
+}  // namespace pipelint::rules

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/keys/checks.h"
+#include "dbt/model.h"
+#include "dbt/render/macros.h"
+#include "lang/sql/words.h"
+#include "rules/dbt/missing_column.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+using dbt::Node;
+
+// A name in a node's SQL that fails, with the nodes in which it was sought.
+struct Failure {
+  std::string column;
+  Span span;
+  std::vector<const Node*> searched;
+  std::vector<std::string> similar;
+};
+
+std::vector<Failure> failures_in(const Node& node, const dbt::Repository& repository) {
+  const sql::Lineage& lineage = *node.columns->lineage;
+  std::vector<Failure> failures;
+  for (const sql::Unresolved& name : lineage.unresolved) {
+    if (!name.certain) continue;
+    Failure failure{name.column, name.span, {}, name.similar};
+    for (const sql::RelationIndex relation : name.searched) {
+      const Node* upstream = node.columns->upstream[relation];
+      if (upstream != nullptr && !has_item(failure.searched, upstream)) failure.searched.push_back(upstream);
+    }
+    failures.push_back(std::move(failure));
+  }
+  // Lineage stops at the project's edge, where it takes another project's model to be open.
+  for (size_t i = 0; !node.project->upstream_projects.empty() && i < lineage.reads.size(); ++i) {
+    const sql::Read& read = lineage.reads[i];
+    const dbt::Ref* ref = ref_of(node, read.relation);
+    if (ref == nullptr || ref->state != dbt::RefState::OtherProject || !read.certain) continue;
+    const Node* model = find_in_other_project(repository, *ref->call).node;
+    if (model != nullptr && model->columns->lacks(read.column))
+      failures.push_back({read.column, read.span, {model}});
+  }
+  std::stable_sort(failures.begin(), failures.end(),
+                   [](const Failure& a, const Failure& b) { return a.span < b.span; });
+  return failures;
+}
+
+Finding describe_failure(const Node& node, const Failure& failure) {
+  Finding finding{.severity = Severity::Error,
+                  .subject = subject_of(node) + "." + failure.column,
+                  .span = failure.span,
+                  .label = "no such column",
+                  .help = "use a column that exists, or select it upstream",
+                  .also_in = files_of(node)};
+  if (!failure.similar.empty())
+    finding.help = fmt::format("did you mean {}?", quoted_list(failure.similar, "or"));
+  std::vector<std::string> names;
+  for (const Node* upstream : failure.searched) {
+    names.push_back(display_name(*upstream));
+    finding.related.push_back(explain_missing(*upstream, failure.column));
+    finding.help = advise_on_missing(*upstream, failure.column, finding.help);
+  }
+  finding.message = fmt::format("`{}` reads column `{}`, which ", display_name(node), failure.column);
+  finding.message +=
+      names.empty() ? "its CTE or subquery does not select" : "is not in " + quoted_list(names, "or");
+  return finding;
+}
+
+void check_sql(const Node& node, const dbt::Repository& repository, Findings& findings) {
+  StringSet reported;
+  for (const Failure& failure : failures_in(node, repository)) {
+    if (reported.insert(failure.column).second) findings.push_back(describe_failure(node, failure));
+  }
+}
+
+// A place in the YAML or the config that names one of the node's columns.
+struct Mention {
+  Located<std::string> name;
+  Severity severity = Severity::Note;
+  std::string_view verb;  // "documented"
+  Label cause;            // the test that fails
+  bool is_quoted = false;
+};
+
+// A test that the project wrote may make no use of its column.
+std::optional<Severity> cost_of(const dbt::Test& test) {
+  if (!test.is_enabled() || test.entry->fault || !is_kept(test)) return {};
+  const dbt::Project& project = *test.node->project;
+  const bool is_own = project.macros->find(project.name, "test_" + test.entry->name) != nullptr;
+  return is_own ? Severity::Warning : Severity::Error;
+}
+
+void add_tested(const dbt::Test& test, std::vector<Mention>& mentions) {
+  const std::optional<Severity> severity = cost_of(test);
+  if (!severity) return;
+  const Label cause{test.entry->span, "this test will fail"};
+  if (test.column_entry != nullptr) {
+    mentions.push_back({test.column_entry->name, *severity, "tested", cause, test.column_entry->quote});
+  } else if (!test.entry->column.value.empty()) {
+    mentions.push_back({test.entry->column, *severity, "tested", cause});
+  }
+  if (test.entry->package.empty()) return;
+  for (const std::string_view argument : {"combination_of_columns", "column_list", "group_by_columns"}) {
+    const dbt::Value* list = test.entry->arguments.find(argument);
+    if (list == nullptr || !list->is_list()) continue;
+    for (const dbt::Value& item : list->items) {
+      if (item.is_string()) mentions.push_back({{item.text, item.span}, *severity, "tested", cause});
+    }
+  }
+}
+
+void add_configured(const Node& node, std::vector<Mention>& mentions) {
+  const auto add = [&](std::string_view key, Severity severity, std::string_view verb) {
+    for (const Located<std::string>& name : node.config.strings(key))
+      mentions.push_back({name, severity, verb});
+  };
+  if (node.kind == dbt::NodeKind::Snapshot) {
+    add("unique_key", Severity::Error, "in `unique_key`");
+    const std::optional<std::string_view> strategy = node.config.text("strategy");
+    if (strategy == "timestamp") add("updated_at", Severity::Error, "in `updated_at`");
+    if (strategy == "check") add("check_cols", Severity::Error, "in `check_cols`");
+    return;
+  }
+  // The first build passes; the second fails, unless the table has kept the column from before.
+  const std::string_view strategy = node.config.text("incremental_strategy").value_or("merge");
+  if (materialization(node) == "incremental" && is_one_of(strategy, {"merge", "delete+insert"})) {
+    add("unique_key", Severity::Warning, "in `unique_key`");
+  }
+}
+
+// The column that a mention needs; nothing if it is an expression, or may be no column at all.
+std::optional<std::string> column_of(const Node& node, const Mention& mention) {
+  std::string_view text = mention.name.value;
+  if (node.columns->find(text) != nullptr) return {};
+  if (mention.is_quoted) return to_lower(text);
+  const size_t dot = text.find('.');  // a field of a struct
+  if (dot != std::string_view::npos && !dbt::column_name_in(text.substr(text.rfind('.') + 1))) return {};
+  std::optional<std::string> name = dbt::column_name_in(text.substr(0, dot));
+  const bool is_other = name && (sql::is_pseudo_column(*name) || sql::is_niladic(*name) ||
+                                 is_one_of(*name, {"true", "false", "null"}) || is_digit(name->front()) ||
+                                 (dot != std::string_view::npos && mention.severity != Severity::Note));
+  return is_other ? std::nullopt : name;
+}
+
+void check_properties(const Node& node, Findings& findings) {
+  if (!node.columns->complete()) return;
+  std::vector<Mention> mentions;
+  for (const dbt::Test* test : node.tests) add_tested(*test, mentions);
+  add_configured(node, mentions);
+  for (const dbt::ColumnEntry* entry : node.column_entries) {
+    mentions.push_back({entry->name, Severity::Note, "documented", {}, entry->quote});
+  }
+  std::stable_sort(mentions.begin(), mentions.end(),
+                   [](const Mention& a, const Mention& b) { return a.severity > b.severity; });
+
+  const bool has_contract = has_enforced_contract(node) == true && node.kind == dbt::NodeKind::Model;
+  StringSet reported;
+  for (const Mention& mention : mentions) {
+    const std::optional<std::string> column = column_of(node, mention);
+    if (!column || !node.columns->lacks(*column) || !reported.insert(*column).second) continue;
+    if (has_contract && find_column_entry(node, *column) != nullptr) continue;  // dbt/contract-mismatch
+    Finding finding{
+        .severity = mention.severity,
+        .subject = subject_of(node) + "." + *column,
+        .message = fmt::format("column `{}` is {}, but `{}` does not have it", mention.name.value,
+                               mention.verb, display_name(node)),
+        .span = mention.name.span,
+        .label = "no such column",
+        .help = advise_on_missing(
+            node, *column, fmt::format("add the column to the {}, or remove it here", kind_name(node.kind))),
+        .also_in = files_of(node)};
+    if (mention.cause.span) finding.related.push_back(mention.cause);
+    finding.related.push_back(explain_missing(node, *column));
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+void dbt_unknown_column(const Context& context, Findings& findings) {
+  for (const auto& project : context.pipeline.dbt->projects) {
+    for (const Node& node : project->nodes) {
+      if (!node.is_own || node.is_ignored || !node.is_enabled() || node.kind == dbt::NodeKind::Analysis)
+        continue;
+      check_sql(node, *context.pipeline.dbt, findings);
+      check_properties(node, findings);
+    }
+  }
+}
+
+}  // namespace pipelint::rules
