@@ -31,6 +31,7 @@ inline constexpr size_t kTemplateVariants = 8;
 // formula that says when something happens.
 inline constexpr size_t kHeapBytes = size_t{256} << 20;
 inline constexpr size_t kAlternatives = 16;
+inline constexpr size_t kWhilePasses = 20'000;
 inline constexpr size_t kGuardNodes = 256;
 
 // Nodes of a YAML document, with its aliases expanded.

@@ -92,6 +92,8 @@ Guard Guard::condition(uint32_t number) {
 
 bool Guard::is_never() const { return diagram_.get() == &kNever; }
 
+bool Guard::is_too_large() const { return diagram_.get() == &kTooLarge; }
+
 bool Guard::implies(const Guard& other) const { return *this == other || excludes(!other); }
 
 bool Guard::excludes(const Guard& other) const { return (*this & other).is_never(); }
@@ -99,7 +101,7 @@ bool Guard::excludes(const Guard& other) const { return (*this & other).is_never
 Guard Guard::operator&(const Guard& other) const {
   if (is_never() || other.is_always() || *this == other) return *this;
   if (is_always() || other.is_never()) return other;
-  if (diagram_.get() == &kTooLarge || other.diagram_.get() == &kTooLarge) return Guard(constant(kTooLarge));
+  if (is_too_large() || other.is_too_large()) return Guard(constant(kTooLarge));
   return Guard(Conjunction(*diagram_, *other.diagram_).build());
 }
 
@@ -112,7 +114,7 @@ Guard Guard::operator|(const Guard& other) const {
 Guard Guard::operator!() const {
   if (is_always()) return never();
   if (is_never()) return {};
-  if (diagram_.get() == &kTooLarge) return *this;
+  if (is_too_large()) return *this;
   Diagram negated = *diagram_;
   for (Decision& node : negated.nodes) {
     if (node.rank == 0) continue;
@@ -123,7 +125,7 @@ Guard Guard::operator!() const {
 }
 
 bool Guard::operator==(const Guard& other) const {
-  if (diagram_ == other.diagram_) return diagram_.get() != &kTooLarge;
+  if (diagram_ == other.diagram_) return !is_too_large();
   return diagram_ && other.diagram_ && diagram_->nodes == other.diagram_->nodes;
 }
 

@@ -20,7 +20,9 @@ class Guard {
   bool is_always() const { return diagram_ == nullptr; }
   bool is_never() const;
 
-  // Both are false where a formula has grown past limits::kGuardNodes.
+  // Nothing is known of a formula that grew past limits::kGuardNodes: it implies and excludes nothing.
+  bool is_too_large() const;
+
   bool implies(const Guard& other) const;
   bool excludes(const Guard& other) const;
 

@@ -101,6 +101,10 @@ class Host {
   virtual std::optional<Value> binary(Interpreter& in, Operator op, const Value& left, const Value& right,
                                       Span span);
 
+  // Around the block of a `with` whose manager is Unknown, External or an instance of an unknown base.
+  virtual void enter_unknown(Interpreter& in, const Value& manager, Span span);
+  virtual void exit_unknown(Interpreter& in, Span span);
+
   // A host object, or a function or class of the repository, went where it cannot be followed: into
   // unknown code (alone or inside a container), or into a merge of too many alternatives.
   virtual void on_escape(Interpreter& in, const Value& value, Span span);

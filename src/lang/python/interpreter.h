@@ -22,6 +22,8 @@ inline constexpr std::string_view kWorkspaceRoot = "/<workspace>";
 // The path from the workspace root that an evaluated absolute path names, if it lies inside.
 std::optional<std::string> workspace_path(std::string_view evaluated);
 
+bool is_standard_module(std::string_view name);  // a top-level one: "os"
+
 struct InterpreterOptions {
   std::vector<std::string> import_roots;  // the first sys.path, from the workspace root
 

@@ -33,7 +33,7 @@ enum class Kind : uint8_t {
   Iterator,  // a generator, map(), zip() and the like
   Dict,      // as<Dict>()
   Function,  // as<Function>()
-  Builtin,   // any other callable: a builtin, a bound method, functools.partial()
+  Builtin,   // any other callable or library object: a bound method, functools.partial(), a file
   Class,     // as<Class>()
   Instance,  // as<Instance>()
   Module,    // as<Module>()

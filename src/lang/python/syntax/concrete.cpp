@@ -79,7 +79,9 @@ struct Progress {
   void hear(std::string_view message) {
     if (failed) return;
     failed = message.starts_with("resume version") || message.starts_with("skip_unrecognized");
-    if (message.starts_with("lexed_lookahead sym:_newline")) statement_ended = true;
+    for (const std::string_view token : {"sym:_newline", "sym:_indent", "sym:_dedent"}) {
+      if (message.starts_with("lexed_lookahead") && contains(message, token)) statement_ended = true;
+    }
     if (!message.starts_with("process version")) return;
     const TSPoint point = {number_after(message, "row:"), number_after(message, "col:")};
     if (std::pair(point.row, point.column) <= std::pair(reached.row, reached.column)) return;

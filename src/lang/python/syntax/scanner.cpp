@@ -92,6 +92,7 @@ Scanner::Indent Scanner::read_indent() {
     }
     indent.wide = peek() == '\t' ? (indent.wide / 8 + 1) * 8 : indent.wide + 1;
     ++indent.narrow;
+    scan_.plain[at_] = ' ';  // the grammar counts every tab as eight columns
   }
   return indent;
 }

@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "lang/python/library/library.h"
+#include "lang/yaml/yaml.h"
+#include "workspace/inputs.h"
+
+// Reading the repository's own files, as text, JSON or YAML.
+namespace pipelint::python::eval {
+namespace {
+
+// The text has the whole file as its origin, which lets a parsed value point into it.
+Value read_file(const Args& a) {
+  const std::optional<std::string> path = workspace_path(a.get(0, "file").path_text().value_or(""));
+  const SourcePtr source = path ? a.m.inputs.read(*path) : nullptr;
+  if (!source) return a.m.unknown("a file that is not in the repository", a.span);
+  if (!source->problem.empty() || source->encoding == Encoding::Latin1 ||
+      source->encoding == Encoding::Utf16) {
+    return a.m.unknown("a file that is not UTF-8 text", a.span);
+  }
+  return a.m.string(source->text, source->span(0, source->text.size()));
+}
+
+Value open_file(const Args& a) {
+  const bool reads = a.omits(1, "mode") ||
+                     a.text(1, "mode").value_or("w").find_first_not_of("rtb") == std::string_view::npos;
+  const Value text = reads ? read_file(a) : a.m.unknown("a file that is opened for writing", a.span);
+  if (text.is_unknown()) a.m.may_raise(a.span);
+  return a.m.handle("file", text, a.span);
+}
+
+Value content_of(const Value& file) {
+  const auto* handle = file.as<Handle>();
+  return handle != nullptr && handle->type == "file" ? handle->content : file;
+}
+
+Value read(const Args& a) { return a.size() == 1 ? content_of(a[0]) : Value(); }
+
+Value read_lines(const Args& a) {
+  return call_with(a.m, a.m.attribute(content_of(a[0]), "splitlines", a.span), {a.boolean(true)}, a.span);
+}
+
+// A node that an alias repeats becomes one shared object, as in PyYAML.
+class Converter {
+ public:
+  Converter(Machine& m, Span elsewhere) : m_(m), elsewhere_(elsewhere) {}
+
+  Value convert(const yaml::Node& node) {
+    const Span span = elsewhere_ ? elsewhere_ : node.span;
+    if (!m_.step(span)) return Value::none(span);
+    switch (node.kind) {
+      case yaml::Kind::Boolean: return Value::boolean(*node.as_bool(), span);
+      case yaml::Kind::Integer:
+        return node.as_integer() ? Value::integer(*node.as_integer(), span)
+                                 : m_.unknown("a number that is too large", span);
+      case yaml::Kind::Float:
+        return node.as_float() ? Value::real(*node.as_float(), span)
+                               : m_.unknown("a number that is too large", span);
+      case yaml::Kind::Timestamp:
+        return m_.or_else(parse_time(m_, node.text, span),
+                          [&] { return m_.unknown("a YAML timestamp", span); });
+      case yaml::Kind::String: return m_.string(node.text, span);
+      case yaml::Kind::Sequence:
+      case yaml::Kind::Mapping: return container(node, span);
+      default: return Value::none(span);
+    }
+  }
+
+ private:
+  Value container(const yaml::Node& node, Span span) {
+    const void* identity =
+        node.is_sequence() ? static_cast<const void*>(node.items.data()) : node.entries.data();
+    const bool is_shared = node.shared && node.items.size() + node.entries.size() > 0;
+    if (is_shared && shared_.contains(identity)) return shared_[identity];
+    const Value result = node.is_sequence() ? m_.sequence(Kind::List, {}, span) : new_dict(m_, span);
+    for (const yaml::Node* item : node.items) append(m_, result, convert(*item));
+    for (const yaml::Entry& entry : node.entries)
+      set_key(m_, *result.as<Dict>(), convert(*entry.key), convert(*entry.value));
+    if (is_shared) shared_[identity] = result;
+    return result;
+  }
+
+  Machine& m_;
+  Span elsewhere_;  // the origin of all values, if the text is not a file's
+  std::unordered_map<const void*, Value> shared_;
+};
+
+Value load(const Args& a) {
+  const Value content = content_of(a.get(0, "stream"));
+  const bool is_json = a.name.starts_with("json");
+  if (content.is_unknown()) return a.m.derived(content, a.span);
+  if (!content.text() || (is_json && !a.call.keywords.empty()) ||
+      !a.m.step(a.span, content.text()->size() / 8))
+    return {};
+  const auto parse = is_json ? yaml::parse_json : yaml::parse;
+
+  const SourcePtr source =
+      content.origin && content.origin.begin == 0 ? a.m.inputs.read(content.origin.file.path()) : nullptr;
+  const bool is_file = source && source->text == *content.text();
+  const std::shared_ptr<const yaml::File> file =
+      is_file
+          ? a.m.inputs.unit<yaml::File>(fmt::format("python {} {}", is_json, source->id.path()),
+                                        [&](Inputs& inputs) { return parse(inputs.read(source->id.path())); })
+          : std::make_shared<const yaml::File>(parse(decode_source("", std::string(*content.text()))));
+  if (!file->ok() || (is_json && !file->root()))
+    return a.m.unknown(is_json ? "JSON that does not parse" : "YAML that does not parse", a.span);
+  const Value value = Converter(a.m, is_file          ? Span()
+                                     : content.origin ? content.origin
+                                                      : a.span)
+                          .convert(file->root());
+  return value.origin ? value : value.at(a.span);
+}
+
+Value unread(const Args& a) {
+  return unknown_text(a.m, a.m.unknown(fmt::format("the result of `{}()`", a.name), a.span), a.span);
+}
+
+constexpr Primitive kPrimitives[] = {
+    {"open", open_file, Mode::Split},
+    {"Path.open", open_file},
+    {"Path.read_text", read_file},
+    {"file.read", read},
+    {"file.readlines", read_lines},
+    {"file.close", [](const Args& a) { return a.none(); }},
+    {"json.load", load},
+    {"json.loads", load},
+    {"json.dumps", unread, Mode::Raw},
+    {"yaml.safe_load", load, Mode::Split},
+    {"yaml.dump", unread, Mode::Raw},
+    {"yaml.safe_dump", unread, Mode::Raw},
+};
+
+}  // namespace
+
+Primitives file_primitives() { return kPrimitives; }
+
+}  // namespace pipelint::python::eval
