@@ -13,7 +13,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
-.PHONY: build demo test conformance conformance-dbt lint format wheel clean
+.PHONY: build demo test conformance conformance-dbt lint format wheel vscode clean
 
 build:
 	@scripts/setup.sh build
@@ -59,6 +59,15 @@ wheel: $(VENV)/installed
 	  SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=PIPELINT_WERROR=$(WERROR) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
 	  $(VENV)/pip wheel --no-deps --wheel-dir build/plain-wheel .
 	$(VENV)/auditwheel repair --wheel-dir dist build/plain-wheel/*.whl
+
+# Its linter covers the HTML report's script and style too.
+vscode: editors/vscode/node_modules
+	@mkdir -p build
+	cd editors/vscode && npm run --silent lint && npm run --silent typecheck && npm run --silent package
+
+editors/vscode/node_modules: editors/vscode/package-lock.json
+	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 $(VENV)/installed: requirements-dev.txt
 	@scripts/setup.sh test

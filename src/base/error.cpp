@@ -9,7 +9,9 @@ namespace pipelint {
 
 UserError error_at(const SourceFile& file, size_t offset, std::string_view message) {
   const Position position = LineIndex(file.text).position(offset);
-  return UserError(fmt::format("{}:{}:{}: {}", file.id.path(), position.line, position.column, message));
+  UserError error(fmt::format("{}:{}:{}: {}", file.id.path(), position.line, position.column, message));
+  error.span = file.span(offset, std::min(file.text.find('\n', offset), file.text.size()));
+  return error;
 }
 
 }  // namespace pipelint

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "base/span.h"
+
 namespace pipelint {
 
 struct SourceFile;
@@ -10,6 +12,8 @@ struct SourceFile;
 // Wrong usage or wrong settings. The message names the cause, and the program exits 2.
 struct UserError : std::runtime_error {
   using std::runtime_error::runtime_error;
+
+  Span span;  // where an editor shows it, if it has a place
 };
 
 // "path:line:column: message".

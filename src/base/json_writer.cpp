@@ -10,7 +10,7 @@ namespace pipelint {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   string(name);
-  text_ += ": ";
+  text_ += indented_ ? ": " : ":";
   after_key_ = true;
   return *this;
 }
@@ -49,7 +49,7 @@ JsonWriter& JsonWriter::open(char bracket) {
 
 JsonWriter& JsonWriter::close(char bracket) {
   --depth_;
-  if (!first_) text_.append("\n").append(2 * depth_, ' ');
+  if (indented_ && !first_) text_.append("\n").append(2 * depth_, ' ');
   text_ += bracket;
   first_ = false;
   return *this;
@@ -58,7 +58,7 @@ JsonWriter& JsonWriter::close(char bracket) {
 void JsonWriter::start_value() {
   if (std::exchange(after_key_, false) || depth_ == 0) return;
   if (!std::exchange(first_, false)) text_ += ',';
-  text_.append("\n").append(2 * depth_, ' ');
+  if (indented_) text_.append("\n").append(2 * depth_, ' ');
 }
 
 }  // namespace pipelint

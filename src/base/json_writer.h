@@ -6,10 +6,16 @@
 
 namespace pipelint {
 
-// Writes indented JSON in order, without building a tree. The output is always valid UTF-8 and
+// Indented text ends with a line end, and one line does not.
+enum class JsonLayout : uint8_t { Indented, OneLine };
+
+// Writes JSON in order, without building a tree. The output is always valid UTF-8 and
 // holds no control characters, whatever the strings were.
 class JsonWriter {
  public:
+  JsonWriter() = default;
+  explicit JsonWriter(JsonLayout layout) : indented_(layout == JsonLayout::Indented) {}
+
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
   JsonWriter& begin_array() { return open('['); }
@@ -22,7 +28,7 @@ class JsonWriter {
   JsonWriter& null() { return literal("null"); }
   JsonWriter& literal(std::string_view json);
 
-  std::string finish() { return std::move(text_) + "\n"; }
+  std::string finish() { return std::move(text_) + (indented_ ? "\n" : ""); }
 
  private:
   JsonWriter& open(char bracket);
@@ -31,6 +37,7 @@ class JsonWriter {
 
   std::string text_;
   size_t depth_ = 0;
+  bool indented_ = true;
   bool first_ = true;
   bool after_key_ = false;
 };

@@ -20,10 +20,11 @@ size_t count_syntax_errors(const Analysis& analysis) {
 
 class Fixer {
  public:
-  Fixer(Request request, Analysis analysis, const StoredBytes& stored)
+  Fixer(Request request, Analysis analysis, const StoredBytes& stored, const FindingTest& wanted)
       : request_(std::move(request)),
         original_(request_.tree),
         stored_(stored),
+        wanted_(wanted),
         result_{.remaining = std::move(analysis)} {}
 
   FixResult run() {
@@ -64,6 +65,7 @@ class Fixer {
     std::vector<const Finding*> candidates;
     for (const Finding& finding : result_.remaining.findings) {
       if (!is_fixable(finding, request_) || attempts_.contains(attempt(finding))) continue;
+      if (wanted_ && !wanted_(finding)) continue;
       const std::vector<Edit>& edits = finding.fix->edits;
       if (std::all_of(edits.begin(), edits.end(),
                       [&](const Edit& edit) { return can_edit(edit.span.file); })) {
@@ -110,6 +112,7 @@ class Fixer {
   Request request_;
   std::shared_ptr<const FileTree> original_;
   const StoredBytes& stored_;
+  const FindingTest& wanted_;
   FixResult result_;
   std::map<FileId, std::string> obstacles_;
   std::set<std::string> attempts_;
@@ -121,8 +124,9 @@ bool is_fixable(const Finding& finding, const Request& request) {
   return finding.fix && (finding.severity != Severity::Note || is_asked_for(finding.rule, request));
 }
 
-FixResult fix_findings(Request request, Analysis analysis, const StoredBytes& stored) {
-  return Fixer(std::move(request), std::move(analysis), stored).run();
+FixResult fix_findings(Request request, Analysis analysis, const StoredBytes& stored,
+                       const FindingTest& wanted) {
+  return Fixer(std::move(request), std::move(analysis), stored, wanted).run();
 }
 
 }  // namespace pipelint

@@ -25,10 +25,14 @@ struct FixResult {
 // Gives a file's bytes as stored, or nothing if there is no such file.
 using StoredBytes = std::function<std::optional<std::string>(const std::string& path)>;
 
+using FindingTest = std::function<bool(const Finding&)>;
+
 // Whether --fix would try this finding's fix.
 bool is_fixable(const Finding& finding, const Request& request);
 
-// Applies fixes in memory, pass after pass, until none is left. Nothing is written.
-FixResult fix_findings(Request request, Analysis analysis, const StoredBytes& stored);
+// Applies fixes in memory, pass after pass, until none is left. Nothing is written. `wanted`, if given,
+// chooses among the fixable findings.
+FixResult fix_findings(Request request, Analysis analysis, const StoredBytes& stored,
+                       const FindingTest& wanted = nullptr);
 
 }  // namespace pipelint

@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "workspace/jinja_tags.h"
 
 namespace pipelint {
 namespace {
@@ -54,6 +55,10 @@ Span reach_of(const SourceFile& file, size_t at, const std::vector<std::string_v
   while (end < text.size() && starts_comment(text.substr(start, end - start), markers)) {
     start = end + 1;
     end = line_end(text, start);
+  }
+  // No comment can stand inside a Jinja tag, so a tag's further lines count as part of its first.
+  if (paths::has_extension(file.id.path(), ".sql")) {
+    for (Span tag; end < text.size() && (tag = jinja_tag_at(file, end));) end = line_end(text, tag.end);
   }
   return file.span(first, end);
 }

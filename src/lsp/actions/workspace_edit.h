@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lsp/locator.h"
+
+namespace pipelint::lsp {
+
+// The edits as a WorkspaceEdit, in JSON. Nothing when this client, or one of the files, cannot take them.
+std::optional<std::string> workspace_edit(const std::vector<Edit>& edits, Locator& locator);
+
+// One edit that turns the file's text into another, and leaves alone the lines that they start and end with.
+Edit edit_towards(const SourceFile& file, std::string_view after);
+
+}  // namespace pipelint::lsp

@@ -1,0 +1,85 @@
+#include "lsp/cached_disk.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace pipelint::lsp {
+namespace {
+
+// A second write within the same tick of the clock leaves a file's times as they were.
+constexpr time_t kSecondsToSettle = 2;
+
+template <class Entries, class Ask>
+auto ask_once(std::mutex& mutex, Entries& entries, const std::string& path, const Ask& ask) {
+  {
+    const std::scoped_lock lock(mutex);
+    if (const auto found = entries.find(path); found != entries.end()) return found->second.answer;
+  }
+  auto entry = ask();
+  const std::scoped_lock lock(mutex);
+  return entries.try_emplace(path, std::move(entry)).first->second.answer;
+}
+
+template <class Entries, class Stamp, class Ask>
+bool forget_changed(Entries& entries, const Stamp& stamp_of, const Ask& ask) {
+  const auto hash_of = [](const auto& entry) { return entry.answer ? entry.answer->hash : 0; };
+  const size_t before = entries.size();
+  for (auto item = entries.begin(); item != entries.end();) {
+    auto& [path, entry] = *item;
+    bool is_current = entry.stamp && entry.stamp == stamp_of(path);
+    if (!is_current) {
+      const auto now = ask(path);
+      is_current = hash_of(now) == hash_of(entry);
+      entry.stamp = now.stamp;
+    }
+    item = is_current ? std::next(item) : entries.erase(item);
+  }
+  return entries.size() != before;
+}
+
+}  // namespace
+
+std::optional<Hash> CachedDisk::stamp_of(const std::string& path) const {
+  struct stat status{};
+  if (stat((root_ + "/" + path).c_str(), &status) != 0) return 0;
+  if (std::abs(std::time(nullptr) - status.st_ctime) <= kSecondsToSettle) return std::nullopt;
+  Hash stamp = hash_combine(status.st_ino, static_cast<Hash>(status.st_size));
+  stamp = hash_combine(stamp, static_cast<Hash>(status.st_mtime));
+  return hash_combine(stamp, static_cast<Hash>(status.st_ctime));
+}
+
+// The stamp is taken first, so that a write in between is noticed by the next refresh.
+CachedDisk::Entry<SourcePtr> CachedDisk::ask_for_file(const std::string& path) const {
+  const std::optional<Hash> stamp = stamp_of(path);
+  return {disk_->read(path), stamp};
+}
+
+// What a link points to can change while its folder does not.
+CachedDisk::Entry<ListingPtr> CachedDisk::ask_for_folder(const std::string& folder) const {
+  const std::optional<Hash> stamp = stamp_of(folder);
+  const ListingPtr listing = disk_->list(folder);
+  const bool has_links = std::any_of(listing->entries.begin(), listing->entries.end(),
+                                     [](const FolderEntry& entry) { return entry.is_link; });
+  return {listing, has_links ? std::nullopt : stamp};
+}
+
+SourcePtr CachedDisk::read(const std::string& path) const {
+  return ask_once(mutex_, files_, path, [&] { return ask_for_file(path); });
+}
+
+ListingPtr CachedDisk::list(const std::string& folder) const {
+  return ask_once(mutex_, folders_, folder, [&] { return ask_for_folder(folder); });
+}
+
+bool CachedDisk::refresh() {
+  disk_ = std::make_unique<DiskTree>(root_);  // it remembers where links led
+  const auto stamp = [&](const std::string& path) { return stamp_of(path); };
+  const bool files = forget_changed(files_, stamp, [&](const auto& path) { return ask_for_file(path); });
+  const bool folders =
+      forget_changed(folders_, stamp, [&](const auto& path) { return ask_for_folder(path); });
+  return files || folders;
+}
+
+}  // namespace pipelint::lsp

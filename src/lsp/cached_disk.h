@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "workspace/disk_tree.h"
+
+namespace pipelint::lsp {
+
+// The disk as it was when each file and folder was first asked for, so that a keystroke costs no I/O.
+class CachedDisk : public FileTree {
+ public:
+  explicit CachedDisk(const std::string& root) : root_(root), disk_(std::make_unique<DiskTree>(root)) {}
+
+  SourcePtr read(const std::string& path) const override;
+  ListingPtr list(const std::string& folder) const override;
+
+  // Forgets what has changed on disk, and says whether anything has. It costs a stat() for each
+  // answer given, and must not be called while an analysis reads the tree.
+  bool refresh();
+
+ private:
+  template <class Answer>
+  struct Entry {
+    Answer answer;
+    std::optional<Hash> stamp;  // nothing when an unchanged stamp would prove nothing
+  };
+
+  Entry<SourcePtr> ask_for_file(const std::string& path) const;
+  Entry<ListingPtr> ask_for_folder(const std::string& folder) const;
+  std::optional<Hash> stamp_of(const std::string& path) const;
+
+  std::string root_;
+  std::unique_ptr<DiskTree> disk_;
+  mutable std::mutex mutex_;
+  mutable StringMap<Entry<SourcePtr>> files_;
+  mutable StringMap<Entry<ListingPtr>> folders_;
+};
+
+}  // namespace pipelint::lsp

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "lsp/locator.h"
+#include "lsp/protocol/outbox.h"
+
+namespace pipelint::lsp {
+
+// Those that are shown in a file, of findings in the order of their places.
+std::span<const Finding> findings_in(std::span<const Finding> sorted, FileId file);
+
+void write_diagnostic(JsonWriter& json, const Finding& finding, Locator& locator);
+
+// Keeps the client's diagnostics equal to the findings, and sends only what has changed. All files are
+// pushed, open or not, except that a client that pulls is left to pull its open ones.
+class Diagnostics {
+ public:
+  explicit Diagnostics(Outbox& outbox) : outbox_(outbox) {}
+
+  // No workspace may be stale.
+  void publish(Editor& editor);
+
+  // The result of `textDocument/diagnostic`. Call publish() first.
+  std::string pull(const Editor& editor, const Json& params);
+
+ private:
+  // What the client was last given of a file.
+  struct Delivery {
+    std::string uri;
+    Hash items = 0;  // 0 for none
+    std::optional<int64_t> version;
+  };
+
+  struct File {
+    Hash basis = 0;     // of the findings and the texts that `items` was written from
+    std::string items;  // a JSON array; empty when there are none
+    Hash hash = 0;      // of `items`
+    bool has_findings = false;
+    Delivery pushed;
+    std::optional<Delivery> pulled;
+  };
+
+  void collect(const Editor& editor, const Workspace& workspace);
+  void push(const Editor& editor, const std::string& path, File& file);
+  void send(const Delivery& delivery, std::string_view items);
+  void ask_to_pull_again(const Editor& editor);
+
+  Outbox& outbox_;
+  std::map<std::string, File> files_;  // by path
+  bool client_pulls_ = false;
+};
+
+}  // namespace pipelint::lsp
