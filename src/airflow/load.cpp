@@ -1,12 +1,25 @@
 #include "airflow/load.h"
 
+#include "airflow/dag_files.h"
+#include "airflow/evaluate.h"
 #include "airflow/model.h"
+#include "base/parallel.h"
 
 namespace pipelint::airflow {
 
-std::shared_ptr<const Repository> load(Inputs& /*inputs*/, const Settings& /*settings*/,
-                                       const Scope& /*scope*/) {
-  return std::make_shared<Repository>();
+// Every DAG file is read whatever the scope: one may share an id with another, wait for its tasks, or
+// schedule a model.
+std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& /*scope*/) {
+  Candidates candidates = find_dag_files(inputs, settings);
+  auto repository = std::make_shared<Repository>();
+  repository->unseen = std::move(candidates.unseen);
+  repository->files.resize(candidates.files.size());
+  parallel_for(candidates.files.size(), [&](size_t index) {
+    const Candidate& candidate = candidates.files[index];
+    repository->files[index] = inputs.unit<DagFile>(candidate.key(), [&](Inputs& own) { return evaluate(own, candidate); });
+  });
+  std::erase_if(repository->files, [](const auto& file) { return file->evidence == nullptr; });
+  return repository;
 }
 
 std::vector<Unseen> collect_unseen(const Repository& repository) {

@@ -4,12 +4,10 @@
 
 namespace pipelint::airflow {
 
-bool Guard::excludes(const Guard& other) const {
-  return std::any_of(arms.begin(), arms.end(), [&](const Arm& own) {
-    return std::any_of(other.arms.begin(), other.arms.end(), [&](const Arm& arm) {
-      return arm.condition == own.condition && arm.choice != own.choice;
-    });
-  });
+bool Dag::is_exact() const {
+  const auto is_certain = [&](const auto& part) { return guard.implies(part.guard); };
+  return tasks_complete && edges_complete && std::all_of(tasks.begin(), tasks.end(), is_certain) &&
+         std::all_of(edges.begin(), edges.end(), is_certain);
 }
 
 bool Task::is_a(std::string_view class_name) const {

@@ -9,30 +9,31 @@
 
 #include "airflow/value.h"
 #include "base/finding.h"
+#include "lang/python/guard.h"
 
 // What Airflow would make of a repository's DAG files. Tasks and groups refer to one another by
 // their index in the DAG.
 namespace pipelint::airflow {
 
-// The arms of undecided conditions under which something exists. Empty means always.
-struct Guard {
-  struct Arm {
-    uint32_t condition = 0;  // within one DAG file
-    uint32_t choice = 0;
+// When something exists, if that depends on what cannot be known. Only guards of one file may be compared.
+using Guard = python::Guard;
 
-    bool operator==(const Arm&) const = default;
-  };
-  std::vector<Arm> arms;
+// What DAGs, groups and tasks have in common.
+struct Definition {
+  std::optional<std::string> id;  // with the prefixes of the groups around it; nothing when unknown
+  Value given_id;                 // without them, where it is given, and perhaps partly known
+  Span span;                      // the call that makes it
+  Span site;                      // the statement of the DAG file itself that leads to that call
+  Guard guard;
 
-  // Whether the two can never both hold.
-  bool excludes(const Guard& other) const;
+  std::string name() const { return id.value_or("?"); }
 };
 
 // An `expand` or `expand_kwargs` call.
 struct Mapping {
   struct Source {
     size_t task = 0;
-    Span span;            // where its result is handed over
+    Span span;            // the argument that holds its result
     bool nested = false;  // inside a list or dict, so that the number of instances is known at once
   };
 
@@ -46,16 +47,14 @@ struct TriggerRule {
 
   std::optional<std::string> value = "all_success";  // nothing when unknown
   Origin origin = Origin::Default;
-  Span span;  // where it is given to the task, or to the default_args
+  Span span;            // where it is given to the task, or to the default_args
+  Span value_span;      // where the value is written, if that is elsewhere
+  std::string written;  // the text of `span`
 };
 
-struct Task {
+struct Task : Definition {
   enum class Role { Work, Setup, Teardown };
 
-  std::optional<std::string> id;  // with its groups' prefixes; nothing when unknown
-  Span span;                      // the call that makes it
-  Span id_span;
-  Guard guard;
   std::optional<size_t> group;
 
   // The class as it was imported, or "module.Class" for the repository's own. TaskFlow tasks have
@@ -78,10 +77,7 @@ struct Task {
   bool is_a(std::string_view class_name) const;
 };
 
-struct Group {
-  std::optional<std::string> id;  // with its parents' prefixes; nothing when unknown
-  Span span;
-  Guard guard;
+struct Group : Definition {
   std::optional<size_t> parent;
   std::optional<Mapping> mapping;
 
@@ -106,21 +102,21 @@ struct Schedule {
     Preset,    // `text`, such as "@daily" or "@once"
     Interval,  // every `seconds`
     Assets,
+    Invalid,  // something that cannot be a schedule, which `text` describes
   };
 
   Kind kind = Kind::Default;
   std::string text;
   double seconds = 0;
-  Span span;
+  Span span;     // where the value is written
+  Span keyword;  // where it is given to the DAG
+  bool is_literal = false;  // `span` holds just `text`, in quotes
 };
 
-struct Dag {
-  std::optional<std::string> id;  // nothing when unknown
-  Span span;                      // the call that makes it
-  Span id_span;
-  Guard guard;
+struct Dag : Definition {
   std::string external_class;  // for a subclass from outside, such as "cosmos.DbtDag"
   std::vector<Entry> arguments;
+  bool arguments_complete = true;
 
   Schedule schedule;
   std::optional<Located<std::string>> owner;  // from default_args
@@ -135,6 +131,10 @@ struct Dag {
   bool registered = true;      // Airflow finds it
   bool tasks_complete = true;  // it has no tasks but these, and their ids are known
   bool edges_complete = true;
+  bool from_import = false;  // built by importing another module, which `site` does
+
+  // Whether these are exactly its tasks and edges, whatever the unknown conditions come to.
+  bool is_exact() const;
 };
 
 // What `__file__` starts with, in place of the folder that the repository is deployed to.

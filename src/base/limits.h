@@ -34,6 +34,11 @@ inline constexpr size_t kAlternatives = 16;
 inline constexpr size_t kWhilePasses = 20'000;
 inline constexpr size_t kGuardNodes = 256;
 
+// What one DAG file may build, and the steps spent on wiring it and on copying its values.
+inline constexpr size_t kDagFileTasks = 50'000;
+inline constexpr size_t kDagFileEdges = 250'000;
+inline constexpr size_t kDagFileSteps = 20'000'000;
+
 // Nodes of a YAML document, with its aliases expanded.
 inline constexpr size_t kYamlNodes = 5'000'000;
 

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "rules/airflow/dag_findings.h"
+
+namespace pipelint::rules {
+namespace {
+
+using namespace airflow;
+
+struct Holder {
+  const DagFile* file = nullptr;
+  const Dag* dag = nullptr;
+
+  Span place() const { return dag->given_id.span.file == file->file ? dag->given_id.span : dag->site; }
+};
+
+// dags/dev/orders.py and dags/prod/orders.py are seldom deployed together.
+bool is_for_one_environment(const Holder& holder) {
+  const std::vector<std::string_view> names = split(holder.file->file.path(), '/');
+  return std::any_of(names.begin(), names.end(), [](std::string_view name) {
+    return is_one_of(name, {"dev", "development", "qa", "uat", "stage", "staging", "prod", "production", "sandbox"});
+  });
+}
+
+Finding describe(std::vector<Holder> holders) {
+  std::stable_partition(holders.begin(), holders.end(), [](const Holder& one) { return !one.dag->from_import; });
+  const Holder& second = holders[1];
+  const bool is_sure = second.file->evidence->in_dag_folder && !second.dag->from_import &&
+                       !(is_for_one_environment(holders[0]) && is_for_one_environment(second));
+  Finding finding{.severity = is_sure ? Severity::Error : Severity::Warning,
+                  .subject = second.dag->name(),
+                  .message = fmt::format("{} define the DAG `{}`", count_of(holders.size(), "file"), second.dag->name()),
+                  .span = second.place(),
+                  .help = "give each DAG its own id, or list the file that is not wanted in `.airflowignore`"};
+  if (second.dag->from_import) {
+    finding.label = "importing this module builds the DAG again";
+    finding.help = "move what is imported into a module that builds no DAG";
+  }
+  for (const Holder& other : holders) {
+    if (&other != &second) finding.related.push_back({other.place(), "also defined here"});
+  }
+  return finding;
+}
+
+}  // namespace
+
+void airflow_duplicate_dag_id(const Context& context, Findings& findings) {
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<Holder>> by_folder_and_id;
+  for_each_dag(context, [&](const DagFile& file, const Dag& dag) {
+    if (!dag.id || !dag.registered || !dag.guard.is_always()) return;
+    std::vector<Holder>& holders = by_folder_and_id[{file.dag_folder, *dag.id}];
+    if (holders.empty() || holders.back().file != &file) holders.push_back({&file, &dag});
+  });
+  OncePerPlace once(findings);
+  for (const auto& [key, holders] : by_folder_and_id) {
+    if (holders.size() > 1) once.add(describe(holders));
+  }
+}
+
+}  // namespace pipelint::rules

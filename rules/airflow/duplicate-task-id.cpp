@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "rules/airflow/dag_findings.h"
+
+namespace pipelint::rules {
+namespace {
+
+using namespace airflow;
+
+constexpr size_t kMostCompared = 200;
+
+struct Holder {
+  const Definition* definition = nullptr;
+  std::optional<size_t> group;  // that it is in
+  bool is_group = false;
+};
+
+bool surely_meet(const Holder& a, const Holder& b) {
+  return a.definition->guard.implies(b.definition->guard) || b.definition->guard.implies(a.definition->guard);
+}
+
+// Two groups of one id give their tasks the same ids as well, for the same cause.
+bool follows_from_groups(const Dag& dag, const Holder& a, const Holder& b) {
+  return a.group && b.group && a.group != b.group && dag.groups[*a.group].id == dag.groups[*b.group].id;
+}
+
+Finding describe(const Dag& dag, const Holder& first, const Holder& second) {
+  const Definition& one = *first.definition;
+  const Definition& other = *second.definition;
+  std::string holders = first.is_group ? "two groups" : "two tasks";
+  if (first.is_group != second.is_group) holders = "a task and a group";
+  Finding finding{.severity = Severity::Error,
+                  .subject = subject_of(dag, other),
+                  .message = fmt::format("DAG `{}` has {} with the id `{}`", dag.name(), holders, other.name()),
+                  .span = other.given_id.span,
+                  .help = "give each its own id"};
+  if (one.given_id.span != other.given_id.span) {
+    finding.related.push_back({one.given_id.span, "also used here"});
+  } else if (one.site != other.site) {
+    finding.related = {{one.site, "made once here"}, {other.site, "and again here"}};
+  } else {
+    finding.label = "this runs more than once with the same id";
+    finding.help = "put what differs, such as the loop's variable, into the id";
+  }
+  return finding;
+}
+
+void check_id(const Dag& dag, const std::vector<Holder>& holders, OncePerPlace& findings) {
+  const size_t count = std::min(holders.size(), kMostCompared);
+  std::optional<Finding> finding;
+  std::set<Span> shown;
+  for (size_t later = 1; later < count; ++later) {
+    const Holder& second = holders[later];
+    const auto end = holders.begin() + static_cast<std::ptrdiff_t>(later);
+    const auto first = std::find_if(holders.begin(), end, [&](const Holder& one) { return surely_meet(one, second) && !follows_from_groups(dag, one, second); });
+    if (first == end) continue;
+    shown.insert(first->definition->given_id.span);
+    const bool is_new_place = shown.insert(second.definition->given_id.span).second;
+    if (!finding) {
+      finding = describe(dag, *first, second);
+    } else if (is_new_place) {
+      finding->related.push_back({second.definition->given_id.span, "also used here"});
+    }
+  }
+  if (finding) findings.add(std::move(*finding), dag);
+}
+
+}  // namespace
+
+void airflow_duplicate_task_id(const Context& context, Findings& findings) {
+  OncePerPlace once(findings);
+  for_each_dag(context, [&](const DagFile& /*file*/, const Dag& dag) {
+    std::map<std::string_view, std::vector<Holder>> by_id;
+    for (const Group& group : dag.groups) {
+      if (group.id) by_id[*group.id].push_back({&group, group.parent, true});
+    }
+    for (const Task& task : dag.tasks) {
+      if (task.id) by_id[*task.id].push_back({&task, task.group, false});
+    }
+    for (const auto& [id, holders] : by_id) check_id(dag, holders, once);
+  });
+}
+
+}  // namespace pipelint::rules

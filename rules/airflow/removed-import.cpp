@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/text.h"
+#include "rules/airflow/dag_findings.h"
+
+namespace pipelint::rules {
+namespace {
+
+using namespace airflow;
+
+struct Home {
+  std::string module;
+  std::string name;
+};
+
+std::string_view meaning_of(const ImportUse& use) {
+  const ModuleFacts* facts = catalog().module(use.module.value);
+  const auto alias = facts->aliases.find(use.name.value);
+  return alias == facts->aliases.end() ? use.name.value : alias->second;
+}
+
+// Where a name lives in the release, if that is in the SDK or among the operators that come with Airflow.
+// Many modules merely import a name; the one that defines an operator is named after it.
+std::optional<Home> new_home(const ImportUse& use, Releases release) {
+  const std::string name(meaning_of(use));
+  if ((catalog().importable("airflow.sdk", name).value_or(0) & release) != 0) return Home{"airflow.sdk", name};
+  const auto likeness = [lower = to_lower(name)](std::string_view module) {
+    size_t score = 0;
+    for (const std::string_view word : split(last_name(module), '_')) score += contains(lower, word) ? word.size() : 0;
+    return score;
+  };
+  std::optional<Home> best;
+  for (const auto& [module, facts] : catalog().modules) {
+    const bool holds_operators = contains(module, ".operators.") || contains(module, ".sensors.") || contains(module, ".hooks.");
+    if (!module.starts_with("airflow.providers.") || !holds_operators || (releases_with(facts.names, name) & release) == 0) continue;
+    if (likeness(module) > (best ? likeness(best->module) : 0)) best = Home{module, name};
+  }
+  return best;
+}
+
+void advise(Finding& finding, const ImportUse& use, Releases release) {
+  const std::string& name = use.name.value;
+  const bool has_name = catalog().module(use.module.value)->names.contains(name);
+  const std::optional<Home> home = has_name ? new_home(use, release) : std::nullopt;
+  if (home) {
+    finding.help = fmt::format("import `{}` from `{}`", home->name, home->module);
+    if (!use.is_alone || (home->name != name && use.has_alias)) return;
+    finding.fix = Fix{finding.help, {{use.module.span, home->module}}};
+    if (home->name != name) finding.fix->edits.push_back({use.name.span, fmt::format("{} as {}", home->name, name)});
+  } else if (name == "days_ago") {
+    finding.help = "use a fixed date, such as `pendulum.datetime(2025, 1, 1)`";
+  } else if (name == "apply_defaults") {
+    finding.help = "remove it: Airflow applies `default_args` by itself";
+  } else {
+    finding.help = "import it from its provider under `airflow.providers`, or see Airflow's release notes";
+  }
+}
+
+std::optional<Finding> check_removal(const ImportUse& use, const Version& version) {
+  const ModuleFacts* facts = catalog().module(use.module.value);
+  if (facts == nullptr || use.module.value.starts_with("airflow.providers.")) return std::nullopt;
+  const Releases release = std::bit_floor(version.candidates());
+  const Releases works_on = catalog().importable(use.module.value, use.name.value).value_or(facts->releases);
+  if ((works_on & (release - 1)) == 0 || !is_fault(works_on, version)) return std::nullopt;
+
+  const bool module_is_gone = (facts->releases & release) == 0;
+  const std::string gone = module_is_gone ? use.module.value : fmt::format("{}.{}", use.module.value, use.name.value);
+  Finding finding{.subject = gone,
+                  .message = fmt::format("`{}` {}", gone, availability(works_on, version)),
+                  .span = module_is_gone ? use.module.span : use.name.span};
+  advise(finding, use, release);
+  return judge(std::move(finding), works_on, version);
+}
+
+// A class that no release has, and that is close to one that the module does have.
+std::optional<Finding> check_spelling(const ImportUse& use, const Version& version) {
+  const std::string& name = use.name.value;
+  const ModuleFacts* facts = catalog().module(use.module.value);
+  if (facts == nullptr || name.empty() || name[0] == to_lower(name[0]) || catalog().importable(use.module.value, name)) return std::nullopt;
+  std::vector<std::string> classes = names_in(facts->names, version.candidates());
+  std::erase_if(classes, [](const std::string& one) { return catalog().signature(one) == nullptr && one != "TriggerRule"; });
+  const std::vector<std::string> close = closest_names(name, classes);
+  if (close.empty()) return std::nullopt;
+  return judge({.subject = fmt::format("{}.{}", use.module.value, name),
+                .message = fmt::format("`{}` has no `{}`", use.module.value, name),
+                .span = use.name.span,
+                .help = did_you_mean(name, classes).value_or("")},
+               0, version);
+}
+
+}  // namespace
+
+void airflow_removed_import(const Context& context, Findings& findings) {
+  OncePerPlace once(findings);
+  for (const auto& file : context.pipeline.airflow->files) {
+    for (const ImportUse& use : file->evidence->imports) {
+      std::optional<Finding> finding = check_removal(use, file->evidence->version);
+      if (!finding) finding = check_spelling(use, file->evidence->version);
+      if (!finding) continue;
+      finding->subject = subject_of(*file, finding->span, finding->subject);
+      once.add(std::move(*finding));
+    }
+  }
+}
+
+}  // namespace pipelint::rules

@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "rules/airflow/dag_findings.h"
+#include "rules/airflow/task_graph.h"
+
+namespace pipelint::rules {
+namespace {
+
+using namespace airflow;
+
+// Tasks and edges visited for one DAG file.
+constexpr size_t kMostSteps = 20'000'000;
+
+// Plays each choice of one branch through, taking every task that runs to succeed.
+class BranchPlay {
+ public:
+  BranchPlay(const Dag& dag, const Branch& branch)
+      : dag_(dag), branch_(branch), graph_(dag, dag.tasks[branch.task].guard), below_(reachable(graph_.children, {branch.task})) {
+    order_tasks();
+  }
+
+  void report(OncePerPlace& findings, size_t& steps) {
+    const std::optional<std::vector<std::vector<size_t>>> choices = read_choices();
+    if (!choices || choices->empty() || has_uncertain_edges()) return;
+    std::vector<bool> ever_runs(dag_.tasks.size());
+    std::vector<std::optional<Split>> splits(dag_.tasks.size());
+    for (const std::vector<size_t>& chosen : *choices) {
+      steps += dag_.tasks.size() + dag_.edges.size();
+      if (steps > kMostSteps) return;
+      const std::vector<bool> skipped = play(chosen);
+      for (const size_t task : order_) {
+        if (!skipped[task]) ever_runs[task] = true;
+        if (skipped[task] && !splits[task]) splits[task] = split_at(task, chosen, skipped);
+      }
+    }
+    std::vector<bool> explained(dag_.tasks.size());
+    for (const size_t task : order_) {
+      const std::vector<size_t>& parents = graph_.parents[task];
+      explained[task] = std::any_of(parents.begin(), parents.end(), [&](size_t parent) { return explained[parent]; });
+      if (explained[task] || !splits[task] || (ever_runs[task] && splits[task]->runs != branch_.task)) continue;
+      explained[task] = true;
+      findings.add(describe(dag_.tasks[task], *splits[task], !ever_runs[task]), dag_.tasks[task]);
+    }
+  }
+
+ private:
+  // Two parents of a task, of which one choice runs one and skips the other.
+  struct Split {
+    size_t runs = 0;
+    size_t skipped = 0;
+  };
+
+  // The tasks below the branch, each after its parents. Those on a cycle are left out.
+  void order_tasks() {
+    std::vector<size_t> waiting(dag_.tasks.size());
+    for (size_t task = 0; task < waiting.size(); ++task) {
+      for (const size_t parent : graph_.parents[task]) waiting[task] += below_[parent] || parent == branch_.task ? 1 : 0;
+    }
+    for (std::vector<size_t> ready{branch_.task}; !ready.empty() && !below_[branch_.task];) {
+      const size_t task = ready.back();
+      ready.pop_back();
+      if (task != branch_.task) order_.push_back(task);
+      for (const size_t child : graph_.children[task]) {
+        if (--waiting[child] == 0) ready.push_back(child);
+      }
+    }
+  }
+
+  bool has_uncertain_edges() const {
+    const Guard& guard = dag_.tasks[branch_.task].guard;
+    return std::any_of(dag_.edges.begin(), dag_.edges.end(), [&](const Edge& edge) {
+      return below_[edge.downstream] && !guard.implies(edge.guard) && !guard.excludes(edge.guard);
+    });
+  }
+
+  bool is_in_group(const Task& task, const std::string& id) const {
+    for (std::optional<size_t> group = task.group; group; group = dag_.groups[*group].parent) {
+      if (dag_.groups[*group].id == id) return true;
+    }
+    return false;
+  }
+
+  // The children that each outcome chooses; nothing if one names anything else.
+  std::optional<std::vector<std::vector<size_t>>> read_choices() const {
+    if (!branch_.complete) return std::nullopt;
+    const std::vector<size_t>& children = graph_.children[branch_.task];
+    std::vector<std::vector<size_t>> choices;
+    for (const std::vector<std::string>& outcome : branch_.outcomes) {
+      std::vector<size_t>& chosen = choices.emplace_back();
+      for (const std::string& id : outcome) {
+        const size_t before = chosen.size();
+        std::copy_if(children.begin(), children.end(), std::back_inserter(chosen),
+                     [&](size_t child) { return dag_.tasks[child].id == id || is_in_group(dag_.tasks[child], id); });
+        if (chosen.size() == before) return std::nullopt;
+      }
+    }
+    for (const size_t child : branch_.may_choose_any_one ? children : std::vector<size_t>()) {
+      // The id might be a group's, which takes all of its tasks.
+      if (dag_.tasks[child].group != dag_.tasks[branch_.task].group) return std::nullopt;
+      choices.push_back({child});
+    }
+    return choices;
+  }
+
+  std::vector<bool> play(const std::vector<size_t>& chosen) const {
+    std::vector<bool> followed = reachable(graph_.children, chosen);
+    for (const size_t task : chosen) followed[task] = true;
+    std::vector<bool> skipped(dag_.tasks.size());
+    for (const size_t child : graph_.children[branch_.task]) skipped[child] = !followed[child];
+    for (const size_t task : order_) {
+      const std::vector<size_t>& parents = graph_.parents[task];
+      const auto is_skipped = [&](size_t parent) { return skipped[parent]; };
+      const std::string rule = dag_.tasks[task].trigger_rule.value.value_or("");
+      if (rule == "all_success" && std::any_of(parents.begin(), parents.end(), is_skipped)) skipped[task] = true;
+      if (is_one_of(rule, {"one_success", "none_failed_min_one_success"}) && std::all_of(parents.begin(), parents.end(), is_skipped)) skipped[task] = true;
+    }
+    return skipped;
+  }
+
+  std::optional<Split> split_at(size_t task, const std::vector<size_t>& chosen, const std::vector<bool>& skipped) const {
+    if (dag_.tasks[task].trigger_rule.value != "all_success") return std::nullopt;
+    const std::vector<size_t>& parents = graph_.parents[task];
+    const auto off = std::find_if(parents.begin(), parents.end(), [&](size_t parent) { return skipped[parent]; });
+    const auto on = std::find_if(parents.begin(), parents.end(), [&](size_t parent) { return below_[parent] && !skipped[parent]; });
+    if (off == parents.end()) return std::nullopt;
+    if (has_item(chosen, task)) return Split{branch_.task, *off};
+    return on == parents.end() ? std::nullopt : std::optional(Split{*on, *off});
+  }
+
+  Finding describe(const Task& task, const Split& split, bool never_runs) const {
+    const Task& branch = dag_.tasks[branch_.task];
+    const std::string message = never_runs ? "task `{}` is skipped whatever the branch `{}` chooses" : "task `{}` is skipped even when the branch `{}` chooses it";
+    return {.subject = subject_of(dag_, task),
+            .message = fmt::format(fmt::runtime(message), task.name(), branch.name()),
+            .span = task.span,
+            .label = fmt::format("it needs both `{}` and `{}` to succeed", dag_.tasks[split.runs].name(), dag_.tasks[split.skipped].name()),
+            .related = {{branch.span, fmt::format("this branch then skips `{}`", dag_.tasks[split.skipped].name())}},
+            .help = "give it `trigger_rule=\"none_failed_min_one_success\"`"};
+  }
+
+  const Dag& dag_;
+  const Branch& branch_;
+  TaskGraph graph_;
+  std::vector<bool> below_;
+  std::vector<size_t> order_;
+};
+
+}  // namespace
+
+void airflow_skipped_join(const Context& context, Findings& findings) {
+  OncePerPlace once(findings);
+  for (const auto& file : context.pipeline.airflow->files) {
+    size_t steps = 0;
+    for (const Branch& branch : file->evidence->branches) {
+      const Dag& dag = file->dags[branch.dag];
+      steps += dag.tasks.size() + dag.edges.size();
+      if (steps <= kMostSteps) BranchPlay(dag, branch).report(once, steps);
+    }
+  }
+}
+
+}  // namespace pipelint::rules

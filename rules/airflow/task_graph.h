@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "airflow/model.h"
+#include "base/graph.h"
+
+namespace pipelint::rules {
+
+// The edges of a DAG that are surely there whenever `guard` holds.
+struct TaskGraph {
+  TaskGraph(const airflow::Dag& dag, const airflow::Guard& guard);
+
+  Edges parents;
+  Edges children;
+};
+
+// For each task, whether one or more steps along `edges` lead to it from any of `starts`.
+std::vector<bool> reachable(const Edges& edges, const std::vector<size_t>& starts);
+
+}  // namespace pipelint::rules

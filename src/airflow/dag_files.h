@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "airflow/version.h"
+#include "workspace/inputs.h"
+#include "workspace/settings.h"
+
+namespace pipelint::airflow {
+
+// A Python file that may define DAGs, and the surroundings in which Airflow would import it.
+struct Candidate {
+  enum class Standing {
+    Imported,  // it is in a DAG folder, so Airflow imports it
+    Likely,    // it lies elsewhere, but looks as if it builds a DAG
+    Skipped,   // it is in a DAG folder, but lacks the words that safe mode looks for
+  };
+
+  std::string path;
+  Standing standing = Standing::Imported;
+  bool looks_like_dag = false;  // it names Airflow, and calls DAG or has a @dag
+  std::string dag_folder;
+  Version version;
+  std::vector<std::string> import_roots;
+  std::vector<std::string> fallback_roots;
+
+  // Differs whenever anything above does.
+  std::string key() const;
+};
+
+struct Candidates {
+  std::vector<Candidate> files;  // sorted by path
+  std::vector<Unseen> unseen;
+};
+
+Candidates find_dag_files(Inputs& inputs, const Settings& settings);
+
+}  // namespace pipelint::airflow

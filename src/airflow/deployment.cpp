@@ -1,0 +1,151 @@
+#include "airflow/deployment.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/text.h"
+
+namespace pipelint::airflow {
+namespace {
+
+bool may_describe_deployment(std::string_view path) {
+  const std::string name = to_lower(paths::file_name(path));
+  if (name.ends_with(".txt") || name.ends_with(".in"))
+    return contains(to_lower(path), "requirements") || contains(name, "constraints");
+  if (name.ends_with(".yml") || name.ends_with(".yaml"))
+    return contains(name, "compose") || name.starts_with("environment.") || name.starts_with("values");
+  return contains(name, "dockerfile") || is_one_of(name, {"pyproject.toml", "setup.py", "setup.cfg", "pipfile",
+                                                          "poetry.lock", "uv.lock", "pdm.lock", "airflow.cfg"});
+}
+
+// Narrows a version by one clause of a requirement, such as ">=" and "2.7".
+void apply_clause(std::string_view comparison, std::string_view number, Version& version) {
+  const Release first = parse_release(number).value_or(Release{});
+  const Release last = parse_release(number, kAnyNumber).value_or(Release{});
+  if (comparison == "!=") return;
+  if (comparison[0] != '<') version.low = first;
+  if (is_one_of(comparison, {"=", "==", "===", "<="})) {
+    version.high = last;
+  } else if (comparison == "^" || (comparison == "~=" && last.patch == kAnyNumber)) {
+    version.high = {first.major, kAnyNumber, kAnyNumber};
+  } else if (comparison[0] == '~') {
+    version.high = {first.major, last.minor, kAnyNumber};
+  } else if (comparison == "<" && first.patch == 0) {
+    version.high = first.minor == 0 ? Release{first.major - 1, kAnyNumber, kAnyNumber}
+                                    : Release{first.major, first.minor - 1, kAnyNumber};
+  } else if (comparison == "<") {
+    version.high = {first.major, first.minor, first.patch - 1};
+  }
+}
+
+Version read_requirement(std::string_view text, Span span) {
+  static const RE2 clause(R"(([<>=!~^]*)\s*(\d[\d.]*))");
+  Version version{.source = Version::Source::Pin, .span = span};
+  re2::StringPiece rest(text.data(), text.size());
+  std::string comparison;
+  std::string number;
+  while (RE2::FindAndConsume(&rest, clause, &comparison, &number))
+    apply_clause(comparison.empty() ? "==" : comparison, number, version);
+  version.low = std::min(version.low, version.high);
+  return version;
+}
+
+bool is_commented_out(std::string_view text, size_t at) {
+  const size_t line = text.rfind('\n', at) + 1;
+  return contains(text.substr(line, at - line), "#");
+}
+
+void add_pins(const SourceFile& file, const RE2& pattern, std::vector<Version>& pins) {
+  re2::StringPiece rest(file.text);
+  re2::StringPiece found;
+  while (RE2::FindAndConsume(&rest, pattern, &found)) {
+    const auto at = static_cast<size_t>(found.data() - file.text.data());
+    if (is_commented_out(file.text, at)) continue;
+    pins.push_back(read_requirement({found.data(), found.size()}, file.span(at, at + found.size())));
+  }
+}
+
+// Astronomer's images are numbered on their own: up to 13 they hold Airflow 2, and "3.1-2" holds 3.1.
+void add_astro_runtime(const SourceFile& file, std::vector<Version>& pins) {
+  static const RE2 airflow_2(R"(astro-runtime:(\d+)\.\d+\.\d+)");
+  static const RE2 airflow_3(R"((?:astronomer/astro-runtime|astrocrpublic\.azurecr\.io/runtime):(3\.\d+)-\d)");
+  const size_t count = pins.size();
+  add_pins(file, airflow_2, pins);
+  for (size_t index = count; index < pins.size(); ++index) pins[index] = read_requirement("2", pins[index].span);
+  add_pins(file, airflow_3, pins);
+}
+
+Deployment read_file(const SourceFile& file) {
+  static const RE2 locked(R"re(name = "apache-airflow"\nversion = "(\d[\d.]*))re");
+  static const RE2 required(
+      R"((?i)(?:^|[^\w-])apache[-_]airflow(?:-core)?(?:\[[^\]\n]*\])?[ (]*((?:[<>=!~]=*[ ]*\d[\w.*]*[ ,]*)+))");
+  static const RE2 in_table(R"re((?m)^"?apache-airflow"? *= *(?:\{[^}\n]*version *= *)?["']([^"'\n]*\d[^"'\n]*))re");
+  static const RE2 image(R"((?:apache/airflow:(?:slim-)?|AIRFLOW_VERSION *[=:] *["']?)(\d+\.\d+[\d.]*))");
+
+  Deployment found;
+  if (file.id.path().ends_with(".lock")) {
+    add_pins(file, locked, found.pins);
+    return found;
+  }
+  for (const RE2* pattern : {&required, &in_table, &image}) add_pins(file, *pattern, found.pins);
+  add_astro_runtime(file, found.pins);
+  const std::string lower = to_lower(file.text);
+  found.safe_mode_configured = contains(lower, "dag_discovery_safe_mode");
+  found.ignore_syntax_configured = contains(lower, "dag_ignore_file_syntax");
+  return found;
+}
+
+bool is_exact(const Version& pin) { return pin.low.major == pin.high.major && pin.low.minor == pin.high.minor; }
+
+// Pins that disagree leave every release between them open. A range says less than an exact pin.
+Version merge(std::vector<Version> pins) {
+  if (std::any_of(pins.begin(), pins.end(), is_exact))
+    std::erase_if(pins, [](const Version& pin) { return !is_exact(pin); });
+  Version merged = pins.front();
+  for (const Version& pin : pins) {
+    if (pin.low != merged.low || pin.high != merged.high) merged.span = {};
+    merged.low = std::min(merged.low, pin.low);
+    merged.high = std::max(merged.high, pin.high);
+  }
+  return merged;
+}
+
+// Whether a pin's file describes `folder`: it lies there, or in a folder such as docker/ just below.
+bool describes(const Version& pin, std::string_view folder) {
+  const std::string_view home = paths::parent(pin.span.file.path());
+  const std::string name = to_lower(paths::file_name(home));
+  const bool is_annex = contains(name, "docker") || contains(name, "requirements") ||
+                        is_one_of(name, {"build", "deploy", "deployment", "helm", "airflow"});
+  return home == folder || (is_annex && paths::parent(home) == folder);
+}
+
+}  // namespace
+
+Version Deployment::pinned_version(std::string_view folder) const {
+  for (;; folder = paths::parent(folder)) {
+    std::vector<Version> near;
+    std::copy_if(pins.begin(), pins.end(), std::back_inserter(near),
+                 [&](const Version& pin) { return describes(pin, folder); });
+    if (!near.empty()) return merge(std::move(near));
+    if (folder.empty()) return {};
+  }
+}
+
+Deployment read_deployment(Inputs& inputs, const std::vector<std::string>& files) {
+  Deployment all;
+  for (const std::string& path : files) {
+    if (!may_describe_deployment(path)) continue;
+    const auto one = inputs.unit<Deployment>(path, [&](Inputs& own) {
+      const SourcePtr file = own.read(path);
+      return file == nullptr ? Deployment() : read_file(*file);
+    });
+    all.pins.insert(all.pins.end(), one->pins.begin(), one->pins.end());
+    all.safe_mode_configured |= one->safe_mode_configured;
+    all.ignore_syntax_configured |= one->ignore_syntax_configured;
+  }
+  return all;
+}
+
+}  // namespace pipelint::airflow

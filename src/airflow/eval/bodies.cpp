@@ -1,0 +1,285 @@
+#include "airflow/eval/bodies.h"
+
+#include <re2/re2.h>
+
+#include "airflow/eval/arguments.h"
+#include "airflow/eval/plain.h"
+#include "base/text.h"
+
+namespace pipelint::airflow::eval {
+namespace {
+
+using PlainKind = PlainValue::Kind;
+using Reference = TaskReference::Kind;
+
+// The strings that a value is or lists; nothing if any part of it is not known.
+std::optional<std::vector<Located<std::string>>> ids_in(const PlainValue& value) {
+  std::vector<Located<std::string>> ids;
+  if (value.kind == PlainKind::None) return ids;
+  if (!value.complete || (value.kind != PlainKind::String && value.kind != PlainKind::List)) return std::nullopt;
+  for (const PlainValue& item : value.kind == PlainKind::List ? value.items : std::vector{value}) {
+    if (item.string() == nullptr || contains(item.text, "{{")) return std::nullopt;
+    ids.push_back({item.text, item.span});
+  }
+  return ids;
+}
+
+void add_references(Session& session, TaskReference reference, const PlainValue& ids, Span fallback) {
+  for (const Located<std::string>& id : ids_in(ids).value_or(std::vector<Located<std::string>>())) {
+    reference.target = {id.value, id.span ? id.span : fallback};
+ reference.is_literal = session.is_literal(id.span, id.value);
+    session.evidence.references.push_back(reference);
+  }
+}
+
+// `ti`, and the context that holds it.
+struct RunningTask : SessionObject {
+  RunningTask(Session& owner, bool context) : SessionObject(owner), is_context(context) {}
+
+  std::string type_name() const override { return is_context ? "dict" : "TaskInstance"; }
+
+  std::optional<Value> subscript(Interpreter& /*in*/, const Value& index, Span span) override {
+    if (!is_context || (index.text() != "ti" && index.text() != "task_instance")) return std::nullopt;
+    return session.make<RunningTask>(span, false);
+  }
+
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+    if (name != (is_context ? "get" : "xcom_pull")) return std::nullopt;
+    return in.function([this](Interpreter& own, const Call& call) {
+      if (!is_context) pull(call);
+      const auto found = call.positional.empty() ? std::nullopt : subscript(own, call.positional[0].value, call.span);
+      return found.value_or(unknown_at_run_time(own, call.span));
+    }, span);
+  }
+
+  void pull(const Call& call) {
+    const Argument* ids = call.find(0, "task_ids");
+    if (ids == nullptr || call.find(1, "dag_id") != nullptr || call.more_keywords || !session.running) return;
+    TaskReference reference = *session.running;
+    const TaskObject& task = *session.dags[reference.dag]->tasks[reference.task];
+    reference.conditional = !task.model.guard.implies(session.in().guard());
+    add_references(session, reference, to_plain(session, ids->value), ids->span);
+  }
+
+  bool is_context;
+};
+
+bool is_rendered_first(const PlainValue& value) {
+  return value.kind == PlainKind::TaskResult || contains(value.text, "{{") || contains(value.text, "{%") ||
+         std::any_of(value.items.begin(), value.items.end(), is_rendered_first) ||
+         std::any_of(value.entries.begin(), value.entries.end(), [](const Entry& entry) { return is_rendered_first(entry.value); });
+}
+
+class BodyReader {
+ public:
+  BodyReader(TaskObject& task, size_t dag_index)
+      : task_(task), session_(task.session), in_(session_.in()), reference_{.dag = dag_index, .task = task.index} {}
+
+  void read() {
+    for (const Entry& entry : task_.model.arguments) {
+      if (!entry.name.starts_with("doc")) read_templates(entry.value);
+    }
+    for (const std::vector<Argument>* arguments : {&task_.callable_arguments.positional, &task_.callable_arguments.keywords}) {
+      if (!task_.model.operator_name.starts_with('@')) break;
+      for (const Argument& argument : *arguments) read_templates(to_plain(session_, argument.value));
+    }
+    read_sensor();
+    read_fixed_branch();
+    read_callable();
+    read_method("choose_branch");
+    read_method("execute");
+  }
+
+ private:
+  const PlainValue* argument(std::string_view name) const {
+    const Entry* entry = find_entry(task_.model.arguments, name);
+    return entry == nullptr ? nullptr : &entry->value;
+  }
+
+  // Where a string inside a longer one is written, if that can be told.
+  Span locate(const std::string& id, Span whole) const {
+    const std::string_view text = session_.text_at(whole);
+    for (const char* quote : {"'", "\""}) {
+      const size_t at = text.find(quote + id + quote);
+      if (at != std::string_view::npos) return make_span(whole.file, whole.begin + at, whole.begin + at + id.size() + 2);
+    }
+    return whole;
+  }
+
+  void read_templates(const PlainValue& value) {
+    static const RE2 pull(R"(\b(?:ti|task_instance)\.xcom_pull\(([^()]*)\))");
+    static const RE2 ids(R"((?:^|task_ids\s*=)\s*(\[[^\]]*\]|'[^']*'|"[^"]*")\s*(?:,|$))");
+    static const RE2 quoted(R"((?:^|[\[,])\s*['"]([\w.-]+)['"]\s*)");
+    for (const PlainValue& item : value.items) read_templates(item);
+    for (const Entry& entry : value.entries) read_templates(entry.value);
+    if (value.kind != PlainKind::String || !contains(value.text, "xcom_pull") || !contains(value.text, "{")) return;
+
+    re2::StringPiece rest(value.text);
+    for (std::string arguments; RE2::FindAndConsume(&rest, pull, &arguments);) {
+      std::string list;
+      if (contains(arguments, "dag_id") || !RE2::PartialMatch(arguments, ids, &list) || contains(list, "~") || contains(list, "+")) continue;
+      re2::StringPiece items(list);
+      for (std::string id; RE2::FindAndConsume(&items, quoted, &id);) {
+        TaskReference reference = reference_;
+        reference.conditional = contains(value.text, "{%") || contains(value.text, "{#");
+        reference.target = {id, value.span ? locate(id, value.span) : task_.model.span};
+        reference.is_literal = session_.is_literal(reference.target.span, id);
+ session_.evidence.references.push_back(std::move(reference));
+      }
+    }
+  }
+
+  void read_sensor() {
+    const PlainValue* dag = argument("external_dag_id");
+    const bool is_sensor = task_.model.is_a("ExternalTaskSensor") || task_.model.is_a("ExternalTaskMarker") ||
+                           task_.model.is_a("ExternalTaskSensorAsync");
+    if (!is_sensor || dag == nullptr || dag->string() == nullptr) return;
+    TaskReference reference = reference_;
+    reference.external_dag = dag->text;
+    for (const std::string_view name : {"external_task_id", "external_task_ids", "external_task_group_id"}) {
+      reference.kind = name == "external_task_group_id" ? Reference::ExternalGroup : Reference::ExternalTask;
+      if (const PlainValue* ids = argument(name)) add_references(session_, reference, *ids, task_.model.span);
+    }
+  }
+
+  void add_outcome(Branch& branch, const PlainValue& chosen) {
+    const auto ids = ids_in(chosen);
+    if (!ids) {
+      branch.may_choose_any_one |= chosen.kind == PlainKind::String;
+      branch.complete &= chosen.kind == PlainKind::String;
+      return;
+    }
+    TaskReference reference = reference_;
+    reference.kind = Reference::Branch;
+ reference.conditional = !task_.model.guard.implies(in_.guard());
+    add_references(session_, reference, chosen, task_.model.span);
+    std::vector<std::string>& outcome = branch.outcomes.emplace_back();
+    for (const Located<std::string>& id : *ids) outcome.push_back(id.value);
+  }
+
+  // BranchSQLOperator and the like.
+  void read_fixed_branch() {
+    const PlainValue* if_true = argument("follow_task_ids_if_true");
+    const PlainValue* if_false = argument("follow_task_ids_if_false");
+    if (if_true == nullptr || if_false == nullptr || !task_.as_value.is(Kind::Host)) return;
+    Branch branch{reference_.dag, reference_.task};
+    add_outcome(branch, *if_true);
+    add_outcome(branch, *if_false);
+    session_.evidence.branches.push_back(std::move(branch));
+  }
+
+  void read_branch(const Value& returned) {
+    Branch branch{reference_.dag, reference_.task};
+    in_.for_each(returned, [&](const Value& one) {
+      if (!one.is(Kind::Absent)) add_outcome(branch, to_plain(session_, one));
+      return one;
+    });
+    session_.evidence.branches.push_back(std::move(branch));
+  }
+
+  Value probe(const Value& function, const Call& call) {
+    session_.running = reference_;
+    const Value returned = in_.probe(function, call);
+    session_.running.reset();
+    return returned;
+  }
+
+  // The call that the running task makes. A command keeps its templates, which are rendered in it later.
+  Call running_call(const std::vector<python::Parameter>& parameters, bool keeps_templates) {
+    Call call = task_.callable_arguments;
+    const Value unknown = unknown_at_run_time(in_, call.span);
+    for (std::vector<Argument>* arguments : {&call.positional, &call.keywords}) {
+      for (Argument& given : *arguments) {
+        const bool is_kept = keeps_templates && given.value.is(Kind::Str);
+        if (!is_kept && (given.value.is(Kind::Host) || is_rendered_first(to_plain(session_, given.value)))) given.value = unknown;
+      }
+    }
+    const bool is_open = call.more_keywords || call.more_positional;
+    call.more_keywords |= has_parameter(parameters, python::ParameterKind::DoubleStar);
+    const auto give = [&](std::string_view name, const Value& value) {
+      if (call.keyword(name) == nullptr) call.keywords.push_back({value, call.span, name, call.span});
+    };
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      const python::Parameter& parameter = parameters[index];
+      if (parameter.kind <= python::ParameterKind::Ordinary && index < call.positional.size()) continue;
+      if (parameter.kind == python::ParameterKind::DoubleStar) {
+        for (const std::string_view name : {"ti", "task_instance"}) give(name, session_.make<RunningTask>(call.span, false));
+      } else if (parameter.name == "ti" || parameter.name == "task_instance") {
+        give(parameter.name, session_.make<RunningTask>(call.span, false));
+      } else if (is_named(parameter)) {
+        const bool is_supplied = is_open || catalog().context_keys.contains(parameter.name) || task_.keywords.may_have(parameter.name);
+        give(parameter.name, is_supplied || parameter.default_value.is(Kind::Absent) ? unknown : parameter.default_value);
+      }
+    }
+    return call;
+  }
+
+  // Following a body costs time, and only one that mentions xcom_pull is likely to have a use for it.
+  bool may_pull(const python::Function& function) const { return contains(session_.text_at(function.node->span), "xcom_pull"); }
+
+  void read_imports(const python::Function& function) {
+    if (function.node->kind != python::NodeKind::Function) return;
+    for (const python::Node* statement : (*function.node)[2].children) {
+      if (statement->kind != python::NodeKind::ImportFrom || statement->integer != 0) continue;
+      const python::Node& module = (*statement)[0];
+      for (const python::Node* alias : statement->from(1))
+        note_import(session_, module.text, module.span, (*alias)[0].text, (*alias)[0].span, statement->span);
+    }
+  }
+
+  void read_callable() {
+    const std::string& name = task_.model.operator_name;
+    const bool is_bash = name == "@task.bash" || name == "@task.kubernetes_cmd";
+    const bool is_branch = name.starts_with("@task.branch") || task_.model.is_a("BranchPythonOperator") ||
+                           task_.model.is_a("BranchPythonVirtualenvOperator") || task_.model.is_a("BranchExternalPythonOperator");
+    const auto* function = task_.callable.as<python::Function>();
+    const bool runs_here = is_one_of(name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
+                           task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
+    if (function != nullptr && runs_here) read_imports(*function);
+    const auto parameters = in_.signature(task_.callable);
+    if (!parameters || (!is_bash && !is_branch && (function == nullptr || !may_pull(*function)))) return;
+
+    const Value returned = probe(task_.callable, running_call(*parameters, is_bash));
+    if (is_bash) task_.model.returned = to_plain(session_, returned);
+    if (is_branch && task_.as_value.is(Kind::Host)) read_branch(returned);
+  }
+
+  // A method of the repository's own operator.
+  void read_method(std::string_view name) {
+    const auto* instance = task_.as_value.as<python::Instance>();
+    if (instance == nullptr) return;
+    for (const Value& ancestor : instance->type->mro) {
+      const auto* type = ancestor.as<python::Class>();
+      const auto* method = type == nullptr || type->attributes == nullptr ? nullptr : type->attributes->find(name).as<python::Function>();
+      if (method == nullptr) continue;
+      if (name == "execute" && !may_pull(*method)) return;
+      const Span span = task_.model.span;
+      const Value returned = probe(in_.attribute(task_.as_value, name, span), {.span = span, .positional = {{session_.make<RunningTask>(span, true), span}}});
+      if (name == "choose_branch") read_branch(returned);
+      return;
+    }
+  }
+
+  TaskObject& task_;
+  Session& session_;
+  Interpreter& in_;
+  TaskReference reference_;
+};
+
+}  // namespace
+
+void read_body(TaskObject& task, size_t dag_index) {
+  task.session.in().under(task.model.guard, [&] { BodyReader(task, dag_index).read(); });
+}
+
+Value running_context(Session& session, const Call& call) { return session.make<RunningTask>(call.span, true); }
+
+void note_import(Session& session, std::string_view module, Span module_span, std::string_view name, Span name_span,
+                 Span statement) {
+  if (module != "airflow" && !module.starts_with("airflow.")) return;
+  if (!session.imported_spans.insert(name_span ? name_span : module_span).second) return;
+  const bool is_alone = !name.empty() && !contains(session.text_at(statement), ",");
+  session.evidence.imports.push_back({{std::string(module), module_span}, {std::string(name), name_span}, is_alone, contains(session.text_at(statement), " as ")});
+}
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "airflow/eval/graph.h"
+
+// What tasks do when they run, as far as it bears on the DAG: the ids that they name and the commands
+// that they return.
+namespace pipelint::airflow::eval {
+
+void read_body(TaskObject& task, size_t dag_index);
+
+// get_current_context().
+Value running_context(Session& session, const Call& call);
+
+// Records the names of an import statement, if they are Airflow's.
+void note_import(Session& session, std::string_view module, Span module_span, std::string_view name, Span name_span,
+                 Span statement);
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,190 @@
+#include "airflow/eval/containers.h"
+
+#include <fmt/core.h>
+
+#include "airflow/eval/arguments.h"
+#include "airflow/eval/plain.h"
+#include "airflow/eval/taskflow.h"
+
+namespace pipelint::airflow::eval {
+namespace {
+
+// DAG or TaskGroup, which the repository may derive its own classes from.
+template <class Made>
+struct ContainerClass : SessionObject {
+  using Make = Made& (*)(Session&, const Call&, std::string_view subclass);
+
+  ContainerClass(Session& owner, std::string_view external, Make maker) : SessionObject(owner), subclass(external), make(maker) {}
+
+  std::string type_name() const override { return "type"; }
+
+  std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
+    return in.probing() ? unknown_at_run_time(in, call.span) : make(session, call, subclass).as_value;
+  }
+
+  std::optional<bool> has_instance(const Value& value) const override {
+    if (!value.is_known() || !subclass.empty()) return std::nullopt;
+    return value.host<Made>() != nullptr;
+  }
+
+  void init(Interpreter& in, const Value& instance, const Call& call) override {
+    auto* object = instance.as<python::Instance>();
+    if (in.probing() || object == nullptr) return;
+    Made& made = make(session, call, subclass);
+    object->native = made.as_value;
+    made.as_value = instance;
+  }
+
+  std::string subclass;
+  Make make;
+};
+
+GroupObject& construct_group(Session& session, const Call& call, std::string_view subclass) {
+  Keywords keywords = Keywords::of(call);
+  if (!call.positional.empty()) keywords.set({call.positional[0].value, call.positional[0].span, "group_id", call.positional[0].span});
+  if (last_name(subclass) == "DbtTaskGroup" && !keywords.may_have("group_id"))
+    keywords.set({Value::borrowed("dbt_task_group", call.span), call.span, "group_id", call.span});
+  // What else is given by position is not followed.
+  if (call.positional.size() > 1) keywords.set({session.in().unknown("an argument given by position", call.span), call.span, "prefix_group_id", call.span});
+
+  GroupObject& group = make_group(session, keywords, call.span, false);
+  if (subclass.empty()) {
+    const Callee callee{"TaskGroup", fmt::format("{}.{}", group.dag == nullptr ? "?" : group.dag->model.name(), group.model.name()), call.span};
+    const Accepted accepted = Accepted::by_class("TaskGroup");
+    if (check_keywords(session, callee, keywords, accepted) && !call.more_positional) check_required(session, callee, accepted.required(), keywords);
+    return group;
+  }
+  group.model.external_class = subclass;
+  for (GroupObject* around = &group; around != nullptr; around = around->parent) around->opaque = true;
+  session.lose_tasks(group.dag, call.span, fmt::format("`{}` makes its own tasks", last_name(subclass)));
+  return group;
+}
+
+// The call of DAG(...) that a decorator stands for.
+Call dag_call(Interpreter& in, const Call& options, const Value& function) {
+  Call call = options;
+  if (call.keyword("dag_id") != nullptr) {
+    call.positional.clear();
+  } else if (call.positional.empty() && !call.more_keywords) {
+    call.keywords.push_back(id_from_name(in, function, "dag_id", options.span));
+  }
+  return call;
+}
+
+struct DagFunction : SessionObject {
+  DagFunction(Session& owner, const Call& options, const Value& body)
+      : SessionObject(owner), function(body), arguments(dag_call(owner.in(), options, body)), source(owner.evidence.sources.size()) {
+    const Argument name = id_from_name(owner.in(), body, "dag_id", options.span);
+    session.evidence.sources.push_back({.kind = DagSource::Kind::Function,
+                                        .name = std::string(name.value.text().value_or("?")),
+                                        .span = name.span,
+                                        .used = owner.in().probing()});
+  }
+
+  std::string type_name() const override { return "function"; }
+
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+    if (name == "__wrapped__") return function;
+    return name == "__name__" ? std::optional(in.attribute(function, name, span)) : std::nullopt;
+  }
+
+  std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
+    if (in.probing()) return unknown_at_run_time(in, call.span);
+    mark_used();
+    DagObject& dag = make_dag(session, arguments, "");
+    if (in.stack().empty()) dag.model.site = call.span;
+
+    // The function gets each of its arguments as a parameter of the DAG, which has no value until a run.
+    Call inner{.span = call.span, .callee = call.callee};
+    const auto parameters = in.signature(function);
+    inner.more_keywords = !parameters;
+    if (parameters) {
+      const Callee callee{session.evidence.sources[source].name, dag.model.name(), call.span};
+      check_call(session, callee, *parameters, call, [](std::string_view) { return false; });
+      for (const python::Parameter& parameter : *parameters) {
+        const Value value = in.unknown(fmt::format("the DAG parameter `{}`", parameter.name), parameter.span);
+        if (is_named(parameter)) inner.keywords.push_back({value, parameter.span, parameter.name, parameter.span});
+      }
+    }
+    dag.enter(in, dag.as_value, call.span);
+    in.call(function, inner);
+    dag.exit(in, call.span);
+    return dag.as_value;
+  }
+
+  void mark_used() { session.evidence.sources[source].used = true; }
+
+  Value function;
+  Call arguments;
+  size_t source;
+};
+
+// An @asset function is a DAG of one task.
+Value define_asset(Session& session, const Call& options, const Value& function) {
+  Interpreter& in = session.in();
+  const Value asset = session.make<ExternalObject>(options.span, "airflow.sdk.Asset", options);
+  if (in.probing()) return asset;
+  Call call{.span = options.span, .more_keywords = options.more_keywords};
+  Argument id = id_from_name(in, function, "dag_id", options.span);
+  for (const std::string_view name : {"name", "dag_id"}) {
+    if (const Argument* given = options.keyword(name)) id = {given->value, given->span, "dag_id", given->name_span};
+  }
+  call.keywords.push_back(id);
+  for (const std::string_view name : {"schedule", "tags"}) {
+    if (const Argument* given = options.keyword(name)) call.keywords.push_back(*given);
+  }
+  DagObject& dag = make_dag(session, call, "");
+  dag.entered = true;
+  make_task(session, {.operator_name = "@asset",
+                      .keywords = {{id_from_name(in, function, "task_id", options.span)}},
+                      .span = options.span,
+                      .placement = {&dag, dag.root}});
+  return asset;
+}
+
+struct AssetDecorator : SessionObject {
+  using SessionObject::SessionObject;
+
+  std::string type_name() const override { return "type"; }
+
+  std::optional<Value> attribute(Interpreter& /*in*/, const Value& self, std::string_view name, Span /*span*/) override {
+    return name == "multi" ? std::optional(self) : std::nullopt;
+  }
+
+  std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
+    return decorate(in, call, [this](const Call& options, const Value& function) { return define_asset(session, options, function); });
+  }
+};
+
+}  // namespace
+
+Value dag_class(Session& session, std::string_view subclass, Span span) {
+  return session.make<ContainerClass<DagObject>>(span, subclass, make_dag);
+}
+
+Value group_class(Session& session, std::string_view subclass, Span span) {
+  return session.make<ContainerClass<GroupObject>>(span, subclass, construct_group);
+}
+
+Value dag_decorator(Session& session, Span span) {
+  const Decorate apply = [&session](const Call& options, const Value& function) {
+    return session.make<DagFunction>(options.span, options, function);
+  };
+  return session.in().function([apply](Interpreter& in, const Call& call) {
+    // `@dag(DAG_ID)` with a name from an absent module is no decorator of that name.
+    if (call.is_decorator || call.positional.empty() || !call.positional[0].value.is(Kind::External)) return decorate(in, call, apply);
+    Call named = call;
+    named.positional[0].value = in.unknown(cause_of(call.positional[0].value), call.positional[0].span);
+    return decorate(in, named, apply);
+  }, span);
+}
+
+Value asset_decorator(Session& session, Span span) { return session.make<AssetDecorator>(span); }
+
+bool hand_over_dag_function(const Value& value) {
+  auto* function = value.as<DagFunction>();
+  if (function != nullptr) function->mark_used();
+  return function != nullptr;
+}
+
+}  // namespace pipelint::airflow::eval

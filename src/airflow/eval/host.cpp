@@ -1,0 +1,82 @@
+#include "airflow/eval/host.h"
+
+#include <fmt/core.h>
+
+#include "airflow/eval/bodies.h"
+#include "airflow/eval/containers.h"
+#include "airflow/eval/dependencies.h"
+#include "airflow/eval/graph.h"
+#include "airflow/eval/outside.h"
+#include "airflow/eval/taskflow.h"
+#include "base/text.h"
+
+namespace pipelint::airflow::eval {
+
+python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& import) {
+  for (size_t dot = 0; dot != std::string_view::npos;) {
+    dot = import.module.find('.', dot + 1);
+    imported_.emplace(import.module.substr(0, dot));
+  }
+  imported_.insert(fmt::format("{}.{}", import.module, import.name));
+  if (!import.guarded && !in.probing())
+    note_import(session_, import.module, import.module_span, import.name, import.name_span, import.statement);
+  return presence(import, session_.version());
+}
+
+// `airflow.utils.dates.days_ago(1)` needs no import statement of its own.
+void AirflowHost::note_dotted_use(Interpreter& in, std::string_view name, Span span) {
+  if (!name.starts_with("airflow.") || imported_.contains(name) || in.probing() || in.in_try() || !in.guard().is_always()) return;
+  const std::string_view module = name.substr(0, name.rfind('.'));
+  const ModuleFacts* facts = catalog().module(module);
+  if (facts == nullptr || !facts->names.contains(last_name(name)) || !session_.text_at(span).ends_with(last_name(name))) return;
+  if (session_.imported_spans.insert(span).second)
+    session_.evidence.imports.push_back({{std::string(module), span}, {std::string(last_name(name)), span}});
+}
+
+std::optional<Value> AirflowHost::resolve(Interpreter& in, std::string_view name, Span span) {
+  note_dotted_use(in, name, span);
+  return names_.resolve(name, span);
+}
+
+std::optional<Value> AirflowHost::call_unknown(Interpreter& /*in*/, const Value& callee, const Call& call) {
+  return call_outside(session_, callee, call);
+}
+
+std::optional<Value> AirflowHost::binary(Interpreter& /*in*/, python::Operator op, const Value& left, const Value& right, Span span) {
+  if (op != python::Operator::ShiftRight && op != python::Operator::ShiftLeft) return std::nullopt;
+  return shift_without_node(session_, left, right, span);
+}
+
+void AirflowHost::enter_unknown(Interpreter& /*in*/, const Value& value, Span /*span*/) {
+  unknown_blocks_.push_back(is_foreign(value) && session_.foreign_call.has_value());
+  if (unknown_blocks_.back()) session_.enter(nullptr);
+}
+
+void AirflowHost::exit_unknown(Interpreter& /*in*/, Span /*span*/) {
+  if (unknown_blocks_.back()) session_.exit(nullptr);
+  unknown_blocks_.pop_back();
+}
+
+void AirflowHost::on_escape(Interpreter& in, const Value& value, Span span) {
+  if (in.probing() || hand_over_dag_function(value)) return;
+  if (auto* dag = value.host<DagObject>()) {
+    dag->handed_over = true;
+    if (dag->model.tasks_complete) session_.lose_tasks(dag, span, "the DAG is given to code that cannot be followed");
+  } else if (auto* group = value.host<GroupObject>(); group != nullptr && group->dag != nullptr) {
+    if (group->dag->model.tasks_complete) session_.lose_tasks(group->dag, span, "a group is given to code that cannot be followed");
+  } else if (const auto* node = value.host<Node>()) {
+    session_.lose_edges(node->home(), span, "a task is given to code that cannot be followed");
+  } else if (DagObject* around = session_.current_place().dag; around != nullptr && around->model.tasks_complete && uncalled_function(value)) {
+    session_.lose_tasks(around, span, "a task function is given to code that cannot be followed");
+  }
+}
+
+void AirflowHost::on_skipped(Interpreter& in, const Unseen& unseen) {
+  if (!in.probing()) session_.lose_tasks(nullptr, unseen.span, unseen.reason);
+}
+
+void AirflowHost::on_syntax_error(Interpreter& in, const SyntaxError& error) {
+  if (!in.probing()) session_.evidence.syntax_errors.push_back(error);
+}
+
+}  // namespace pipelint::airflow::eval

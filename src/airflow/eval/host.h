@@ -1,0 +1,34 @@
+#pragma once
+
+#include "airflow/eval/names.h"
+#include "airflow/eval/session.h"
+#include "base/hash.h"
+
+namespace pipelint::airflow::eval {
+
+// Airflow, as the interpreter sees it.
+class AirflowHost : public python::Host {
+ public:
+  explicit AirflowHost(Session& session) : session_(session), names_(session) {}
+
+  bool owns_package(std::string_view name) const override { return name == "airflow" || name == "cosmos"; }
+  python::Presence on_import(Interpreter& in, const python::Import& import) override;
+  std::optional<Value> resolve(Interpreter& in, std::string_view name, Span span) override;
+  std::optional<Value> call_unknown(Interpreter& in, const Value& callee, const Call& call) override;
+  std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& left, const Value& right, Span span) override;
+  void enter_unknown(Interpreter& in, const Value& value, Span span) override;
+  void exit_unknown(Interpreter& in, Span span) override;
+  void on_escape(Interpreter& in, const Value& value, Span span) override;
+  void on_skipped(Interpreter& in, const Unseen& unseen) override;
+  void on_syntax_error(Interpreter& in, const SyntaxError& error) override;
+
+ private:
+  void note_dotted_use(Interpreter& in, std::string_view name, Span span);
+
+  Session& session_;
+  Names names_;
+  StringSet imported_;                // the dotted names of import statements
+  std::vector<bool> unknown_blocks_;  // for each open one, whether it may be a DAG or a group
+};
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,67 @@
+#include "airflow/eval/io_calls.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+
+#include "base/text.h"
+
+namespace pipelint::airflow::eval {
+namespace {
+
+// What is called, as in "boto3.client().list_objects". Making a client or a hook is not yet I/O.
+std::optional<IoCall::Kind> classify(std::string_view trail) {
+  static const RE2 variable(R"(airflow\.(.*\.)?Variable\.(get|set|setdefault|update|delete))");
+  static const RE2 connection(
+      R"(airflow\.(.*\.)?(Connection\.(get|get_connection_from_secrets)|\w*Hook(\(\))?\.(get_connections?|get_hook)))");
+  static const RE2 hook(R"(airflow\..*Hook\(\)\.[a-z]\w*)");
+  static const RE2 network(
+      R"((requests|httpx)\.((Session|session|Client)\(\)\.)?(get|post|put|patch|delete|head|options|request))"
+      R"(|urllib\.request\.(urlopen|urlretrieve)|urllib3\.(PoolManager\(\)\.)?request)"
+      R"(|http\.client\.HTTPS?Connection\(\)\.request|socket\.(create_connection|gethostbyname)|ftplib\.FTP\(\)\.\w+)"
+      R"(|boto3\.(.*\.)?client\(\)\.(get|list|describe|head|put|download|upload|scan|query|assume)\w*)"
+      R"(|google\.cloud\..*Client\(\)\.(get|list|query|access)\w*)"
+      R"(|(psycopg2?|pymysql|pyodbc|pymssql|oracledb|cx_Oracle|MySQLdb|mysql\.connector|snowflake\.connector)\.connect)"
+      R"(|sqlalchemy\.(.*\.)?create_engine\(\)\.(connect|begin|execute)|pandas\.read_(sql\w*|gbq))"
+      R"(|airflow\.settings\.Session\(\)\.(query|execute|scalars?)|airflow\.utils\.(session|db)\.create_session)");
+
+  const re2::StringPiece text(trail.data(), trail.size());
+  if (RE2::FullMatch(text, variable)) return IoCall::Kind::Variable;
+  if (RE2::FullMatch(text, connection)) return IoCall::Kind::Connection;
+  if (RE2::FullMatch(text, hook)) return IoCall::Kind::Hook;
+  return RE2::FullMatch(text, network) ? std::optional(IoCall::Kind::Network) : std::nullopt;
+}
+
+// Airflow's long module paths say nothing: "PostgresHook().get_records".
+std::string_view short_name(std::string_view trail) {
+  if (!trail.starts_with("airflow.")) return trail;
+  return trail.substr(trail.rfind('.', trail.rfind('.') - 1) + 1);
+}
+
+std::vector<Label> route_here(const Interpreter& in) {
+  constexpr size_t kLongest = 4;
+  std::vector<Label> route;
+  for (const python::StackEntry& entry : in.stack()) {
+    if (route.size() == kLongest) break;
+    route.push_back({entry.call, fmt::format("`{}` is {} here", entry.name, entry.is_import ? "imported" : "called")});
+  }
+  return route;
+}
+
+}  // namespace
+
+std::optional<Value> record_io(Session& session, std::string_view trail, const Call& call) {
+  const std::optional<IoCall::Kind> kind = trail.empty() ? std::nullopt : classify(trail);
+  if (!kind) return std::nullopt;
+  Interpreter& in = session.in();
+  std::vector<IoCall>& calls = session.evidence.io_calls;
+  const Argument* key = call.find(0, "key");
+  const auto variable = *kind == IoCall::Kind::Variable && key != nullptr ? key->value.text() : std::nullopt;
+  if (std::none_of(calls.begin(), calls.end(), [&](const IoCall& one) { return one.span == call.span; }))
+    calls.push_back({*kind, std::string(short_name(trail)), variable ? fmt::format("({})", *variable) : "", call.span, route_here(in)});
+
+  if (variable) return in.unknown(fmt::format("the Variable `{}`", *variable), call.span);
+  return in.unknown(fmt::format("the result of `{}()`", short_name(trail)), call.span);
+}
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "airflow/eval/graph.h"
+
+namespace pipelint::airflow::eval {
+
+// An operator from outside the repository, used as it is or as the base of the repository's own.
+struct OperatorClass : SessionObject {
+  // `own` is null for an operator that the catalog does not describe, which is never accused.
+  OperatorClass(Session& owner, std::string_view dotted_name, const Signature* own)
+      : SessionObject(owner), name(dotted_name), signature(own) {}
+
+  std::string type_name() const override { return "type"; }
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member, Span span) override;
+  std::optional<Value> call(Interpreter& in, const Value& self, const Call& call) override;
+  std::optional<bool> has_instance(const Value& value) const override;
+
+  void before_init(Interpreter& in, python::Instance& instance, const python::Function& init, Call& call) override;
+  void init(Interpreter& in, const Value& instance, const Call& call) override;
+  void after_init(Interpreter& in, const Value& instance, const Call& call) override;
+  std::optional<Value> inherited(Interpreter& in, const Value& subclass, std::string_view member, Span span) override;
+
+  std::string name;
+  const Signature* signature;
+};
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,112 @@
+#include "airflow/eval/outside.h"
+
+#include <fmt/core.h>
+
+#include "airflow/eval/graph.h"
+#include "airflow/eval/io_calls.h"
+#include "airflow/eval/operator_class.h"
+#include "airflow/eval/plain.h"
+#include "base/text.h"
+
+namespace pipelint::airflow::eval {
+namespace {
+
+std::string_view package_of(std::string_view name) { return name.substr(0, name.find_first_of(".([")); }
+
+std::string_view trail_of(const Value& value) {
+  const auto* unknown = value.as<python::Unknown>();
+  return unknown == nullptr ? std::string_view() : unknown->trail;
+}
+
+// Methods of strings, containers, dates, paths and loggers.
+bool is_data_method(std::string_view name) {
+  return is_one_of(
+      name, {"append",   "astimezone", "capitalize", "casefold",  "copy",       "count",    "date",         "debug",
+             "decode",   "encode",     "endswith",   "error",     "exception",  "exists",   "extend",       "fetchall",
+             "fetchone", "find",       "format",     "get",       "getboolean", "getint",   "group",        "groups",
+             "index",    "info",       "insert",     "is_dir",    "is_file",    "isdigit",  "isoformat",    "items",
+             "join",     "json",       "keys",       "lower",     "lstrip",     "pop",      "raise_for_status", "read",
+             "read_text", "readlines", "remove",     "removeprefix", "removesuffix", "replace", "resolve",  "rsplit",
+             "rstrip",   "setdefault", "setLevel",   "sort",      "split",      "splitlines", "startswith", "strftime",
+             "strip",    "subtract",   "timestamp",  "title",     "total_seconds", "update", "upper",       "values",
+             "warning",  "weekday",    "zfill",      "as_posix",  "glob",       "iterdir",  "close",        "partition"});
+}
+
+// A function of the repository under a library's decorator, such as `@retry`. These keep its name
+// and call it, but may supply arguments.
+struct WrappedFunction : SessionObject {
+  WrappedFunction(Session& owner, const Value& inner) : SessionObject(owner), function(inner) {}
+
+  std::string type_name() const override { return "function"; }
+
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+    return name == "__name__" ? std::optional(in.attribute(function, name, span)) : std::nullopt;
+  }
+
+  std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
+    Call wider = call;
+    wider.more_keywords = true;
+    return in.call(function, wider);
+  }
+
+  Value function;
+};
+
+bool is_settings_class(std::string_view name) {
+  const std::string_view last = last_name(name);
+  const bool is_class = !last.empty() && last[0] >= 'A' && last[0] <= 'Z' && !contains(name, "(");
+  return is_class && !contains(last, "Hook") && !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
+         (is_airflow_package(name) || name.starts_with("kubernetes.client.models."));
+}
+
+}  // namespace
+
+bool is_airflow_package(std::string_view name) { return is_one_of(package_of(name), {"airflow", "cosmos", "astronomer"}); }
+
+bool is_library(std::string_view name) {
+  const std::string_view package = package_of(name);
+  return python::is_standard_module(package) ||
+         is_one_of(package, {"arrow",   "attr",     "attrs",   "azure",    "backoff",    "boto3",     "botocore", "croniter",
+                             "dateutil", "docker",  "dotenv",  "duckdb",   "fsspec",     "gcsfs",     "google",   "holidays",
+                             "httpx",   "jinja2",   "kubernetes", "loguru", "numpy",     "packaging", "pandas",   "pendulum",
+                             "polars",  "psycopg",  "psycopg2", "pyarrow", "pydantic",   "pymongo",   "pymysql",  "pyodbc",
+                             "pytest",  "pytz",     "redis",   "requests", "ruamel",     "s3fs",      "sentry_sdk", "slack_sdk",
+                             "slugify", "snowflake", "sqlalchemy", "structlog", "tenacity", "toml",   "tomli",    "typing_extensions",
+                             "urllib3", "yaml"});
+}
+
+bool is_foreign(const Value& value) {
+  const std::string_view trail = trail_of(value);
+  return !is_airflow_package(trail) && !is_library(trail);
+}
+
+void note_foreign_call(Session& session, std::string_view name, const Call& call) {
+  if (!session.foreign_call) session.foreign_call = {call.span, fmt::format("`{}` cannot be followed, and may build DAGs", name)};
+  const std::string reason = fmt::format("`{}` cannot be followed, and may add tasks", name);
+  if (DagObject* dag = session.current_place().dag) session.lose_tasks(dag, call.span, reason);
+}
+
+std::optional<Value> call_outside(Session& session, const Value& callee, const Call& call) {
+  Interpreter& in = session.in();
+  if (in.probing()) return std::nullopt;
+  const std::string_view trail = trail_of(callee);
+  if (auto result = record_io(session, trail, call)) return result;
+
+  const std::string_view written = session.text_at(call.callee);
+  if (is_foreign(callee)) {
+    if (!is_data_method(written)) note_foreign_call(session, trail.empty() ? written : trail, call);
+    return std::nullopt;
+  }
+  if (call.is_decorator && !call.positional.empty()) {
+    const Value& function = call.positional[0].value;
+    const auto* defined = function.as<python::Function>();
+    // A method must stay a function, to be bound.
+    if (defined != nullptr && defined->owner != nullptr) return function;
+    if (defined != nullptr || function.as<WrappedFunction>() != nullptr) return session.make<WrappedFunction>(call.span, function);
+  }
+  if (!is_settings_class(trail)) return std::nullopt;
+  if (call.keyword("task_id") == nullptr || !contains(trail, ".providers.")) return session.make<ExternalObject>(call.span, trail, call);
+  return in.call(session.make<OperatorClass>(call.span, trail, nullptr), call);
+}
+
+}  // namespace pipelint::airflow::eval

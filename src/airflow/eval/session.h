@@ -1,0 +1,109 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "airflow/eval/keywords.h"
+#include "airflow/evidence.h"
+#include "airflow/model.h"
+
+namespace pipelint::airflow::eval {
+
+using PlainValue = airflow::Value;
+
+struct DagObject;
+struct GroupObject;
+struct TaskObject;
+
+// Where a new task or group goes.
+struct Placement {
+  DagObject* dag = nullptr;
+  GroupObject* group = nullptr;  // the DAG's root group, if no other
+  bool known = true;             // false: unknown code may have supplied a DAG or a group
+};
+
+// The state of Airflow while it imports one DAG file.
+class Session {
+ public:
+  Session(Inputs& inputs, const Version& version);
+  void start(Interpreter& interpreter) { interpreter_ = &interpreter; }
+
+  Interpreter& in() const { return *interpreter_; }
+  const Version& version() const { return evidence.version; }
+
+  // Makes a host object, whose constructor takes the session first.
+  template <class T, class... Arguments>
+  Value make(Span origin, Arguments&&... arguments) {
+    return in().make<T>(origin, *this, std::forward<Arguments>(arguments)...);
+  }
+
+  // `with` blocks. A DAG enters its root group; null is a block of unknown code.
+  void enter(GroupObject* group);
+  void exit(const GroupObject* group);
+  Placement current_place() const;
+  Placement place(const Keywords& keywords, std::string_view group_keyword);
+
+  // Records a fault, unless a handler may catch it. If it works on some releases, then only where no
+  // condition, which might test the version, stands in the way.
+  void refuse(Refusal::Cause cause, Finding finding, Releases works_on = 0);
+
+  void note_unseen(Span span, std::string reason);
+  void lose_tasks(DagObject* dag, Span span, std::string reason);  // null is every DAG of the file
+  void lose_edges(DagObject* dag, Span span, std::string reason);
+
+  // False once the file's budget is used up, which makes all its DAGs incomplete.
+  bool spend(size_t steps, Span span);
+
+  // Fills in the place, guard and id of something that a call makes now.
+  void define(Definition& definition, Span call, const Argument* id);
+
+  std::string_view text_at(Span span);
+
+  // Whether the source at `span` is just this string, in quotes.
+  bool is_literal(Span span, std::string_view text);
+
+  Evidence evidence;
+  std::vector<Unseen> unseen;
+  std::vector<DagObject*> dags;
+  std::vector<TaskObject*> tasks;
+  size_t edge_count = 0;
+  std::set<Span> imported_spans;
+  std::map<const python::Instance*, Span> constructions;  // the call that began to build each operator
+  std::optional<TaskReference> running;                   // the task whose body is being probed
+  bool lost_everything = false;
+  std::optional<Unseen> foreign_call;  // the first call of code that may build DAGs unseen
+
+ private:
+  struct Block {
+    GroupObject* group = nullptr;
+    Guard guard;
+  };
+
+  Inputs& inputs_;
+  Interpreter* interpreter_ = nullptr;
+  std::vector<Block> blocks_;
+  std::map<FileId, SourcePtr> sources_;
+  std::set<Span> unseen_spans_;
+  std::set<std::pair<Span, Refusal::Cause>> refused_spans_;
+  size_t steps_ = 0;
+};
+
+// An object of Airflow's.
+struct SessionObject : python::HostObject {
+  explicit SessionObject(Session& owner) : session(owner) {}
+
+  // A callable that does nothing while a task's body is probed, since a running task builds no DAG.
+  Value method(Span span, std::function<Value(const Call&)> body) const;
+
+  Session& session;
+};
+
+Value unknown_at_run_time(Interpreter& in, Span span);
+
+// "the environment variable `ENV`", to follow "depends on".
+std::string cause_of(const Value& value);
+
+}  // namespace pipelint::airflow::eval

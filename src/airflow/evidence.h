@@ -1,0 +1,96 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "airflow/version.h"
+#include "base/finding.h"
+
+// What happened while a DAG file was imported, beyond the DAGs that came of it.
+namespace pipelint::airflow {
+
+// A call that Airflow rejects. It is worded where it is met, as only there are its values at hand.
+struct Refusal {
+  enum class Cause { Argument, Mapping, Dependency, TriggerRule };
+
+  Cause cause = Cause::Argument;
+  Finding finding;
+};
+
+// A use of one of Airflow's modules that no `try` or `if` protects.
+struct ImportUse {
+  Located<std::string> module;
+  Located<std::string> name;  // empty for `import module`
+  bool is_alone = false;      // the only name of a `from` statement
+  bool has_alias = false;
+};
+
+struct IoCall {
+  enum class Kind { Variable, Connection, Hook, Network };
+
+  Kind kind = Kind::Network;
+  std::string callee;  // "requests.get"
+  std::string key;     // "(bucket)" for the Variable of that name
+  Span span;
+  std::vector<Label> route;  // the calls and imports that lead to it from the DAG file
+};
+
+// A start_date that comes from the clock.
+struct MovingDate {
+  std::string owner;  // the id of the DAG, or of the DAG and the task
+  Span span;
+  Span clock;
+};
+
+// Something that is meant to give a DAG.
+struct DagSource {
+  enum class Kind {
+    Function,   // a @dag function
+    Object,     // a DAG(...) call that ran
+    MainBlock,  // a DAG(...) call under `if __name__ == "__main__"`
+  };
+
+  Kind kind = Kind::Object;
+  std::string name;
+  Span span;
+  bool used = false;  // it gave a DAG that Airflow finds, or may have
+};
+
+// A task id that a task names when it runs.
+struct TaskReference {
+  enum class Kind { Pull, Branch, ExternalTask, ExternalGroup };
+
+  Kind kind = Kind::Pull;
+  size_t dag = 0;
+  size_t task = 0;
+  Located<std::string> target;
+  std::string external_dag;
+  bool conditional = false;  // only some runs of the task's code reach it
+  bool is_literal = false;   // the target's span holds just the id, in quotes
+};
+
+// A task that chooses which of its children run.
+struct Branch {
+  size_t dag = 0;
+  size_t task = 0;
+  std::vector<std::vector<std::string>> outcomes;  // each set of ids that it may choose
+  bool may_choose_any_one = false;                 // it may also return a single id that is not known
+  bool complete = true;                            // it can return nothing else
+};
+
+struct Evidence {
+  Version version;
+  bool in_dag_folder = true;          // else it only looks like a DAG file
+  bool skipped_by_safe_mode = false;  // Airflow never imports it
+
+  std::vector<SyntaxError> syntax_errors;
+  std::vector<Refusal> refusals;
+  std::vector<ImportUse> imports;
+  std::vector<IoCall> io_calls;
+  std::vector<MovingDate> moving_dates;
+  std::vector<DagSource> sources;
+  std::vector<TaskReference> references;
+  std::vector<Branch> branches;
+};
+
+}  // namespace pipelint::airflow
