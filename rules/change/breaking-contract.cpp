@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "contracts/breaks.h"
 #include "rules/change/dbt_contracts.h"
+#include "rules/change/iceberg_types.h"
 #include "rules/rule.h"
 
 namespace pipelint::rules {
@@ -98,6 +99,7 @@ void check_avro_schemas(const contracts::Repository& base, const contracts::Repo
 void change_breaking_contract(const Context& context, Findings& findings) {
   if (context.base == nullptr) return;
   check_dbt_contracts(context, findings);
+  check_iceberg_types(context, findings);
   check_contract_files(*context.base->contracts, *context.pipeline.contracts, findings);
   check_avro_schemas(*context.base->contracts, *context.pipeline.contracts, findings);
 }

@@ -54,4 +54,11 @@ inline constexpr size_t kColumns = 10'000;
 // For the lineage of one query: comparing two names is one step, and copying a column sixteen.
 inline constexpr size_t kLineageSteps = 50'000'000;
 
+// Shell and SQL scripts: those inside one another, one shell script's commands and expanded variables,
+// and the steps taken to follow one Terraform module's references.
+inline constexpr size_t kScriptDepth = 8;
+inline constexpr size_t kScriptCommands = 1'000;
+inline constexpr size_t kScriptBytes = size_t{1} << 20;
+inline constexpr size_t kTerraformSteps = 1'000'000;
+
 }  // namespace pipelint::limits

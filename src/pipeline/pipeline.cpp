@@ -3,7 +3,9 @@
 #include "airflow/load.h"
 #include "contracts/load.h"
 #include "dbt/load.h"
+#include "pipeline/build_graph.h"
 #include "pipeline/contract_links.h"
+#include "pipeline/graph.h"
 
 namespace pipelint {
 
@@ -11,6 +13,11 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   Pipeline pipeline;
   pipeline.airflow = airflow::load(inputs, settings, scope);
   pipeline.dbt = dbt::load(inputs, settings, scope);
+  if (graph::reaches_beyond(inputs, settings, scope, pipeline)) {
+    pipeline.airflow = airflow::load(inputs, settings, Scope());
+    pipeline.dbt = dbt::load(inputs, settings, Scope());
+  }
+  pipeline.graph = graph::build_graph(inputs, settings, pipeline);
   pipeline.contracts = contracts::load(inputs, settings, scope, linked_contract_paths(*pipeline.dbt));
   return pipeline;
 }
@@ -28,6 +35,7 @@ std::vector<Unseen> collect_unseen(const Pipeline& pipeline) {
   add(airflow::collect_unseen(*pipeline.airflow));
   add(dbt::collect_unseen(*pipeline.dbt));
   add(pipeline.contracts->unseen);
+  add(pipeline.graph->unseen);
   return unseen;
 }
 

@@ -18,6 +18,9 @@ struct Repository;
 namespace pipelint::dbt {
 struct Repository;
 }
+namespace pipelint::graph {
+struct Graph;
+}
 
 namespace pipelint {
 
@@ -26,6 +29,7 @@ struct Pipeline {
   std::shared_ptr<const airflow::Repository> airflow;
   std::shared_ptr<const dbt::Repository> dbt;
   std::shared_ptr<const contracts::Repository> contracts;
+  std::shared_ptr<const graph::Graph> graph;  // it points into the models above
 };
 
 struct PipelineCounts {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/graph.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+
+// The Snowflake tables that have a clustering key, but for those of installed dbt packages.
+std::vector<const graph::Table*> clustered_tables(const Context& context);
+
+// A warning at the key.
+Finding finding_at_key(const graph::Table& table, std::string message, std::string help);
+
+// For advice that changes or removes the key: what else that takes. Empty, or it starts with "; ".
+std::string full_refresh_note(const graph::Table& table);
+
+// Keeps the first of the findings that share a place, as models do a folder's key.
+void keep_one_for_each_place(Findings& findings);
+
+}  // namespace pipelint::rules

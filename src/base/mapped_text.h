@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.h"
+
+namespace pipelint {
+
+// Text of one language that was taken out of a file in another, with the way back to its places.
+class MappedText {
+ public:
+  // Stands for a stretch of text that is not known.
+  static constexpr char kUnknown = '\x1a';
+
+  MappedText() = default;
+  MappedText(std::string_view text, Span span) { append(text, span); }
+  explicit MappedText(const SourceFile& file) : MappedText(file.text, file.span(0, file.text.size())) {}
+
+  // For the value of the expression at `span`. Words that are written there are found again, whatever
+  // quotes, escapes and substitutions lie between them. `file` may be null.
+  static MappedText aligned(std::string_view text, const SourceFile* file, Span span);
+
+  // Text as long as its span maps byte for byte; any other maps to the span as a whole.
+  void append(std::string_view text, Span span);
+  void append(const MappedText& other, size_t begin = 0, size_t end = std::string::npos);
+
+  const std::string& text() const { return text_; }
+  bool is_known() const { return text_.find(kUnknown) == std::string::npos; }
+  Span locate(size_t begin, size_t end) const;
+  Span span() const { return locate(0, text_.size()); }
+
+ private:
+  struct Piece {
+    size_t begin = 0;
+    size_t end = 0;
+    Span span;
+
+    Span locate(size_t from, size_t to) const;
+  };
+
+  size_t piece_at(size_t offset) const;
+
+  std::string text_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace pipelint

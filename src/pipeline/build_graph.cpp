@@ -1,0 +1,209 @@
+#include "pipeline/build_graph.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "dbt/load.h"
+#include "dbt/model.h"
+#include "pipeline/dbt_tables.h"
+#include "pipeline/links.h"
+#include "warehouse/dml_history.h"
+#include "workspace/discovery.h"
+
+namespace pipelint::graph {
+namespace {
+
+using warehouse::BusiestDay;
+
+// The SQL and Terraform files that are not dbt's.
+struct PlainFiles {
+  std::vector<std::string> paths;
+};
+
+std::shared_ptr<const PlainFiles> plain_files(Inputs& inputs, const Settings& settings) {
+  return inputs.unit<PlainFiles>("", [&](Inputs& own) {
+    Scope of_dbt{{}};
+    for (std::string& folder : dbt::resource_folders(own, settings)) of_dbt.paths.insert(std::move(folder));
+    PlainFiles files;
+    for (const std::string& path : discover(own, settings)->files) {
+      if (warehouse::may_define(path) && !of_dbt.covers(path)) files.paths.push_back(path);
+    }
+    return files;
+  });
+}
+
+// A template that a task runs is read with that task's params.
+warehouse::Files read_definitions(Inputs& inputs, const Settings& settings, const Work& work) {
+  std::unordered_set<FileId> templates;
+  bool known_snowflake = false;
+  for (const SqlWork& entry : work.sql) {
+    templates.insert(entry.file);
+    known_snowflake |= entry.script->shows_snowflake &&
+                       (entry.dialect == sql::Dialect::Snowflake || entry.dialect == sql::Dialect::Unknown);
+  }
+  std::vector<std::string> paths = plain_files(inputs, settings)->paths;
+  std::erase_if(paths, [&](const std::string& path) { return templates.contains(FileId(path)); });
+  return warehouse::read_files(inputs, paths, known_snowflake);
+}
+
+void add_other_names(const dbt::Repository& dbt, const std::vector<warehouse::Stream>& streams,
+                     Graph& graph) {
+  // What a source names is not a model that happens to share its last name.
+  size_t past_tables = graph.tables.size();
+  for (const auto& project : dbt.projects) {
+    for (const dbt::Source& source : project->sources) {
+      if (source.entry->properties.find("identifier") == nullptr &&
+          !graph.names.has_any_named(to_upper(source.name())))
+        continue;
+      const warehouse::ObjectName name = table_name(source);
+      const Table* namesake = find_table(graph, name, sql::Dialect::Unknown);
+      if (namesake != nullptr && namesake->node != nullptr && namesake->node->project == project.get() &&
+          namesake->name.schema != name.schema) {
+        graph.names.add(name, past_tables++);
+      }
+    }
+  }
+  for (const warehouse::Stream& stream : streams) {
+    if (const std::optional<size_t> number = graph.names.find(stream.table))
+      graph.names.add(stream.name, *number);
+  }
+}
+
+// Gives the routines that are left when all definitions have been applied.
+std::vector<warehouse::Routine> add_tables(const dbt::Repository& dbt, const warehouse::Files& files,
+                                           const Work& work, Graph& graph) {
+  std::vector<const dbt::Node*> nodes;
+  std::vector<warehouse::Table> built;
+  for (const auto& project : dbt.projects) {
+    for (const dbt::Node& node : project->nodes) {
+      if (!builds_table(node)) continue;
+      nodes.push_back(&node);
+      built.push_back(define_table(node, graph.unseen));
+    }
+  }
+  warehouse::CatalogBuilder builder(std::move(built));
+  warehouse::apply_files(files, builder);
+  for (const SqlWork& entry : work.sql) {
+    const bool is_snowflake = entry.dialect == sql::Dialect::Snowflake ||
+                              (entry.dialect == sql::Dialect::Unknown && files.sql_is_snowflake);
+    builder.apply(*entry.script, warehouse::Order::Loose, is_snowflake);
+  }
+  warehouse::Catalog catalog = std::move(builder).finish();
+  graph.tables.reserve(catalog.tables.size());
+  for (warehouse::Table& definition : catalog.tables) {
+    const size_t number = graph.tables.size();
+    Table& table = graph.tables.emplace_back(
+        Table{std::move(definition), number < nodes.size() ? nodes[number] : nullptr});
+    table.dialect = sql::dialect_named(table.node != nullptr ? table.node->project->adapter.name
+                                       : table.is_snowflake  ? "snowflake"
+                                                             : "");
+    if (table.node != nullptr && table.key) add_stated_rates(table, graph.unseen);
+    graph.names.add(table.name, number);
+  }
+  add_other_names(dbt, catalog.streams, graph);
+  return std::move(catalog.routines);
+}
+
+std::shared_ptr<const std::vector<BusiestDay>> read_history(Inputs& inputs,
+                                                            const Located<std::string>& path) {
+  return inputs.unit<std::vector<BusiestDay>>(path.value, [&](Inputs& own) {
+    if (const SourcePtr file = own.read(path.value)) return warehouse::parse_dml_history(*file);
+    const std::string message =
+        fmt::format("the export {} that `dml-history` names does not exist", path.value);
+    const SourcePtr settings = own.read(path.span.file.path());
+    throw settings ? error_at(*settings, path.span.begin, message) : UserError(message);
+  });
+}
+
+void add_measured_rate(Table& table, const BusiestDay& day) {
+  const auto hours = static_cast<double>(day.hours);
+  if (table.measured && table.measured->per_day >= hours) return;
+  table.measured = {hours,
+                    {day.span, fmt::format("written in {} of {}", count_of(day.hours, "hour"), day.date)}};
+  // What writes it lies outside the repository.
+  if (table.node == nullptr && table.writers.empty() &&
+      (day.rewrites || !warehouse::is_time_like(table.key->parts[0], table))) {
+    table.writers.push_back({day.rewrites ? WriteKind::Rewriting : WriteKind::Appending,
+                             day.rewrites ? "updates or deletes" : "inserts"});
+  }
+}
+
+void add_measured_rates(Inputs& inputs, const Settings& settings, Graph& graph) {
+  std::map<std::string, Located<std::string>> exports;
+  const auto declare = [&](const Options& options) {
+    if (options.snowflake_dml_history)
+      exports.emplace(options.snowflake_dml_history->value, *options.snowflake_dml_history);
+  };
+  declare(settings.options);
+  for (const Override& override : settings.overrides) declare(override.options);
+  for (const auto& [path, setting] : exports) {
+    const auto history = read_history(inputs, setting);
+    for (const BusiestDay& day : *history) {
+      Table* table = table_named(graph, day.table, sql::Dialect::Snowflake);
+      if (table == nullptr || !table->key) continue;
+      const auto own = settings.at(table->span.file.path()).snowflake_dml_history;
+      if (own && own->value == path) add_measured_rate(*table, day);
+    }
+  }
+}
+
+void add_unseen(const Work& work, Graph& graph) {
+  const auto add = [&](const std::vector<Unseen>& more) {
+    graph.unseen.insert(graph.unseen.end(), more.begin(), more.end());
+  };
+  if (graph.tables.empty()) return;
+  add(work.unseen);
+  for (const SqlWork& entry : work.sql) add(entry.script->unseen);
+}
+
+}  // namespace
+
+std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& settings, const Pipeline& pipeline) {
+  const std::shared_ptr<const Discovery> discovery = discover(inputs, settings);
+  DeployedFiles deployed(inputs, discovery->files);
+  Work work;
+  add_airflow_work(inputs, *pipeline.airflow, deployed, work);
+  if (!pipeline.dbt->projects.empty()) add_workflow_work(inputs, discovery->files, deployed, work);
+  add_settings_work(inputs, settings, *pipeline.dbt, work);
+  const warehouse::Files files = read_definitions(inputs, settings, work);
+
+  const auto graph = std::make_shared<Graph>();
+  graph->unseen = files.unseen;
+  const std::vector<warehouse::Routine> routines = add_tables(*pipeline.dbt, files, work, *graph);
+  link_dbt(*pipeline.dbt, std::move(work.dbt), *graph);
+  link_refreshes(routines, *graph);
+  link_dbt_history_reads(*graph);
+  link_sql(routines, work, files, *graph);
+  for (const SnapshotWork& read : work.snapshots) {
+    if (Table* table = table_named(*graph, read.table, sql::Dialect::Databricks))
+      table->history_reads.push_back({read.span, read.job});
+  }
+  add_measured_rates(inputs, settings, *graph);
+  add_unseen(work, *graph);
+  return graph;
+}
+
+bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline) {
+  if (scope.is_everything()) return false;
+  if (may_have_work(*pipeline.airflow)) return true;
+  for (const auto& project : pipeline.dbt->projects) {
+    if (std::any_of(project->nodes.begin(), project->nodes.end(), needs_schedules)) return true;
+  }
+  const auto is_wanted = [&](const std::string& path) { return scope.covers(path); };
+  const auto plain = plain_files(inputs, settings);
+  if (std::any_of(plain->paths.begin(), plain->paths.end(), is_wanted)) return true;
+  const auto discovery = discover(inputs, settings);
+  const auto& history = settings.options.snowflake_dml_history;
+  return std::any_of(discovery->files.begin(), discovery->files.end(), [&](const std::string& path) {
+    const bool may_schedule =
+        path.starts_with(".github/workflows/") || path.ends_with(".sh") || path.ends_with(".toml");
+    return (may_schedule || (history && path == history->value)) && is_wanted(path);
+  });
+}
+
+}  // namespace pipelint::graph

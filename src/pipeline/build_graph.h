@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "pipeline/pipeline.h"
+
+namespace pipelint::graph {
+
+// From the pipeline's models of Airflow and dbt, and the workspace's SQL, Terraform and workflow files.
+// Throws a UserError for a schedule or an export of the settings that is wrong.
+std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& settings, const Pipeline& pipeline);
+
+// Whether a finding with a place in the scope may turn on a DAG or a project that lies outside it.
+// `pipeline` holds what was loaded for the scope.
+bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline);
+
+}  // namespace pipelint::graph

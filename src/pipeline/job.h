@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "pipeline/rate.h"
+
+namespace pipelint::airflow {
+struct Dag;
+struct DagFile;
+struct Task;
+}  // namespace pipelint::airflow
+
+namespace pipelint::graph {
+
+// Something that is run again and again: an Airflow task, a Snowflake task, a workflow's step.
+struct Job {
+  std::string name;     // of what has the schedule: "DAG `orders`", "task `load`"
+  std::string subject;  // stable, for fingerprints: "orders.load"
+  Span span;
+  std::optional<Rate> rate;   // nothing when it is not known
+  std::vector<Label> places;  // from the job to its schedule
+
+  // For a job of Airflow. A Cosmos DAG or group has no task.
+  const airflow::DagFile* dag_file = nullptr;
+  const airflow::Dag* dag = nullptr;
+  const airflow::Task* task = nullptr;
+};
+
+using JobPtr = std::shared_ptr<const Job>;
+
+// Whether only one of the two can exist, whatever their DAG file's unknown conditions come to.
+bool are_alternatives(const Job& a, const Job& b);
+
+}  // namespace pipelint::graph

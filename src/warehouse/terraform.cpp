@@ -1,0 +1,201 @@
+#include "warehouse/terraform.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "warehouse/templates.h"
+#include "warehouse/terraform_values.h"
+
+namespace pipelint::warehouse {
+namespace {
+
+using terraform::Value;
+
+// Reads one instance of a resource into the module's result.
+class ResourceReader {
+ public:
+  ResourceReader(terraform::Module& module, const Value& instance, TerraformModule& result)
+      : module_(module), instance_(instance), block_(*instance.resource), result_(result) {}
+
+  void read() {
+    const std::string_view type =
+        std::string_view(block_.labels[0]).substr(std::string_view("snowflake_").size());
+    if (type == "table" || type == "external_table" || type == "hybrid_table" ||
+        type.starts_with("iceberg_table")) {
+      read_table(type);
+    } else if (type == "task") {
+      read_task();
+    } else if (type == "pipe") {
+      add_routine(Routine::Kind::Pipe, "copy_statement").timing =
+          Timing{Timing::Kind::Continuous, block_.span};
+    } else if (type == "dynamic_table") {
+      read_dynamic_table();
+    } else if (type == "view" || type == "materialized_view") {
+      add_routine(Routine::Kind::View, "statement");
+    } else if (type == "procedure_sql" ||
+               (type == "procedure" && equals_ignoring_case(text("language"), "sql"))) {
+      add_routine(Routine::Kind::Procedure, type == "procedure" ? "statement" : "procedure_definition");
+    } else if (type == "stream_on_table" || type == "stream") {
+      result_.catalog.streams.push_back(
+          {name(), name_from_text(text(type == "stream" ? "on_table" : "table"))});
+    } else if (type == "execute" || type == "unsafe_execute") {
+      result_.scripts.push_back(script("execute", {}));
+    } else if (const auto seconds = retention(); seconds && (type == "database" || type == "schema")) {
+      const ObjectName own = name();
+      result_.retentions.emplace_back(
+          type == "schema" ? ObjectName{own.database, own.name} : ObjectName{own.name}, *seconds);
+    }
+  }
+
+ private:
+  Value value(std::string_view name) const { return module_.attribute(instance_, block_, name); }
+
+  std::string text_in(const hcl::Block& block, std::string_view name) const {
+    const Value found = module_.attribute(instance_, block, name);
+    return found.kind == Value::Kind::Null ? "" : with_holes(found.as_text().text());
+  }
+
+  std::string text(std::string_view name) const { return text_in(block_, name); }
+
+  // The provider quotes names, so that they keep their case.
+  ObjectName name() const {
+    return {replace_all(text("database"), "\"", ""), replace_all(text("schema"), "\"", ""), text("name")};
+  }
+
+  static Span place(const hcl::Block& block, std::string_view name) {
+    const hcl::Attribute* attribute = block.attribute(name);
+    return attribute != nullptr ? attribute->span : block.span;
+  }
+
+  std::optional<Located<double>> retention() const {
+    constexpr std::string_view kName = "data_retention_time_in_days";
+    const std::optional<double> seconds = retention_seconds(kName, text(kName));
+    if (!seconds) return std::nullopt;
+    return Located<double>{*seconds, place(block_, kName)};
+  }
+
+  Script script(std::string_view attribute, const ObjectName& context) {
+    const Value sql = value(attribute);
+    if (sql.kind == Value::Kind::Unknown) {
+      result_.unseen.push_back({place(block_, attribute), "the SQL of this resource is not known"});
+    }
+    Script parsed = parse_script(expand_in_sql(sql.as_text(), {}), sql::Dialect::Snowflake, context);
+    result_.unseen.insert(result_.unseen.end(), parsed.unseen.begin(), parsed.unseen.end());
+    return parsed;
+  }
+
+  Routine& add_routine(Routine::Kind kind, std::string_view attribute) {
+    return result_.catalog.routines.emplace_back(
+        Routine{kind, name(), block_.span, script(attribute, name()).steps});
+  }
+
+  void read_table(std::string_view type) {
+    Table table{name(), block_.span};
+    table.kind = type == "hybrid_table"     ? TableKind::Hybrid
+                 : type == "external_table" ? TableKind::External
+                                            : TableKind::Table;
+    table.is_iceberg = type.starts_with("iceberg");
+    table.retention_seconds = retention();
+    read_columns(table);
+    const Value key = value("cluster_by");
+    std::vector<KeyPart> parts;
+    for (const Value& item : key.items) {
+      for (KeyPart& part : parse_key_parts(expand_in_sql(item.as_text(), {})))
+        parts.push_back(std::move(part));
+    }
+    if (!parts.empty()) table.key = ClusterKey{std::move(parts), place(block_, "cluster_by")};
+    if (key.kind == Value::Kind::Unknown) {
+      result_.unseen.push_back({place(block_, "cluster_by"), "the clustering key is not known"});
+    }
+    result_.catalog.tables.push_back(std::move(table));
+  }
+
+  void read_columns(Table& table) const {
+    table.columns_complete = block_.block("column") != nullptr && block_.block("dynamic") == nullptr;
+    for (const hcl::Block& inner : block_.blocks) {
+      if (inner.type != "column") continue;
+      const Value name = module_.attribute(instance_, inner, "name");
+      table.columns_complete &= name.as_text().is_known();
+      table.columns.push_back({{to_lower(name.text.text()), place(inner, "name")},
+                               {to_lower(text_in(inner, "type")), place(inner, "type")}});
+    }
+    const hcl::Block* primary = block_.block("primary_key");
+    const Value keys = primary != nullptr ? module_.attribute(instance_, *primary, "keys") : Value();
+    if (keys.items.size() != 1) return;
+    if (Column* column = table.find_column(to_lower(keys.items[0].text.text())))
+      column->unique = primary->span;
+  }
+
+  std::optional<Timing> task_timing() const {
+    if (block_.attribute("schedule") != nullptr)
+      return parse_schedule(text("schedule"), place(block_, "schedule"));
+    const hcl::Block* schedule = block_.block("schedule");
+    if (schedule == nullptr) return std::nullopt;
+    for (const hcl::Attribute& attribute : schedule->attributes) {
+      const std::string given = text_in(*schedule, attribute.name);
+      if (given.empty()) continue;
+      const bool is_cron = attribute.name == "using_cron";
+      return parse_schedule(is_cron ? "using cron " + given : given + " " + attribute.name, attribute.span);
+    }
+    return Timing{Timing::Kind::Unknown, schedule->span};
+  }
+
+  void read_task() {
+    Routine& task = add_routine(Routine::Kind::Task, "sql_statement");
+    task.timing = task_timing();
+    task.suspended = value("started").is("false") || value("enabled").is("false");
+    if (contains(to_lower(text("when")), "system$stream_has_data")) task.trigger = place(block_, "when");
+    for (const Value& before : value("after").items) {
+      task.after.push_back(name_from_text(before.as_text().text()).within(task.name));
+    }
+    if (const std::string root = text("finalize"); !root.empty()) task.after.push_back(name_from_text(root));
+  }
+
+  // Its `cluster_by` is read-only, so that a key can only come from an ALTER.
+  void read_dynamic_table() {
+    result_.catalog.tables.push_back({name(), block_.span, TableKind::Dynamic});
+    Routine& refresh = add_routine(Routine::Kind::DynamicTable, "query");
+    const hcl::Block* lag = block_.block("target_lag");
+    if (lag == nullptr) return;
+    const bool is_downstream = text_in(*lag, "downstream") == "true";
+    refresh.timing = parse_target_lag(is_downstream ? "downstream" : text_in(*lag, "maximum_duration"),
+                                      place(*lag, "maximum_duration"));
+  }
+
+  terraform::Module& module_;
+  const Value& instance_;
+  const hcl::Block& block_;
+  TerraformModule& result_;
+};
+
+TerraformModule read_module(Inputs& inputs, const std::vector<std::string>& paths) {
+  std::vector<SourcePtr> sources;
+  for (const std::string& path : paths) {
+    if (SourcePtr source = inputs.read(path)) sources.push_back(std::move(source));
+  }
+  TerraformModule result;
+  const auto is_about_snowflake = [](const SourcePtr& source) {
+    return contains(source->text, "snowflake_");
+  };
+  if (std::none_of(sources.begin(), sources.end(), is_about_snowflake)) return result;
+  std::vector<std::shared_ptr<const hcl::File>> files;
+  for (const SourcePtr& source : sources) {
+    files.push_back(std::make_shared<const hcl::File>(hcl::parse(*source)));
+    if (files.back()->unseen) result.unseen.push_back(*files.back()->unseen);
+  }
+  terraform::Module module(inputs, std::string(paths::parent(paths[0])), files);
+  for (const hcl::Block* resource : module.resources()) {
+    if (!resource->labels[0].starts_with("snowflake_")) continue;
+    for (const Value& instance : module.instances(*resource)) ResourceReader(module, instance, result).read();
+  }
+  result.included = module.included();
+  return result;
+}
+
+}  // namespace
+
+std::shared_ptr<const TerraformModule> read_terraform(Inputs& inputs, const std::vector<std::string>& paths) {
+  return inputs.unit<TerraformModule>(join(paths, "\n"),
+                                      [&](Inputs& own) { return read_module(own, paths); });
+}
+
+}  // namespace pipelint::warehouse

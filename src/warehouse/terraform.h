@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "warehouse/catalog.h"
+#include "workspace/inputs.h"
+
+namespace pipelint::warehouse {
+
+// The `snowflake_*` resources of one Terraform module.
+struct TerraformModule {
+  Catalog catalog;
+  std::vector<std::pair<ObjectName, Located<double>>> retentions;  // of databases and schemas
+  std::vector<Script> scripts;                                     // of `snowflake_execute`
+  std::vector<std::string> included;  // the files that `file` and `templatefile` read
+  std::vector<Unseen> unseen;
+};
+
+// A unit. `paths` are the .tf and .tfvars files of one folder.
+std::shared_ptr<const TerraformModule> read_terraform(Inputs& inputs, const std::vector<std::string>& paths);
+
+}  // namespace pipelint::warehouse
