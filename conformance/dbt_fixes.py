@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,7 +77,8 @@ def fix(pipelint: str, project: Path, with_notes: bool) -> Counter[Test]:
     findings = json.loads(run([*command, "--format", "json"], project))["findings"]
     run([*command, "--fix"], project)
     fixable = [finding for finding in findings if finding["rule"] in TEST_OF_RULE and finding["fixable"]]
-    return Counter(test for finding in fixable for test in promised_by(finding))
+    fixed = [finding for finding in fixable if with_notes or finding["severity"] != "note"]
+    return Counter(test for finding in fixed for test in promised_by(finding))
 
 
 def build(dbt: str, project: Path, new_tests: list[str]) -> bool:
@@ -97,7 +99,7 @@ def check(original: Path, options: argparse.Namespace) -> bool:
         after = parsed_tests(options.dbt, project)
         new_tests = sorted(after.keys() - before.keys())
         gained = Counter(after[test] for test in new_tests)
-        faults = {
+        faults: dict[str, Sequence[object]] = {
             "lost": sorted(before.keys() - after.keys()),
             "promised, not gained": sorted(promised - gained),
             "gained, not promised": sorted(gained - promised),

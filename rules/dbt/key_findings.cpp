@@ -21,12 +21,15 @@ std::string evidence_text(dbt::Key::Evidence evidence) {
 
 }  // namespace
 
+std::string subject_of_key(const dbt::Node& node, std::vector<std::string> columns) {
+  std::sort(columns.begin(), columns.end());
+  return dbt::subject_of(node) + "." + join(columns, "+");
+}
+
 Finding finding_on_columns(const dbt::Node& node, const std::vector<std::string>& columns,
                            Severity severity) {
-  std::vector<std::string> sorted = columns;
-  std::sort(sorted.begin(), sorted.end());
   Finding finding{.severity = severity,
-                  .subject = dbt::subject_of(node) + "." + join(sorted, "+"),
+                  .subject = subject_of_key(node, columns),
                   .span = dbt::column_span(node, columns.front()),
                   .also_in = dbt::files_of(node)};
   for (const std::string& column : columns) {

@@ -12,6 +12,8 @@ namespace pipelint::rules {
 // A finding about columns of a node, at the first of them, with the others as related places.
 Finding finding_on_columns(const dbt::Node& node, const std::vector<std::string>& columns, Severity severity);
 
+std::string subject_of_key(const dbt::Node& node, std::vector<std::string> columns);
+
 // "`order_id`", or "`shop_id` and `day`".
 std::string column_names(const dbt::Node& node, const std::vector<std::string>& columns);
 

@@ -20,7 +20,7 @@ struct Gap {
 };
 
 bool is_surrogate_key(const dbt::Node& node, std::string_view name) {
-  const sql::Column* column = node.columns ? node.columns->find(name) : nullptr;
+  const sql::Column* column = dbt::sql_column(node, name);
   return column != nullptr && column->surrogate_key;
 }
 
@@ -31,13 +31,13 @@ std::vector<Gap> find_gaps(const dbt::Node& node, const dbt::NodeKeys& found) {
     if (key.evidence == Evidence::OtherUniqueness) continue;
     Gap gap{&key};
     for (const std::string& column : key.columns) {
-      if (dbt::is_covered(found.checks, Check::Kind::NotNull, column) || is_surrogate_key(node, column))
-        continue;
+      if (dbt::is_covered(found.checks, Check::Kind::NotNull, column)) continue;
+      if (is_surrogate_key(node, column) || dbt::is_fixed_part(node, key, column)) continue;
       gap.columns.push_back(column);
       if (!dbt::is_covered(found.checks, Check::Kind::MostlyNotNull, column)) gap.is_strong = true;
     }
-    const bool parts_may_be_null =
-        key.evidence == Evidence::MergeKey && key.columns.size() > 1 && found.is_tested_unique(key);
+    const bool parts_may_be_null = key.evidence == Evidence::MergeKey && key.columns.size() > 1 &&
+                                   dbt::is_tested_unique(node, found, key);
     if (key.evidence == Evidence::Name || parts_may_be_null) gap.is_strong = false;
     gaps.push_back(std::move(gap));
   }
@@ -71,6 +71,8 @@ void add_idle_constraint(Finding& finding, const dbt::Node& node, const Gap& gap
 
 Finding report(const dbt::Node& node, const dbt::NodeKeys& found, const Gap& gap, dbt::TestFixes& fixes) {
   Finding finding = finding_on_columns(node, gap.columns, gap.is_strong ? Severity::Warning : Severity::Note);
+  finding.subject = subject_of_key(node, gap.key->columns);  // testing one part does not make the finding new
+
   const bool several = gap.columns.size() > 1;
   const std::string_view part = several ? " columns" : " column";
   finding.message =

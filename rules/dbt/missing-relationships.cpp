@@ -21,7 +21,9 @@ void add_evidence(Finding& finding, const dbt::ForeignKey& key) {
     return;
   }
   const std::string parent = dbt::display_name(*key.parent);
-  if (key.evidence == Evidence::Join) {
+  if (key.evidence == Evidence::FilteringJoin) {
+    finding.related.push_back({key.evidence_span, "joined to that key here, though only to choose rows"});
+  } else if (key.evidence_span) {
     finding.related.push_back({key.evidence_span, "joined to that key here"});
   } else if (key.common_source != nullptr) {
     finding.label = fmt::format("named for `{}`, which also comes from source `{}`", parent,
@@ -29,14 +31,18 @@ void add_evidence(Finding& finding, const dbt::ForeignKey& key) {
   } else {
     finding.label = fmt::format("named for `{}`, but they have no source in common", parent);
   }
-  if (key.parent_key_span)
-    finding.related.push_back({key.parent_key_span, fmt::format("the key of `{}`", parent)});
+  if (!key.parent_key_span) return;
+  const bool is_untested =
+      key.evidence == Evidence::JoinToUntestedKey || key.evidence == Evidence::NameOfUntestedId;
+  finding.related.push_back(
+      {key.parent_key_span,
+       fmt::format("the key of `{}`{}", parent, is_untested ? ", which has no plain `unique` test" : "")});
 }
 
 Finding report(const dbt::ForeignKey& key, dbt::TestFixes& fixes) {
   const dbt::Node& node = *key.node;
-  const bool is_weak = key.evidence == Evidence::Name || key.later_test;
-  Finding finding = finding_on_columns(node, {key.column}, is_weak ? Severity::Note : Severity::Warning);
+  Finding finding =
+      finding_on_columns(node, {key.column}, key.is_strong() ? Severity::Warning : Severity::Note);
   finding.message = fmt::format("foreign key {} of `{}` has no `relationships` test",
                                 column_names(node, {key.column}), dbt::display_name(node));
   finding.help = "add a `relationships` test, which finds rows whose parent is missing";

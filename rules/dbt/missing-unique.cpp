@@ -41,7 +41,7 @@ void dbt_missing_unique(const Context& context, Findings& findings) {
       const dbt::NodeKeys found = dbt::find_keys(node, other_checks);
       for (const dbt::Key& key : found.keys) {
         if (key.is_declared() && key.evidence != Evidence::MergeKey) continue;
-        if (!found.is_tested_unique(key)) findings.push_back(report(node, found, key, fixes));
+        if (!dbt::is_tested_unique(node, found, key)) findings.push_back(report(node, found, key, fixes));
       }
     }
   }

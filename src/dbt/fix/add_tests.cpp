@@ -11,7 +11,7 @@ namespace {
 
 bool needs_quotes(const Node& node, std::string_view column) {
   if (const ColumnEntry* entry = find_column_entry(node, column)) return entry->quote;
-  const sql::Column* found = node.columns ? node.columns->find(column) : nullptr;
+  const sql::Column* found = sql_column(node, column);
   return found != nullptr && found->quoted;
 }
 

@@ -57,16 +57,16 @@ std::optional<Fix> TestFixes::not_null(const Node& node, const std::vector<std::
   std::vector<NewTest> tests;
   tests.reserve(columns.size());
   for (const std::string& column : columns) tests.push_back({"not_null", column});
-  return habits().fix("add `not_null` to " + quoted_list(spellings(node, columns)), node, tests);
+  return habits().fix("Add `not_null` to " + quoted_list(spellings(node, columns)), node, tests);
 }
 
 std::optional<Fix> TestFixes::unique(const Node& node, const std::vector<std::string>& columns) {
   const std::string names = quoted_list(spellings(node, columns));
-  if (columns.size() == 1) return habits().fix("add `unique` to " + names, node, {{"unique", columns[0]}});
+  if (columns.size() == 1) return habits().fix("Add `unique` to " + names, node, {{"unique", columns[0]}});
   if (!has_dbt_utils(project_)) return std::nullopt;
   Draft list = keyed("combination_of_columns", Draft::list({}));
   for (const std::string& column : columns) list.parts.push_back(Draft::scalar(column_in_sql(node, column)));
-  return habits().fix("add `dbt_utils.unique_combination_of_columns` over " + names, node,
+  return habits().fix("Add `dbt_utils.unique_combination_of_columns` over " + names, node,
                       {{"dbt_utils.unique_combination_of_columns", "", {list}}});
 }
 
@@ -77,7 +77,7 @@ std::optional<Fix> TestFixes::relationships(const Node& node, const std::string&
                      column,
                      {keyed("to", Draft::scalar(ref_to(parent))),
                       keyed("field", Draft::scalar(column_in_sql(parent, parent_column)))}};
-  return habits().fix(fmt::format("add `relationships` from `{}` to `{}`", column_spelling(node, column),
+  return habits().fix(fmt::format("Add `relationships` from `{}` to `{}`", column_spelling(node, column),
                                   display_name(parent)),
                       node, {test});
 }

@@ -37,6 +37,30 @@ const sql::Column* output_of(const sql::Lineage& lineage, const sql::JoinSide& s
   return nullptr;
 }
 
+// In a `licenses` with both `id` and `license_id`, other models' `license_id` means the latter.
+bool differs_from_id(const Node& node, std::string_view name) {
+  const sql::Column* named = sql_column(node, name);
+  const sql::Column* id = sql_column(node, "id");
+  return named != nullptr && (id == nullptr || named->copy_of() == nullptr || named->origins != id->origins);
+}
+
+// A value that is read as it is from a source cannot be a key that the project makes by hashing.
+bool is_raw_value_against_hash(const TrailPoint& column, const Parent& parent) {
+  const sql::Column* key = sql_column(*parent.node, parent.column);
+  const sql::Column* origin = sql_column(*column.root->node, column.root->column);
+  if (key == nullptr || !key->surrogate_key) return false;
+  return origin == nullptr || (!origin->surrogate_key &&
+                               std::all_of(origin->origins.begin(), origin->origins.end(), is_passed_on));
+}
+
+bool takes_a_column_from(const sql::Lineage& lineage, sql::RelationIndex relation) {
+  return !lineage.complete() ||
+         std::any_of(lineage.columns.begin(), lineage.columns.end(), [&](const sql::Column& column) {
+           const auto is_from_it = [&](const sql::Origin& origin) { return origin.relation == relation; };
+           return std::any_of(column.origins.begin(), column.origins.end(), is_from_it);
+         });
+}
+
 class Finder {
  public:
   Finder(const Project& project, const OtherChecks& other_checks)
@@ -59,7 +83,21 @@ class Finder {
  private:
   const Key* declared_key(const Node& node, std::string_view column) const {
     const Key* key = keys_[node.index].key_on(column);
-    return key != nullptr && key->is_declared() && node.is_enabled() ? key : nullptr;
+    return key != nullptr && key->is_declared() && node.is_enabled() && !node.is_broken ? key : nullptr;
+  }
+
+  bool is_primary_key(const Parent& parent) const {
+    const NodeKeys& found = keys_[parent.node->index];
+    const auto is_primary = [&](const Key& key) {
+      return key.is(parent.column) && (key.evidence == Key::Evidence::UniqueTest ||
+                                       key.evidence == Key::Evidence::PrimaryKeyConstraint);
+    };
+    const auto tests_primary = [&](const Check& check) {
+      return check.test != nullptr && check.test->entry->name == "primary_key" &&
+             check.covers(Check::Kind::Unique, parent.column);
+    };
+    return std::any_of(found.keys.begin(), found.keys.end(), is_primary) ||
+           std::any_of(found.checks.begin(), found.checks.end(), tests_primary);
   }
 
   const TrailPoint* root_of(const Parent& parent) { return trails_.at(*parent.node, parent.column).root; }
@@ -72,7 +110,9 @@ class Finder {
       if (!node->is_latest_version || keys_[node->index].keys.empty()) continue;
       for (const std::string& name : entity_id_names(node->name)) {
         const std::string column = declared_key(*node, name) != nullptr ? name : "id";
-        if (declared_key(*node, column) != nullptr) members[name].push_back({node, column});
+        if (declared_key(*node, column) == nullptr || (column == "id" && differs_from_id(*node, name)))
+          continue;
+        members[name].push_back({node, column});
       }
     }
     for (const auto& [name, models] : members) {
@@ -107,12 +147,13 @@ class Finder {
   void add_joins(const Node& node) {
     if (!node.columns) return;
     for (const sql::Join& join : node.columns->lineage->joins) {
-      add_join(node, join.left, join.right, join.span);
-      add_join(node, join.right, join.left, join.span);
+      add_join(node, join.left, join.right, join);
+      add_join(node, join.right, join.left, join);
     }
   }
 
-  void add_join(const Node& node, const sql::JoinSide& own, const sql::JoinSide& other, Span span) {
+  void add_join(const Node& node, const sql::JoinSide& own, const sql::JoinSide& other,
+                const sql::Join& join) {
     const Node* joined = node.columns->upstream[other.relation];
     if (joined == nullptr || joined == &node || joined->project != &project_) return;
     if (declared_key(*joined, other.column) == nullptr) return;
@@ -124,7 +165,13 @@ class Finder {
            declared_key(*key->copies_of[0]->node, key->copies_of[0]->column) != nullptr) {
       key = key->copies_of[0];
     }
-    add(node, column->name, {key->node, std::string(key->column)}, Evidence::Join, span);
+    const Parent parent{key->node, std::string(key->column)};
+    const bool is_tested = is_primary_key(parent) || is_primary_key({joined, other.column});
+    const bool only_filters = join.is_inner &&
+                              trails_.at(node, column->name).first == &trails_.at(node, column->name) &&
+                              !takes_a_column_from(*node.columns->lineage, other.relation);
+    const Evidence evidence = only_filters ? Evidence::FilteringJoin : Evidence::Join;
+    add(node, column->name, parent, is_tested ? evidence : Evidence::JoinToUntestedKey, join.span);
   }
 
   void add_names(const Node& node) {
@@ -138,6 +185,7 @@ class Finder {
     if (!column.ends_with("_id")) return;
     const auto entity = entities_.find(column);
     if (entity == entities_.end() || has_item(entity_id_names(node.name), column)) return;
+    if (is_raw_value_against_hash(trails_.at(node, column), entity->second)) return;
     add(node, column, entity->second, Evidence::Name, {});
   }
 
@@ -162,7 +210,10 @@ class Finder {
     key.seen_in = &node;
     key.seen_as = column;
     if (evidence == Evidence::Name) key.common_source = descent_.common_source(*first->node, *parent.node);
-    if (key.common_source != nullptr) key.evidence = Evidence::NameAndSource;
+    if (key.common_source != nullptr) {
+      const bool is_doubtful = parent.column == "id" && !is_primary_key(parent);
+      key.evidence = is_doubtful ? Evidence::NameOfUntestedId : Evidence::NameAndSource;
+    }
     const auto [place, is_new] = places_.emplace(first, found_.size());
     if (is_new) found_.emplace_back();
     if (is_new || key.evidence < found_[place->second].evidence)

@@ -11,7 +11,15 @@ namespace pipelint::dbt {
 // that has it.
 struct ForeignKey {
   // Strongest first.
-  enum class Evidence : uint8_t { Constraint, Join, NameAndSource, Name };
+  enum class Evidence : uint8_t {
+    Constraint,
+    Join,
+    NameAndSource,
+    FilteringJoin,      // an inner join that takes nothing from the parent, so that no orphan can get through
+    JoinToUntestedKey,  // the parent may be a side table that has rows for only some values
+    NameOfUntestedId,   // an `id` that nothing tests need not be what the column holds
+    Name,
+  };
 
   const Node* node = nullptr;
   std::string column;  // in lower case
@@ -22,7 +30,7 @@ struct ForeignKey {
 
   Evidence evidence = Evidence::Name;
   Span evidence_span;                     // the constraint or the join
-  const Source* common_source = nullptr;  // for NameAndSource
+  const Source* common_source = nullptr;  // for the evidence of a name
 
   // Where the evidence is: the column itself, or a copy of it downstream.
   const Node* seen_in = nullptr;
@@ -30,6 +38,8 @@ struct ForeignKey {
 
   Span later_test;     // a relationships test on a copy downstream
   Span disabled_test;  // a relationships test of its own that does not run
+
+  bool is_strong() const { return evidence <= Evidence::NameAndSource && !later_test; }
 };
 
 // In build order.

@@ -9,10 +9,6 @@ namespace {
 
 using Evidence = Key::Evidence;
 
-const sql::Column* sql_column(const Node& node, std::string_view name) {
-  return node.columns ? node.columns->find(name) : nullptr;
-}
-
 // Each of the three gives whether a key is, or may be, declared that way, even one that names no column.
 bool add_tested_keys(NodeKeys& found) {
   bool declared = false;
@@ -80,6 +76,23 @@ bool has_own_uniqueness_test(const Node& node) {
   });
 }
 
+// `supplies` has several rows for a `supply_id` if it takes that from a model whose tested key it also passes
+// on.
+bool comes_with_another_key(const Node& node, const sql::Column& column) {
+  const sql::Origin* origin = column.copy_of();
+  const Node* parent = origin != nullptr ? node.columns->upstream[origin->relation] : nullptr;
+  if (parent == nullptr) return false;
+  NodeKeys upstream;
+  add_test_checks(parent->tests, upstream.checks);
+  add_tested_keys(upstream);
+  if (upstream.key_on(origin->column) != nullptr) return false;
+  return std::any_of(node.columns->list().begin(), node.columns->list().end(), [&](const sql::Column& other) {
+    const sql::Origin* copied = other.copy_of();
+    return copied != nullptr && copied->relation == origin->relation &&
+           upstream.key_on(copied->column) != nullptr;
+  });
+}
+
 std::optional<Key> key_by_name(const Node& node) {
   std::vector<std::string> names = entity_id_names(node.name);
   for (const std::string& name : names) {
@@ -91,15 +104,11 @@ std::optional<Key> key_by_name(const Node& node) {
   for (const std::string& name : names) {
     const bool documented =
         find_column_entry(node, name) != nullptr && !(node.columns && node.columns->lacks(name));
-    if (documented || sql_column(node, name) != nullptr)
+    const sql::Column* column = sql_column(node, name);
+    if (column != nullptr ? !comes_with_another_key(node, *column) : documented)
       return Key{Evidence::Name, {name}, column_span(node, name)};
   }
   return std::nullopt;
-}
-
-bool is_subset(const std::vector<std::string>& part, const std::vector<std::string>& whole) {
-  return std::all_of(part.begin(), part.end(),
-                     [&](const std::string& name) { return has_item(whole, name); });
 }
 
 }  // namespace
@@ -109,12 +118,24 @@ const Key* NodeKeys::key_on(std::string_view column) const {
   return found != keys.end() ? &*found : nullptr;
 }
 
-bool NodeKeys::is_tested_unique(const Key& key) const {
-  return std::any_of(checks.begin(), checks.end(), [&](const Check& check) {
+bool is_tested_unique(const Node& node, const NodeKeys& found, const Key& key) {
+  const auto adds_nothing = [&](const std::string& column) {
+    return has_item(key.columns, column) || is_fixed_part(node, key, column);
+  };
+  return std::any_of(found.checks.begin(), found.checks.end(), [&](const Check& check) {
     if (check.kind != Check::Kind::Unique || check.enabled == Enabled::No) return false;
-    return check.on_expression ? is_subset(key.columns, check.columns)
-                               : is_subset(check.columns, key.columns);
+    if (!check.on_expression) return std::all_of(check.columns.begin(), check.columns.end(), adds_nothing);
+    return std::all_of(key.columns.begin(), key.columns.end(),
+                       [&](const std::string& column) { return has_item(check.columns, column); });
   });
+}
+
+bool is_fixed_part(const Node& node, const Key& key, std::string_view column) {
+  const auto is_literal = [&](std::string_view name) {
+    const sql::Column* found = sql_column(node, name);
+    return found != nullptr && found->constant && found->never_null;
+  };
+  return is_literal(column) && !std::all_of(key.columns.begin(), key.columns.end(), is_literal);
 }
 
 NodeKeys find_keys(const Node& node, const OtherChecks& other_checks) {
@@ -143,6 +164,10 @@ bool needs_key_tests(const Node& node) {
   if (node.kind != NodeKind::Model && node.kind != NodeKind::Snapshot) return false;
   if (!node.is_own || node.is_ignored || node.is_broken || !node.is_enabled()) return false;
   return node.properties_complete && materialization(node) != "ephemeral";
+}
+
+const sql::Column* sql_column(const Node& node, std::string_view name) {
+  return node.columns ? node.columns->find(name) : nullptr;
 }
 
 Span column_span(const Node& node, std::string_view column) {

@@ -7,6 +7,10 @@
 
 #include "dbt/keys/checks.h"
 
+namespace pipelint::sql {
+struct Column;
+}
+
 // Which columns identify a model's rows, on what evidence, and which tests guard them.
 namespace pipelint::dbt {
 
@@ -36,9 +40,6 @@ struct NodeKeys {
 
   // The strongest key that is this column alone, or null.
   const Key* key_on(std::string_view column) const;
-
-  // Whether some check holds only if the key is unique.
-  bool is_tested_unique(const Key& key) const;
 };
 
 // Adds the checks that tools other than dbt make on a node.
@@ -46,8 +47,18 @@ using OtherChecks = std::function<void(const Node&, std::vector<Check>&)>;
 
 NodeKeys find_keys(const Node& node, const OtherChecks& other_checks = nullptr);
 
+// Whether some check holds only if the key is unique.
+bool is_tested_unique(const Node& node, const NodeKeys& found, const Key& key);
+
+// A literal beside real columns, as `'eu' as region` in a composite key: it is never null, and tells no rows
+// apart.
+bool is_fixed_part(const Node& node, const Key& key, std::string_view column);
+
 // Whether the project builds the node as a relation, and all of its tests are known.
 bool needs_key_tests(const Node& node);
+
+// The output column of that name, or null.
+const sql::Column* sql_column(const Node& node, std::string_view name);
 
 // The column's YAML entry, else its select item, else the `*` that may bring it, else the node.
 Span column_span(const Node& node, std::string_view column);

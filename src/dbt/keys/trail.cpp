@@ -13,7 +13,7 @@ bool has_relationships_test(const Source& source, std::string_view column) {
 }
 
 bool has_column(const Node& node, std::string_view column) {
-  if (!node.columns) return false;
+  if (!node.columns || node.is_broken) return node.is_broken;
   if (node.columns->find(column) != nullptr) return true;
   return !node.columns->complete() && find_column_entry(node, column) != nullptr;
 }
@@ -54,9 +54,9 @@ TrailPoint& Trails::at(const Node& node, std::string_view column) {
 void Trails::link(Slot& own) {
   TrailPoint& point = own.point;
   const Node& node = *point.node;
-  const sql::Column* column = node.columns ? node.columns->find(point.column) : nullptr;
+  const sql::Column* column = sql_column(node, point.column);
   const NodeKeys& keys = keys_[node.index];
-  point.settled = !node.properties_complete || (column != nullptr && column->constant) ||
+  point.settled = !node.properties_complete || node.is_broken || (column != nullptr && column->constant) ||
                   keys.key_on(point.column) != nullptr ||
                   is_covered(keys.checks, Check::Kind::Relationships, point.column);
   if (column != nullptr && column->traced) {

@@ -17,7 +17,7 @@ struct TrailPoint {
   std::string_view column;
   std::vector<TrailPoint*> copies_of;  // several for a union
 
-  // It needs no relationships test: here or upstream it is tested, a model's own key, or a constant.
+  // It needs no relationships test: here or upstream it is tested, a model's own key, a constant, or unknown.
   bool settled = false;
 
   TrailPoint* previous = nullptr;     // the first of `copies_of` that is not settled
