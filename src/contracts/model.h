@@ -38,7 +38,8 @@ struct Contract {
   Located<std::string> version;  // empty when it has none
   std::string status;            // in lower case
   Located<std::string> team;     // the team's name, or its owner's or first member's
-  std::vector<Field> tables;     // a JSON Schema has one
+  std::string domain;
+  std::vector<Field> tables;  // a JSON Schema has one
 };
 
 struct AvroField {

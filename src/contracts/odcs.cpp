@@ -54,7 +54,8 @@ void read_odcs(const yaml::Node& document, Repository& found) {
                     .id = located_text(document["id"]),
                     .version = located_text(document["version"]),
                     .status = to_lower(document["status"].text),
-                    .team = read_team(document["team"])};
+                    .team = read_team(document["team"]),
+                    .domain = std::string(document["domain"].text)};
   for (const yaml::Node* entry : document["schema"].items) {
     Field table = read_field(*entry);
     table.physical_type = {};  // "table" or "view": no concern of a reader's

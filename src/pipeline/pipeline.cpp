@@ -4,6 +4,7 @@
 #include "contracts/load.h"
 #include "dbt/load.h"
 #include "pipeline/build_graph.h"
+#include "pipeline/code_owners.h"
 #include "pipeline/contract_links.h"
 #include "pipeline/graph.h"
 
@@ -19,6 +20,7 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   }
   pipeline.graph = graph::build_graph(inputs, settings, pipeline);
   pipeline.contracts = contracts::load(inputs, settings, scope, linked_contract_paths(*pipeline.dbt));
+  pipeline.code_owners = load_code_owners(inputs);
   return pipeline;
 }
 

@@ -24,10 +24,13 @@ struct Graph;
 
 namespace pipelint {
 
+struct CodeOwners;
+
 // Everything that is known about a workspace. No pointer is null.
 struct Pipeline {
   std::shared_ptr<const airflow::Repository> airflow;
   std::shared_ptr<const dbt::Repository> dbt;
+  std::shared_ptr<const CodeOwners> code_owners;
   std::shared_ptr<const contracts::Repository> contracts;
   std::shared_ptr<const graph::Graph> graph;  // it points into the models above
 };

@@ -1,4 +1,5 @@
 #include "base/json_writer.h"
+#include "pipeline/owner_map.h"
 #include "report/report.h"
 
 namespace pipelint::report {
@@ -11,14 +12,22 @@ void write_place(JsonWriter& json, Span span, const Report& report, Places& plac
   json.key("end_line").number(range.end.line).key("end_column").number(range.end.column);
 }
 
-void write_finding(JsonWriter& json, const Finding& finding, const Report& report, Places& places) {
+void write_owner(JsonWriter& json, const Owner& owner) {
+  owner.team.empty() ? json.key("owner").null() : json.key("owner").string(owner.team);
+  owner.domain.empty() ? json.key("domain").null() : json.key("domain").string(owner.domain);
+}
+
+void write_finding(JsonWriter& json, const Finding& finding, const Report& report, Places& places,
+                   const OwnerMap& owners) {
   json.begin_object();
   json.key("rule").string(finding.rule).key("severity").string(severity_name(finding.severity));
   json.key("message").string(finding.message).key("help").string(finding.help);
   write_place(json, finding.span, report, places);
+  write_owner(json, owners.of(finding));
   json.key("related").begin_array();
   for (const Label& label : finding.related) {
     write_place(json.begin_object(), label.span, report, places);
+    write_owner(json, owners.at(label.span));
     json.key("message").string(label.message).end_object();
   }
   json.end_array();
@@ -47,9 +56,11 @@ void write_summary(JsonWriter& json, const Report& report) {
 
 std::string render_json(const Report& report) {
   Places places(report.analysis);
+  const OwnerMap owners(report.analysis.pipeline);
   JsonWriter json;
   json.begin_object().key("version").number(1).key("findings").begin_array();
-  for (const Finding& finding : report.analysis.findings) write_finding(json, finding, report, places);
+  for (const Finding& finding : report.analysis.findings)
+    write_finding(json, finding, report, places, owners);
   json.end_array().key("unseen").begin_array();
   for (const Unseen& place : report.analysis.unseen) {
     json.begin_object().key("path").string(report.folders.from_current(place.span.file));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "pipeline/owner_map.h"
 #include "report/excerpt.h"
 #include "report/report.h"
 #include "report/summary.h"
@@ -37,6 +38,7 @@ std::string footer(const Report& report, Places& places) {
 std::string render_text(const Report& report) {
   const Painter painter{report.color};
   Places places(report.analysis);
+  const OwnerMap owners(report.analysis.pipeline);
   std::string text;
   for (const Finding* finding : report.listed()) {
     const Excerpt excerpt = render_excerpt(*finding, places, report.folders, painter);
@@ -45,6 +47,10 @@ std::string render_text(const Report& report) {
                           printable(advice));
     };
     text += headline(*finding, painter) + "\n" + excerpt.text;
+    if (const std::vector<std::string> teams = owners.teams_of(*finding); teams.size() > 1) {
+      add_advice("teams:", fmt::format("{} owns this, and it involves {}", teams.front(),
+                                       join({teams.begin() + 1, teams.end()}, ", ")));
+    }
     if (!finding->help.empty()) add_advice("help:", finding->help);
     if (finding->fix) add_advice("fix:", finding->fix->title);
     text += "\n";

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "base/text.h"
+#include "dbt/model.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules {
+namespace {
+
+constexpr size_t kDateLength = 10;
+
+std::string today() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  gmtime_r(&now, &parts);
+  return fmt::format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+}
+
+// A version does not inherit its model's date.
+const dbt::Value* deprecation_date(const dbt::Node& node) {
+  const dbt::Entry* entry = node.version_entry != nullptr ? node.version_entry : node.entry;
+  const dbt::Value* date = entry != nullptr ? entry->properties.find("deprecation_date") : nullptr;
+  const bool is_date = date != nullptr && date->text.size() >= kDateLength && is_digit(date->text[0]) &&
+                       date->text[4] == '-' && date->text[7] == '-';
+  return is_date ? date : nullptr;
+}
+
+// The day itself is left to it, whatever its hour and zone.
+bool has_expired(const dbt::Node& node, const std::string& now) {
+  const dbt::Value* date = deprecation_date(node);
+  return date != nullptr && date->text.substr(0, kDateLength) < now;
+}
+
+Finding report(const dbt::Node& reader, const dbt::Ref& ref) {
+  const dbt::Node& target = *ref.node;
+  const dbt::Value& date = *deprecation_date(target);
+  const dbt::Node* latest = dbt::find_node(*target.project, target.name);
+  return {
+      .subject = dbt::subject_of(reader) + ":" + dbt::subject_of(target),
+      .message = fmt::format("`{}` reads `{}`, which was deprecated on {}", dbt::display_name(reader),
+                             dbt::display_name(target), date.text.substr(0, kDateLength)),
+      .span = ref.call->span,
+      .related = {{date.span, "its owner may remove it from this date"}},
+      .help = latest != nullptr && latest != &target
+                  ? fmt::format("move to the latest version, {}", latest->version)
+                  : "ask its owner what replaces it",
+      .also_in = dbt::files_of(reader),
+  };
+}
+
+}  // namespace
+
+void mesh_deprecated_version(const Context& context, Findings& findings) {
+  const std::string now = today();
+  for (const auto& project : context.pipeline.dbt->projects) {
+    for (const dbt::Node& node : project->nodes) {
+      if (!node.is_own || !node.is_enabled() || node.kind == dbt::NodeKind::SingularTest ||
+          has_expired(node, now))
+        continue;
+      std::vector<const dbt::Node*> reported;
+      for (dbt::Ref ref : node.refs) {
+        if (ref.state == dbt::RefState::OtherProject)
+          ref = dbt::find_in_other_project(*context.pipeline.dbt, *ref.call);
+        if (ref.state != dbt::RefState::Found || ref.node == nullptr ||
+            ref.call->reach == dbt::Reach::UnknownCondition)
+          continue;
+        if (!has_expired(*ref.node, now) || has_item(reported, ref.node)) continue;
+        reported.push_back(ref.node);
+        findings.push_back(report(node, ref));
+      }
+    }
+  }
+}
+
+}  // namespace pipelint::rules

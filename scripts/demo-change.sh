@@ -1,0 +1,16 @@
+#!/bin/sh
+# In a throw-away copy of the demo, one team renames a column that another team reads.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+cp -R "$root/fixtures/demo/." "$copy"
+cd "$copy"
+git init --quiet
+git add .
+git -c user.name=demo -c user.email=demo@example.invalid -c commit.gpgsign=false commit --quiet --no-verify --message demo
+
+model=analytics/models/orders/fct_orders.sql
+git show "HEAD:$model" | sed 's/orders\.total,/orders.total as order_total,/' > "$model"
+printf '\nNow the Orders team renames a column of fct_orders, and runs: pipelint check --base HEAD\n\n'
+"${PIPELINT:-$root/build/pipelint}" check --base HEAD --fail-on never
