@@ -15,7 +15,6 @@ endfunction()
 
 # rules/<family>/<name>.md makes a rule, whose function is rules::<family>_<name>.
 file(GLOB manuals CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/rules rules/*/*.md)
-list(FILTER manuals EXCLUDE REGEX "^policies/")
 set(declarations "")
 set(rows "")
 foreach(manual IN LISTS manuals)
@@ -36,12 +35,13 @@ ${rows}  return rules;
 }
 ")
 
-# Every file in a `data` folder under src is compiled in, for embedded_file().
-file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
-list(FILTER data_files INCLUDE REGEX "/data/")
+# Every file in a `data` folder under src, and each example policy, is compiled in for embedded_file().
+file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/* rules/policies/*.yml)
+list(FILTER data_files INCLUDE REGEX "/data/|^rules/")
 set(rows "")
-foreach(name IN LISTS data_files)
-  read_as_literal(${PROJECT_SOURCE_DIR}/src/${name} text)
+foreach(path IN LISTS data_files)
+  read_as_literal(${PROJECT_SOURCE_DIR}/${path} text)
+  string(REGEX REPLACE "^src/" "" name ${path})
   string(APPEND rows "  files.push_back({\"${name}\", ${text}});\n")
 endforeach()
 write_if_changed(${generated}/embedded.cpp "#include \"base/embedded.h\"

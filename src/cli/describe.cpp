@@ -8,9 +8,22 @@
 
 // The commands that only describe: explain, rules and inspect.
 namespace pipelint::cli {
+namespace {
+
+// The manuals must stay at hand while the settings are wrong.
+std::vector<rules::Rule> available_rules(const Arguments& arguments) {
+  try {
+    return load_rules(prepare(arguments).request);
+  } catch (const UserError& error) {
+    tell(std::string("policies are left out: ") + error.what());
+    return rules::built_in_rules();
+  }
+}
+
+}  // namespace
 
 int run_explain(const Arguments& arguments) {
-  const std::vector<rules::Rule> all = rules::built_in_rules();
+  const std::vector<rules::Rule> all = available_rules(arguments);
   const report::Painter painter{wants_color(arguments)};
   std::vector<rules::Rule> named = all;
   std::erase_if(named, [&](const rules::Rule& rule) { return !names_rule(arguments.rule, rule.name); });
@@ -21,7 +34,7 @@ int run_explain(const Arguments& arguments) {
 }
 
 int run_rules(const Arguments& arguments) {
-  emit(arguments, report::render_rule_list(rules::built_in_rules(), {wants_color(arguments)}));
+  emit(arguments, report::render_rule_list(available_rules(arguments), {wants_color(arguments)}));
   return kClean;
 }
 

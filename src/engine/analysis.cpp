@@ -6,17 +6,23 @@
 #include <tuple>
 
 #include "base/error.h"
-#include "base/path.h"
 #include "engine/baseline.h"
 #include "engine/compare.h"
 #include "engine/rule_selection.h"
 #include "engine/run_rules.h"
+#include "rules/policy/load.h"
 #include "workspace/discovery.h"
 #include "workspace/settings_files.h"
 #include "workspace/snapshot.h"
 
 namespace pipelint {
 namespace {
+
+std::vector<rules::Rule> all_rules(Inputs& inputs, const Settings& settings) {
+  std::vector<rules::Rule> all = rules::built_in_rules();
+  for (rules::Rule& rule : rules::load_policies(inputs, settings)) all.push_back(std::move(rule));
+  return all;
+}
 
 void load_models(Analysis& analysis, Snapshot& snapshot, const Scope& scope) {
   Inputs inputs = snapshot.inputs();
@@ -25,20 +31,11 @@ void load_models(Analysis& analysis, Snapshot& snapshot, const Scope& scope) {
   snapshot.finish();
 }
 
-// What now lies in a new folder may have come from anywhere.
-Scope scope_in_base(const Scope& scope, const Snapshot& base) {
-  const bool moved = std::any_of(scope.paths.begin(), scope.paths.end(), [&](const std::string& path) {
-    return base.kind(FileId(path)) == EntryKind::Missing &&
-           (paths::parent(path).empty() || base.kind(FileId(paths::parent(path))) == EntryKind::Missing);
-  });
-  return moved ? Scope() : scope;
-}
-
 // The base is judged by today's settings, so that turning a rule on makes no old finding new.
 Analysis analyze_base(const Request& request, const Analysis& now) {
   const auto snapshot = std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled);
   Analysis before{snapshot, now.settings, now.rules};
-  load_models(before, *snapshot, scope_in_base(request.scope, *snapshot));
+  load_models(before, *snapshot, Scope());
   before.findings = run_rules(request, before).findings;
   return before;
 }
@@ -105,14 +102,22 @@ std::vector<Unseen> unseen_in_scope(const Analysis& analysis, const Scope& scope
 
 SourcePtr Analysis::source(FileId file) const { return snapshot->read(file); }
 
+std::vector<rules::Rule> load_rules(const Request& request) {
+  Snapshot snapshot(request.tree);
+  Inputs inputs = snapshot.inputs();
+  return all_rules(inputs, *load_settings(inputs, request.config, request.scope));
+}
+
 Analysis load_workspace(const Request& request, const Analysis* previous) {
   const auto snapshot = std::make_shared<Snapshot>(
       request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled);
   Inputs inputs = snapshot->inputs();
-  Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope), rules::built_in_rules()};
+  Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope)};
+  analysis.rules = all_rules(inputs, *analysis.settings);
   if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
   validate_rule_names(request, analysis);
-  load_models(analysis, *snapshot, request.scope);
+  // A change may move a file from anywhere, and break a reader anywhere.
+  load_models(analysis, *snapshot, request.base ? Scope() : request.scope);
   analysis.files_read = snapshot->files_read().size();
   return analysis;
 }

@@ -60,6 +60,9 @@ struct Analysis {
 // Call it on a worker's stack (base/parallel.h).
 Analysis analyze(const Request& request, const Analysis* previous = nullptr);
 
+// The built-in rules and the workspace's own policies.
+std::vector<rules::Rule> load_rules(const Request& request);
+
 // The first half of analyze(): the settings, rules and pipeline, with no findings.
 Analysis load_workspace(const Request& request, const Analysis* previous = nullptr);
 

@@ -45,7 +45,7 @@ class SettingsParser {
     if (paths::file_name(file_.id.path()) == "pyproject.toml") own = document["tool"]["pipelint"].node();
     if (own == nullptr) return;
     const toml::table& top = table(*own, "tool.pipelint");
-    allow_keys(top, with(kOptionKeys, {"exclude", "baseline", "per-path-ignores", "overrides"}));
+    allow_keys(top, with(kOptionKeys, {"exclude", "baseline", "policies", "per-path-ignores", "overrides"}));
     if (reach == SettingsReach::Workspace) {
       settings_.options = options(top);
     } else {
@@ -53,6 +53,7 @@ class SettingsParser {
     }
     if (const auto* node = top.get("exclude")) settings_.exclude.push_back(patterns(*node, "exclude"));
     if (const auto* node = top.get("baseline")) read_baseline(*node);
+    if (const auto* node = top.get("policies")) read_policies(*node);
     if (const auto* node = top.get("overrides")) read_overrides(*node);
     if (const auto* node = top.get("per-path-ignores")) read_per_path_ignores(*node);
   }
@@ -143,6 +144,14 @@ class SettingsParser {
     settings_.baseline = path(node, "baseline");
   }
 
+  void read_policies(const toml::node& node) {
+    for (const toml::node& item : strings(node, "policies")) {
+      const Located<std::string> name = string(item, "policies");
+      settings_.policies.push_back(name.value.starts_with(kShippedPolicyPrefix) ? name
+                                                                                : path(item, "policies"));
+    }
+  }
+
   void read_overrides(const toml::node& node) {
     if (!node.is_array_of_tables()) fail(node.source(), "write each override as an [[overrides]] table");
     for (const toml::node& item : *node.as_array()) {
@@ -226,12 +235,14 @@ class SettingsParser {
   }
 
   void read_snowflake(const toml::table& snowflake, Options& result) const {
-    allow_keys(snowflake, {"high-dml-per-day", "dml-history"});
+    allow_keys(snowflake, {"high-dml-per-day", "dml-history", "account"});
     if (const auto* node = snowflake.get("high-dml-per-day")) {
       result.snowflake_high_dml_per_day = node->value<double>();
       if (!(result.snowflake_high_dml_per_day > 0))
         fail(node->source(), "`high-dml-per-day` must be a number above 0");
     }
+    if (const auto* node = snowflake.get("account"))
+      result.snowflake_account = string(*node, "account").value;
     if (const auto* node = snowflake.get("dml-history"))
       result.snowflake_dml_history = path(*node, "dml-history");
   }

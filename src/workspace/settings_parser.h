@@ -5,6 +5,9 @@
 
 namespace pipelint {
 
+// "pipelint:naming" in `policies` is rules/policies/naming.yml, which is compiled in.
+inline constexpr std::string_view kShippedPolicyPrefix = "pipelint:";
+
 enum class SettingsReach { Workspace, Folder };
 
 // Adds one TOML file to the settings. Throws UserError, with the line, at the first fault.
