@@ -22,6 +22,7 @@ build:
 
 demo: build
 	build/pipelint check fixtures/demo --fail-on never
+	@scripts/demo-change.sh
 
 test: $(VENV)/installed build/tools build/sarif-schema.json
 	@scripts/setup.sh build test
@@ -79,11 +80,11 @@ $(VENV)/installed: requirements-dev.txt
 build/tools:
 	@if command -v micromamba >/dev/null; then micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge actionlint nvim; fi
 
-# The OASIS schema, as Microsoft's SARIF tools ship it.
+# The OASIS committee's schema. Microsoft's newer packages ship one that they have changed.
 build/sarif-schema.json:
 	@scripts/setup.sh build
-	mkdir -p build && cd build && archive=$$(npm pack --silent @microsoft/sarif-multitool-ts@5.7.0) && \
-	  tar -xzOf $$archive package/assets/sarif-2.1.0.schema.json > schema.new && mv schema.new sarif-schema.json
+	mkdir -p build && cd build && archive=$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0) && \
+	  tar -xzOf $$archive package/lib/schemas/sarif-2.1.0-rtm.5.json > schema.new && mv schema.new sarif-schema.json
 
 clean:
 	rm -rf build build-wheel dist

@@ -19,6 +19,10 @@ bool is_link(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+bool leads_upward(const std::string& link, const std::string& folder) {
+  return paths::is_within(disk::real_path(folder).value_or(""), disk::real_path(link).value_or(""));
+}
+
 }  // namespace
 
 std::string DiskTree::absolute(std::string_view path) const {
@@ -63,7 +67,8 @@ FolderEntry DiskTree::describe(const std::string& folder, std::string name) cons
   struct stat status{};
   if ((entry.is_link && !stays_inside(path)) || stat(absolute(path).c_str(), &status) != 0) return entry;
   if (S_ISREG(status.st_mode)) entry.kind = EntryKind::File;
-  if (S_ISDIR(status.st_mode)) entry.kind = EntryKind::Folder;
+  if (S_ISDIR(status.st_mode) && !(entry.is_link && leads_upward(absolute(path), absolute(folder))))
+    entry.kind = EntryKind::Folder;
   return entry;
 }
 
