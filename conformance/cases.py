@@ -19,12 +19,12 @@ class Case:
             (folder / name).write_bytes(text.encode())
 
 
+def read_case(path: Path) -> Case:
+    _, *parts = FILE_MARKER.split(path.read_bytes().decode())
+    files = zip(parts[::2], parts[1::2], strict=True)
+    present = {name: text for name, text in files if not name.startswith(("base:", "fixed:"))}
+    return Case(f"{path.parent.name}/{path.stem}", present)
+
+
 def read_cases(areas: list[str]) -> list[Case]:
-    cases = []
-    for area in areas:
-        for path in sorted((ROOT / "fixtures/cases" / area).glob("*.txtar")):
-            _, *parts = FILE_MARKER.split(path.read_bytes().decode())
-            files = zip(parts[::2], parts[1::2], strict=True)
-            present = {name: text for name, text in files if not name.startswith(("base:", "fixed:"))}
-            cases.append(Case(f"{area}/{path.stem}", present))
-    return cases
+    return [read_case(path) for area in areas for path in sorted((ROOT / "fixtures/cases" / area).glob("*.txtar"))]

@@ -119,14 +119,17 @@ def main() -> None:
             cases.append(case)
     with tempfile.TemporaryDirectory() as scratch:
         python = (options.environment or install_dbt(Path(scratch))).absolute() / "bin/python"
-        snippets = subprocess.run([python, "-m", "conformance.jinja_snippets"], cwd=ROOT, check=False)
+        recordings = [
+            subprocess.run([python, "-m", f"conformance.{name}"], cwd=ROOT, check=False).returncode
+            for name in ("jinja_snippets", "dbt_selection")
+        ]
         verdicts = verdicts_of(cases, python, options.packages, Path(scratch))
     for case, verdict in zip(cases, verdicts, strict=True):
         for kind, remark in remarks_on(case, verdict, options.pipelint, totals):
             totals[kind] += 1
             print(f"{case.name}: {kind}: {remark}")
     print("; ".join(f"{kind}: {count}" for kind, count in totals.items()))
-    sys.exit(1 if snippets.returncode or any(totals[kind] for kind in FAILURES) else 0)
+    sys.exit(1 if any(recordings) or any(totals[kind] for kind in FAILURES) else 0)
 
 
 if __name__ == "__main__":

@@ -246,6 +246,21 @@ class ConfigChecker {
     check_choice("batch_size", {"hour", "day", "month", "year"}, Severity::Error, false);
   }
 
+  // False when a var or a condition chose the value, and may choose another.
+  bool is_written_plainly(std::string_view key) const {
+    const dbt::ConfigEntry* entry = config_.entry(key);
+    if (entry == nullptr) return true;
+    const Span span = entry->value->span;
+    if (entry->level != dbt::ConfigLevel::Inline)
+      return span.end - span.begin <= entry->value->text.size() + 2;
+    const SourceFile& source = *node_.file->source;
+    if (span.file != source.id || entry->key_span.file != source.id || span.begin < entry->key_span.end)
+      return false;
+    const std::string_view before = source.slice(source.span(entry->key_span.end, span.begin));
+    const std::string_view after = trim(std::string_view(source.text).substr(span.end));
+    return before.find_first_not_of(" \t\n=:'\"") == std::string_view::npos && !after.starts_with("if");
+  }
+
   // A macro that asks may serve models of every kind, so only a call in the file itself counts.
   void check_is_incremental_call() const {
     const Span call = node_.rendering->is_incremental_call;
@@ -257,10 +272,7 @@ class ConfigChecker {
       return intended_key(entry.key) == "materialized";
     };
     if (std::any_of(config_.entries().begin(), config_.entries().end(), is_misspelt)) return;
-    const dbt::Value* set = config_.find("materialized");
-    const size_t written = set != nullptr ? set->span.end - set->span.begin : 0;
-    if (set != nullptr && written != set->text.size() && written != set->text.size() + 2)
-      return;  // a var may change it
+    if (!is_written_plainly("materialized")) return;
     Finding finding = finding_on(
         "is_incremental",
         fmt::format("`{}` calls `is_incremental()`, but is materialized as `{}`", name(), *materialized_),

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "dbt/load/package_files.h"
 #include "dbt/model.h"
@@ -238,7 +239,10 @@ class DuplicateChecker {
     const std::set<std::string_view> own_files(own.begin(), own.end());
     for (const auto& file : project_->macros->files()) {
       if (!file->source || file->error || !own_files.contains(file->source->id.path())) continue;
-      for (const dbt::Macro& macro : file->macros) finder.add(hash_text(macro.name), macro);
+      for (const dbt::Macro& macro : file->macros) {
+        // A materialization may be defined once for each adapter.
+        if (!macro.name.starts_with("materialization_")) finder.add(hash_text(macro.name), macro);
+      }
     }
     for (const Twins<dbt::Macro>& twins : finder.groups()) {
       const std::string& name = twins.front()->name;
@@ -271,7 +275,7 @@ class DuplicateChecker {
                                 "data_tests", "config"}))
         continue;
       Finding* finding =
-          report(fmt::format("key {}", key.name),
+          report(fmt::format("key {} {}", paths::stem(key.first.file.path()), key.name),
                  fmt::format("the key `{}` is written twice, and dbt reads only the last", key.name),
                  {key.first, key.second}, "merge the two under one key");
       if (finding == nullptr) continue;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "dbt/known_packages.h"
 #include "dbt/model.h"
-#include "dbt/package_tests.h"
 #include "dbt/render/macros.h"
 #include "lang/jinja/ast.h"
 #include "lang/yaml/yaml.h"
@@ -78,8 +78,13 @@ class TestChecker {
 
   const Names& tests_of(const std::string& package) {
     const auto [found, is_new] = tests_.try_emplace(package);
-    if (is_new) found->second = dbt::tests_of_package(project_, package);
-    return found->second;
+    Names& tests = found->second;
+    if (!is_new) return tests;
+    if (dbt::find_package(project_, package) == nullptr) return tests = dbt::known_tests(package);
+    for (const std::string& macro : project_.macros->names_in(package)) {
+      if (macro.starts_with("test_")) tests.push_back(macro.substr(5));
+    }
+    return tests;
   }
 
   void check_severity(const dbt::Test& test) {

@@ -93,7 +93,8 @@ void dbt_orphan_properties(const Context& context, Findings& findings) {
   for (const auto& project : repository.projects) {
     for (const dbt::StrayEntry& stray : project->stray_entries) {
       if (stray.package != &project->own()) continue;
-      if (stray.namesake != nullptr ? stray.namesake->kind == stray.listed_as : !project->nodes_complete)
+      if (stray.namesake != nullptr ? stray.namesake->kind == stray.listed_as
+                                    : dbt::may_be_unseen(*project, stray.entry->name.value))
         continue;
       const Span place = (stray.version != nullptr ? stray.version : stray.entry)->name.span;
       if (!is_stray_everywhere(repository, stray) || !reported.insert(place).second) continue;

@@ -67,7 +67,7 @@ class RefChecker {
         continue;
       BadRef found = ref.state == RefState::OtherProject ? look_elsewhere(*ref.call) : BadRef{ref, project_};
       if (found.ref.state != RefState::Missing && found.ref.state != RefState::Disabled) continue;
-      if (is_found_where_installed(*ref.call)) continue;
+      if (is_mended_where_installed(referrer, found.ref)) continue;
       const auto [position, is_new] = positions.try_emplace(target_name(*ref.call), bad.size());
       if (is_new) bad.push_back(std::move(found));
       bad[position->second].calls.push_back(ref.call);
@@ -91,13 +91,18 @@ class RefChecker {
     return names;
   }
 
-  // A local package may lean on the project that installs it.
-  bool is_found_where_installed(const RelationCall& call) const {
+  // A local package may lean on the projects that install it, to define the target or to disable the caller.
+  bool is_mended_where_installed(const Referrer& referrer, const dbt::Ref& ref) const {
     return std::any_of(repository_.projects.begin(), repository_.projects.end(), [&](const auto& host) {
       const dbt::Package* package = dbt::find_package(*host, project_->name);
       if (host.get() == project_ || package == nullptr || package->folder != project_->folder) return false;
-      const RefState state = dbt::resolve(*host, *package, call).state;
-      return state != RefState::Missing && state != RefState::Disabled;
+      const RefState state = dbt::resolve(*host, *package, *ref.call).state;
+      if (state != RefState::Missing && state != RefState::Disabled) return true;
+      if (ref.state != RefState::Disabled || referrer.node == nullptr) return false;
+      const std::vector<const dbt::Node*> callers = dbt::nodes_named(*host, referrer.node->name);
+      return std::any_of(callers.begin(), callers.end(), [&](const dbt::Node* caller) {
+        return caller->span == referrer.node->span && !caller->is_enabled();
+      });
     });
   }
 

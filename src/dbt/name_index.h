@@ -38,6 +38,10 @@ struct NameIndex {
   HashedItems<const Node> nodes;  // models, seeds and snapshots
   HashedItems<const Source> sources;
 
+  // What absent packages are known to hold, unless there may be anything in them.
+  StringSet absent_names;
+  bool any_absent_name = false;
+
   // The words of the properties files that are broken; if one cannot be read at all, it may hold any.
   StringSet broken_words;
   bool any_word = false;

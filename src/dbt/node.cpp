@@ -54,7 +54,7 @@ std::optional<std::string_view> materialization(const Node& node) {
   const bool is_set = entry != nullptr && !entry->value->is_null();
   if (!node.config.is_complete() && !(is_set && entry->level == ConfigLevel::Inline)) return std::nullopt;
   if (is_set) return node.config.text("materialized");
-  return node.is_python ? "table" : "view";
+  return "view";
 }
 
 std::optional<bool> has_enforced_contract(const Node& node) {

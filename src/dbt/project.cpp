@@ -61,7 +61,9 @@ Choice<Source> choose_source(const Project& project, const Package& from, std::s
 bool names_other_project(const Project& project, std::string_view name) {
   const bool is_listed = std::any_of(project.upstream_projects.begin(), project.upstream_projects.end(),
                                      [&](const auto& upstream) { return upstream.value == name; });
-  return is_listed || project.uses_loom || project.nodes_complete;
+  const bool is_absent = std::any_of(project.absent_packages.begin(), project.absent_packages.end(),
+                                     [&](const AbsentPackage& package) { return package.name == name; });
+  return !is_absent && (is_listed || project.uses_loom || !project.index->any_absent_name);
 }
 
 Ref resolve_ref(const Project& project, const Package& from, const RelationCall& call) {
@@ -70,7 +72,7 @@ Ref resolve_ref(const Project& project, const Package& from, const RelationCall&
     return {&call, names_other_project(project, call.scope) ? RefState::OtherProject : RefState::Unknown};
   }
   const Choice<Node> choice = choose_node(project, from, only, call.name, call.version.value_or(""));
-  const bool in_other_package = only == nullptr && (!project.nodes_complete || project.uses_loom);
+  const bool in_other_package = only == nullptr && (may_be_unseen(project, call.name) || project.uses_loom);
   const RefState state = choice.state(in_other_package || project.index->broken_file_may_name(call.name));
   return {&call, state, state == RefState::Unknown ? nullptr : choice.best};
 }
@@ -86,8 +88,12 @@ Ref resolve(const Project& project, const Package& from, const RelationCall& cal
   if (!call.is_known || call.kind == RelationCall::Kind::This) return {&call};
   if (call.kind == RelationCall::Kind::Ref) return resolve_ref(project, from, call);
   const Choice<Source> choice = choose_source(project, from, call.scope, call.name);
-  const RefState state = choice.state(!project.nodes_complete || !project.properties_complete);
+  const RefState state = choice.state(may_be_unseen(project, call.scope) || !project.properties_complete);
   return {&call, state, nullptr, state == RefState::Unknown ? nullptr : choice.best};
+}
+
+bool may_be_unseen(const Project& project, std::string_view name) {
+  return project.index->any_absent_name || project.index->absent_names.contains(name);
 }
 
 const Node* find_node(const Project& project, std::string_view name, std::string_view version) {

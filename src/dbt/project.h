@@ -32,6 +32,7 @@ struct AbsentPackage {
   std::string name;  // its project name where that is known, else the last part of its address
   Span span;
   bool may_hold_nodes = true;  // false when it is known to ship only macros, as do all that it installs
+  bool is_from_hub = false;
 };
 
 // The warehouse that a project runs on.
@@ -100,6 +101,10 @@ struct Project {
 
 // What the call means in a file of that package.
 Ref resolve(const Project& project, const Package& from, const RelationCall& call);
+
+// Whether a package that is not installed, or a folder that cannot be read, may hold a node or a source
+// of that name.
+bool may_be_unseen(const Project& project, std::string_view name);
 
 // As a ref() or source() in the project's own files finds it, disabled or not; else null.
 const Node* find_node(const Project& project, std::string_view name, std::string_view version = {});

@@ -58,12 +58,13 @@ Adapter agreed(const std::vector<Adapter>& adapters) {
 // Only what names a relation is kept: a profile also holds passwords.
 Connection read_profile(const RenderContext& context, const yaml::Node& profile) {
   ValueReader reader(context, nullptr);
-  const auto name = profile["target"] ? reader.read_name(profile["target"]) : Located<std::string>{"default"};
+  const auto name =
+      profile["target"] ? reader.read_default_name(profile["target"]) : Located<std::string>{"default"};
   const yaml::Node& chosen = name ? profile["outputs"][name->value] : yaml::missing_node();
   std::vector<Adapter> types;
   for (const yaml::Entry& output : profile["outputs"].entries) {
     if (chosen && output.value != &chosen) continue;
-    const auto type = reader.read_name((*output.value)["type"]).value_or(Located<std::string>());
+    const auto type = reader.read_default_name((*output.value)["type"]).value_or(Located<std::string>());
     types.push_back({to_lower(type.value), Evidence::Profile, type.span});
   }
   Connection connection{agreed(types)};

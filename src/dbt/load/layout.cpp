@@ -54,7 +54,7 @@ class LayoutReader {
   const yaml::Node& root() const { return layout_.yaml->root(); }
 
   std::string text_of(const yaml::Node& node) {
-    return reader_.read_name(node).value_or(Located<std::string>()).value;
+    return reader_.read_default_name(node).value_or(Located<std::string>()).value;
   }
 
   std::shared_ptr<const yaml::File> open(std::string_view name) {

@@ -98,8 +98,15 @@ Enabled enabled_state(const Node& node) {
   return enabled == Enabled::No && !is_sure ? Enabled::Unknown : enabled;
 }
 
+// dbt lays this over what dbt_project.yml says.
+const Value& python_default() {
+  static const Value config{Value::Kind::Mapping, "", {Value::string("table")}, {{"materialized"}}};
+  return config;
+}
+
 void configure(Inputs& inputs, const RenderContext& context, Node& node) {
   node.config = project_config(node);
+  if (node.is_python) node.config.merge(python_default(), ConfigLevel::Properties);
   if (node.entry != nullptr) node.config.merge(node.entry->config, ConfigLevel::Properties);
   if (node.version_entry != nullptr) node.config.merge(node.version_entry->config, ConfigLevel::Properties);
   if (node.kind != NodeKind::Seed && node.kind != NodeKind::Snapshot) render(inputs, context, node);

@@ -1,8 +1,8 @@
 #include "dbt/load/packages.h"
 
-#include "base/embedded.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "dbt/known_packages.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -20,13 +20,12 @@ bool may_be_named(const ListedPackage& listed, std::string_view name) {
 }
 
 AbsentPackage absent_package(const ListedPackage& listed) {
-  for (const std::string_view name : split(embedded_file("dbt/data/macro_packages.txt"), '\n')) {
-    const bool is_name = !name.empty() && !name.starts_with('#');
-    if (is_name && listed.kind != ListedPackage::Kind::Local && may_be_named(listed, name)) {
-      return {std::string(name), listed.span, false};
-    }
+  for (const std::string_view name : macro_packages()) {
+    const bool is_it = listed.name == name || (listed.kind == ListedPackage::Kind::Other &&
+                                               listed.name == "dbt_" + std::string(name));
+    if (is_it && listed.kind != ListedPackage::Kind::Local) return {std::string(name), listed.span, false};
   }
-  return {listed.name, listed.span, true};
+  return {listed.name, listed.span, true, listed.kind == ListedPackage::Kind::Hub};
 }
 
 class PackageFinder {

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "dbt/columns/columns.h"
+#include "dbt/known_packages.h"
 #include "dbt/load/link.h"
 #include "dbt/load/package_files.h"
 #include "dbt/load/packages.h"
@@ -59,6 +60,7 @@ class ProjectLoader {
     make_contexts(*layout);
     load_properties();
     add_nodes(inputs_, contexts_, project_);
+    note_absent_packages();
     attach_entries(*index_, project_);
     render_nodes(inputs_, contexts_, project_);
     add_resources(project_);
@@ -90,13 +92,24 @@ class ProjectLoader {
       append(project_.unseen, package.files->unseen);
     }
     project_.absent_packages = std::move(found.absent);
+  }
+
+  // The names in a well-known package are known even when it is absent, and hide no other mistake.
+  void note_absent_packages() {
+    index_->any_absent_name = !project_.nodes_complete;
     for (const AbsentPackage& package : project_.absent_packages) {
       if (!package.may_hold_nodes) continue;
       project_.nodes_complete = false;
+      const std::vector<std::string> names =
+          package.is_from_hub ? known_nodes(package.name) : std::vector<std::string>();
+      index_->absent_names.insert(names.begin(), names.end());
+      if (!names.empty()) continue;
+      index_->any_absent_name = true;
       project_.unseen.push_back(
-          {package.span, fmt::format("the package `{}` is not installed, and may define any "
-                                     "model or source; run `dbt deps`",
-                                     package.name)});
+          {package.span,
+           fmt::format(
+               "the package `{}` is not installed, and may define any model or source; run `dbt deps`",
+               package.name)});
     }
   }
 

@@ -118,6 +118,15 @@ std::optional<Located<std::string>> ValueReader::read_name(const yaml::Node& nod
   return Located<std::string>{std::move(value.text), yaml::content_span(node)};
 }
 
+std::optional<Located<std::string>> ValueReader::read_default_name(const yaml::Node& node) {
+  if (auto name = read_name(node); name || !node.is_string()) return name;
+  // A var() of a name that no var has gives its default too.
+  const std::string text = replace_all(node.text, "env_var(", "var('environment ' ~ ");
+  Value value = render_string(context_, text, node.span, StringPlace::Setting, unit_).value;
+  if (!value.is_string()) return std::nullopt;
+  return Located<std::string>{std::move(value.text), yaml::content_span(node)};
+}
+
 RenderedString ValueReader::render(const yaml::Node& scalar, StringPlace place) {
   RenderedString rendered = render_string(context_, scalar.text, scalar.span, place, unit_);
   if (rendered.jinja_error) jinja_errors.push_back(*rendered.jinja_error);

@@ -34,6 +34,9 @@ class ValueReader {
   // A string or a number, with a span that leaves out the quotes; else nothing.
   std::optional<Located<std::string>> read_name(const yaml::Node& node);
 
+  // The same where no environment variable is set, so that each env_var() gives its default.
+  std::optional<Located<std::string>> read_default_name(const yaml::Node& node);
+
   RenderedString render(const yaml::Node& scalar, StringPlace place);
 
   std::vector<SyntaxError> jinja_errors;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What widely used packages hold, for projects that list them and have not installed them.
+namespace pipelint::dbt {
+
+// The names of the packages that ship only macros.
+std::vector<std::string_view> macro_packages();
+
+// Each is empty for a package that is not known. Tests are without "test_".
+std::vector<std::string> known_tests(std::string_view package);
+std::vector<std::string> known_nodes(std::string_view package);  // and sources
+
+}  // namespace pipelint::dbt
