@@ -26,7 +26,7 @@ Finding describe(const LostColumn& column, const BrokenReader& reader) {
   const bool is_rename = !column.renamed_to.empty();
   const std::string fate = is_rename ? fmt::format("renamed to `{}`", column.renamed_to) : "removed";
   Finding finding{
-      .severity = Severity::Error,
+      .severity = reader.is_sure ? Severity::Error : Severity::Warning,
       .subject = reader.subject + "." + column.name,
       .message = fmt::format("{} reads column `{}` of `{}`, which this change {}", reader.name, column.name,
                              producer, fate),
@@ -40,6 +40,9 @@ Finding describe(const LostColumn& column, const BrokenReader& reader) {
       .help = fmt::format("{}, or keep `{}` in `{}` until nothing reads it",
                           is_rename ? fmt::format("read `{}` here", column.renamed_to) : "stop reading it",
                           column.name, producer)};
+  if (!reader.is_sure)
+    finding.label +=
+        fmt::format(", if this table is `{}`, whose schema is not known to be the same", producer);
   if (reader.node != nullptr) finding.also_in = files_of(*reader.node);
   name_exposures(reader, finding);
   return finding;

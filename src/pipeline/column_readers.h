@@ -21,6 +21,7 @@ struct ColumnReader {
   const dbt::Node* node = nullptr;  // if the SQL is a dbt node's
   std::shared_ptr<const sql::Lineage> lineage;
   std::vector<const dbt::Node*> producers;  // one for each of lineage->relations; null if no node builds it
+  std::vector<const dbt::Node*> matched_by_name;  // those of them whose schema could not be compared
 };
 
 // dbt's enabled nodes, each project's in build order, and then the SQL of other tools.

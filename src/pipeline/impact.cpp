@@ -259,7 +259,8 @@ class Comparison {
     const auto [entry, is_new] =
         uses_.try_emplace({reader.subject, column}, loss, impact_.lost[loss].readers.size());
     if (is_new)
-      impact_.lost[loss].readers.push_back({reader.name, reader.subject, span, reader.node, producer->first});
+      impact_.lost[loss].readers.push_back({reader.name, reader.subject, span, reader.node, producer->first,
+                                            !has_item(reader.matched_by_name, producer->first)});
     BrokenReader& known = impact_.lost[entry->second.first].readers[entry->second.second];
     if (span < known.span) known.span = span;
   }

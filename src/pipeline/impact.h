@@ -24,6 +24,7 @@ struct BrokenReader {
 
   const dbt::Node* node = nullptr;     // the reader, if it is one of dbt's
   const dbt::Node* through = nullptr;  // what it selects from: the changed node, or one that a `*` ties to it
+  bool is_sure = true;  // false when its table has that node's name, and the schemas cannot be compared
   std::vector<const dbt::Consumer*> exposures;  // at or below the reader
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "dbt/columns/node_lineage.h"
 #include "dbt/project.h"
 #include "lang/sql/placeholder.h"
@@ -62,6 +63,7 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
   read_materialization(node, given);
   Hash hash = hash_combine(hash_span(node.span) + static_cast<Hash>(given.dialect),
                            hash_span(given.may_alter_columns));
+  hash = hash_combine(hash, given.variables ? hash_text(*given.variables) : 0);
   for (const std::string& name : given.added_columns) hash = hash_combine(hash, hash_text(name));
   given.tables.reserve(node.refs.size());
   for (const Ref& ref : node.refs) {
@@ -90,6 +92,7 @@ std::string open_relation_reason(const Node& node, sql::RelationIndex relation) 
 
 std::string reason_for(const Node& node, const sql::Gap& gap) {
   if (node.is_python) return "it is a Python model";
+  if (node.rendering != nullptr && trim(node.rendering->sql[0].text).empty()) return "it holds no SQL";
   const std::vector<Unseen> none;
   const std::vector<Unseen>& unknowns = node.rendering != nullptr ? node.rendering->unknowns : none;
   switch (gap.kind) {

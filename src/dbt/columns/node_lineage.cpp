@@ -35,6 +35,12 @@ bool alters_columns(const Value& hook) {
   return contains(text, "add column") || contains(text, "rename column");
 }
 
+// A script's variable is written as a column is. dbt declares some itself on BigQuery.
+bool may_be_variable(std::string_view name, const LineageInputs& inputs) {
+  return is_one_of(name, {"_dbt_max_partition", "dbt_partitions_for_replacement"}) || !inputs.variables ||
+         contains(*inputs.variables, name);
+}
+
 sql::TraceOptions options_for(const LineageInputs& inputs) {
   const auto table = [&inputs](uint32_t number) {
     return number < inputs.tables.size() ? inputs.tables[number] : RefTable{};
@@ -87,6 +93,9 @@ void read_materialization(const Node& node, LineageInputs& inputs) {
                          !is_one_of(*kind, {"view", "table", "incremental", "ephemeral", "materialized_view",
                                             "dynamic_table", "streaming_table", "external"});
   if (is_custom) inputs.may_alter_columns = node.config.find("materialized")->span;
+  const Value* header = node.config.find("sql_header");
+  if (header == nullptr || header->is_string())
+    inputs.variables = header != nullptr ? to_lower(header->text) : "";
   if (const Value* hooks = node.config.find("post_hook")) {
     for (const Value& hook : hooks->items) {
       if (alters_columns(hook)) inputs.may_alter_columns = hook.span;
@@ -96,6 +105,11 @@ void read_materialization(const Node& node, LineageInputs& inputs) {
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   sql::Lineage lineage = trace_sql(node, inputs);
+  const auto doubt = [&](auto& names) {
+    for (auto& name : names) name.certain = name.certain && !may_be_variable(name.column, inputs);
+  };
+  doubt(lineage.reads);
+  doubt(lineage.unresolved);
   for (const std::string& name : inputs.added_columns) {
     if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
   }

@@ -22,10 +22,11 @@ struct LineageInputs {
   sql::Dialect dialect = sql::Dialect::Unknown;
   std::vector<RefTable> tables;            // one for each of Node::refs
   std::vector<std::string> added_columns;  // by the materialization
+  std::optional<std::string> variables;    // SQL that runs first and may declare some; nothing if unknown
   Span may_alter_columns;                  // a config that may change the columns in unknown ways
 };
 
-// Fills in what the node's config says: the last two members.
+// Fills in what the node's config says: the last three members.
 void read_materialization(const Node& node, LineageInputs& inputs);
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs);

@@ -7,6 +7,9 @@
 namespace pipelint::sql {
 namespace {
 
+// In tokens. It keeps `array < a, array < b, ...` from being scanned to its end at every item.
+constexpr size_t kLongestType = 2000;
+
 bool is_comparison(std::string_view symbol) {
   return is_one_of(symbol, {"=", "<", ">", "<=", ">=", "<>", "!=", "==", "<=>", "^="});
 }
@@ -180,7 +183,7 @@ std::string_view Parser::parse_type() {
   const bool is_interval = at("interval");
   skip();
   while (at(".") && at_name(1)) at_ += 2;
-  for (ptrdiff_t open = 0; is_generic && !at_end();) {
+  for (ptrdiff_t open = 0; is_generic && !at_end() && at_ - start < kLongestType;) {
     if (at(TokenKind::Symbol)) {
       const std::string_view symbol = peek().text;
       open += std::count(symbol.begin(), symbol.end(), '<') - std::count(symbol.begin(), symbol.end(), '>');

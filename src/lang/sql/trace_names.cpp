@@ -30,6 +30,10 @@ bool may_be_alias(const Scope& scope, std::string_view name) {
 
 }  // namespace
 
+bool Table::has(std::string_view name) const {
+  return std::any_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; });
+}
+
 bool Tracer::has_dotted_fields() const {
   return options_.dialect != Dialect::Snowflake && options_.dialect != Dialect::Postgres;
 }
@@ -39,6 +43,17 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
   if (has_item(parameters_, lower(path[0].text))) return {.value = make({})};
   if (path.size() == 1) return resolve_name(path[0], range, scope);
   if (const std::optional<Slot> slot = resolve_qualified(path, range, scope)) return *slot;
+
+  // A template's table may go by another name than we were told.
+  for (const Scope* level = &scope; level != nullptr && !is_in_reach(&scope, lower(path[0].text));
+       level = level->outer) {
+    for (const Binding& binding : level->bindings) {
+      const bool is_bare =
+          binding.source->kind == SourceKind::Placeholder && binding.source->alias.text.empty();
+      if (is_bare && path.size() == 2 && binding.table->has(lower(path[1].text)))
+        return resolve_in({&binding, 1}, path[1], range);
+    }
+  }
 
   // A field of a struct; unless the first name is a table's, and only looks like none.
   const bool is_sequence = equals_ignoring_case(path.back().text, "nextval");
@@ -56,10 +71,8 @@ std::optional<Slot> Tracer::resolve_qualified(Names path, Range range, const Sco
     const Binding* binding = find_binding(lower(path[i].text), scope);
     if (binding == nullptr || (i > 0 && !binding->source->alias.text.empty())) continue;
     const std::string_view name = lower(path[i + 1].text);
-    const std::vector<Slot>& slots = binding->table->slots;
-    const bool is_struct_too =
-        has_dotted_fields() && !binding->table->gap && is_in_reach(&scope, lower(path[0].text)) &&
-        std::none_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; });
+    const bool is_struct_too = has_dotted_fields() && !binding->table->gap &&
+                               is_in_reach(&scope, lower(path[0].text)) && !binding->table->has(name);
     if (is_struct_too) return {};
     const Slot slot = resolve_in({binding, 1}, path[i + 1], {range.begin, path[i + 1].range.end});
     return i + 2 == path.size() ? slot : Slot{.value = derive(slot.value)};
@@ -155,10 +168,7 @@ std::optional<Slot> Tracer::find_alias(const Scope& scope, const Search& search)
 bool Tracer::is_in_reach(const Scope* scope, std::string_view name) {
   for (; scope != nullptr; scope = scope->outer) {
     for (const Binding& binding : scope->bindings) {
-      const std::vector<Slot>& slots = binding.table->slots;
-      if (!spend(1 + slots.size())) return true;
-      if (std::any_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; }))
-        return true;
+      if (!spend(1 + binding.table->slots.size()) || binding.table->has(name)) return true;
     }
   }
   return false;

@@ -64,6 +64,8 @@ struct Table {
   std::optional<Gap> gap;       // there are more columns than slots
   bool opaque = false;          // and not all of those come from `passes`
   const Value* rest = nullptr;  // the value of any column without a slot, when it is known
+
+  bool has(std::string_view name) const;
 };
 
 // A table of a FROM clause.

@@ -1,6 +1,7 @@
 #include "lang/sql/lineage.h"
 
 #include <map>
+#include <random>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -13,20 +14,24 @@ using namespace pipelint::sql;
 
 namespace {
 
-// `t` has a, b and c; `u` has a and d; every other table is open. In the SQL, <?> is a hole, <=> a
-// value, <#> a surrogate key and <t> a placeholder for t.
-Lineage traced(std::string sql, Dialect dialect = Dialect::Unknown) {
-  static const std::map<std::string, Lineage> tables = {{"t", trace("select a, b, c from x", {})},
-                                                        {"u", trace("select a, d from x", {})}};
+// <?> is a hole, <=> a value, <#> a surrogate key and <t> a placeholder for the table t.
+std::string with_placeholders(std::string sql) {
   sql = replace_all(sql, "<?>", placeholder_text(PlaceholderKind::Hole, 7));
   sql = replace_all(sql, "<=>", placeholder_text(PlaceholderKind::Value));
   sql = replace_all(sql, "<#>", placeholder_text(PlaceholderKind::SurrogateKey));
   sql = replace_all(sql, "<t>", placeholder_text(PlaceholderKind::Relation));
+  return sql;
+}
+
+// `t` has a, b and c; `u` has a and d; every other table is open.
+Lineage traced(const std::string& sql, Dialect dialect = Dialect::Unknown) {
+  static const std::map<std::string, Lineage> tables = {{"t", trace("select a, b, c from x", {})},
+                                                        {"u", trace("select a, d from x", {})}};
   const auto columns_of = [](const Relation& relation) {
     const auto table = tables.find(relation.placeholder ? "t" : relation.name.back());
     return table == tables.end() ? nullptr : &table->second;
   };
-  return trace(sql,
+  return trace(with_placeholders(sql),
                {.dialect = dialect, .columns_of = columns_of, .table_name_of = [](uint32_t) { return "t"; }});
 }
 
@@ -179,6 +184,7 @@ TEST_CASE("only a name that certainly fails is said to") {
            "d !b !d !k1 !k2"},
           {"select a from t where exists (select 1 from u where d = b and zz)", "a !zz"},
           {"select * except (zz) from t", "a b c !zz"},
+          {"select t_v2.a from <t>", "a"},
           {"select t.zz from <t>", "zz !zz"},
           {"select <t>.zz from <t>", "zz !zz"},
           {"select zz from t, open", "zz"},
@@ -323,6 +329,30 @@ TEST_CASE("an expression alone names its columns") {
   CHECK(first.origins == std::vector<Origin>{{0, Flow::Truncated, "at"}});
   CHECK(first.truncated_time);
   CHECK(trace_expression(*parts[1], Dialect::Snowflake).type == "int");
+}
+
+TEST_CASE("any soup of tokens gives spans inside the text") {
+  const std::vector<std::string_view> words = split(
+      "select select from from where with as as ( ) (a) (select,1) , , . * t u a b zz 1 'x' join left on "
+      "using union all by name "
+      "case when then end not in is and cast :: : -> [1] {a:1} interval day over pivot unpivot for lateral "
+      "view values "
+      "except replace rename unnest table order group cycle set array < > ; f(a) <?> <=> <#> <t> \" $$ --",
+      ' ');
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same soups on every run
+  size_t faults = 0;
+  size_t columns = 0;
+  for (int round = 0; round < 4000; ++round) {
+    std::string sql = "select ";
+    for (size_t count = random() % 24; count > 0; --count)
+      sql.append(words[random() % words.size()]).append(" ");
+    for (const Column& column : traced(sql, static_cast<Dialect>(random() % 8)).columns) {
+      ++columns;
+      if (column.item.begin > column.item.end || column.item.end > with_placeholders(sql).size()) ++faults;
+    }
+  }
+  CHECK(faults == 0);
+  CHECK(columns > 0);
 }
 
 TEST_CASE("deep, long and exploding queries end") {
