@@ -137,8 +137,9 @@ Finding report(const Table& table, const Evidence& evidence) {
   finding.related = story_of(evidence);
   // New rows mostly fall at the top of such a key.
   const warehouse::KeyPart& leading = table.key->parts[0];
-  const bool rises = warehouse::is_time_like(leading, table) || warehouse::is_rounded_counter(leading);
-  if (first.may_be_confined || (!evidence.rate && rises)) finding.severity = Severity::Note;
+  const bool rises =
+      warehouse::is_counter(leading) || (!evidence.rate && warehouse::is_time_like(leading, table));
+  if (first.may_be_confined || rises) finding.severity = Severity::Note;
   return finding;
 }
 

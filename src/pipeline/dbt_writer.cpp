@@ -91,15 +91,37 @@ bool hides_condition(const std::vector<Token>& tokens, size_t at) {
          tokens[at + 1].kind != TokenKind::Symbol;
 }
 
-void weigh_filter(const Node& node, Writer& writer) {
+// `where column >= (select ...)`, with the column at `at`. For what lineage cannot follow to the output.
+bool bounds_from_below(const std::vector<Token>& tokens, size_t at) {
+  const auto text = [&](size_t index) { return tokens[std::min(index, tokens.size() - 1)].text; };
+  ++at;
+  while (text(at) == ")" || text(at) == "::") at += text(at) == "::" ? 2 : 1;
+  const bool moves = text(at + 1) == "(" || text(at + 2) == "(" || text(at + 1).starts_with("current_") ||
+                     sql::has_placeholder(text(at + 1));
+  return is_one_of(text(at), {">", ">=", "between"}) && moves;
+}
+
+// A column that `sysdate()` or the like fills, so that all rows of a run have the newest value.
+bool is_write_time(const Node& node, std::string_view name) {
+  const sql::Column* column = node.columns->find(name);
+  return column != nullptr && column->traced && !column->constant && column->origins.empty();
+}
+
+void weigh_filter(const Node& node, const std::string& column, Writer& writer) {
   if (node.rendering == nullptr) return;
   const dbt::Rendering& rendering = *node.rendering;
   writer.may_be_confined |= rendering.sql.empty();
+  const sql::Column* output = node.columns->find(column);
+  const bool is_traced = output != nullptr && output->traced;
   for (const dbt::RenderedSql& text :
        rendering.incremental_sql.empty() ? rendering.sql : rendering.incremental_sql) {
     Arena arena;
     const std::vector<Token> tokens = sql::tokenize(text.text, sql::Dialect::Snowflake, arena).list;
     for (size_t at = 0; at < tokens.size(); ++at) {
+      if (!is_traced && tokens[at].text == column && bounds_from_below(tokens, at)) {
+        writer.kind = WriteKind::Ordered;
+        return;
+      }
       if (tokens[at].kind == TokenKind::Hole && hides_condition(tokens, at)) writer.may_be_confined = true;
       if (tokens[at].text == "not" && excludes_present_keys(node, tokens, at))
         writer.kind = WriteKind::Appending;
@@ -118,12 +140,13 @@ void weigh_against_key(const Table& table, Writer& writer) {
       predicates != nullptr && !column.empty() ? mentions(*predicates, node, column) : false;
   const bool replaces_slices =
       strategy_of(node) == "delete+insert" && leads_with_time && unique_key_of(node) == std::vector{column};
-  if (confined == true || replaces_slices || has_item(node.columns->lineage->lower_bounded, column)) {
+  if (confined == true || replaces_slices || (leads_with_time && is_write_time(node, column)) ||
+      has_item(node.columns->lineage->lower_bounded, column)) {
     writer.kind = WriteKind::Ordered;
     return;
   }
   writer.may_be_confined = !confined || !node.config.is_complete() || !node.properties_complete;
-  weigh_filter(node, writer);
+  weigh_filter(node, column, writer);
   if (writer.kind == WriteKind::Appending && leads_with_time) writer.kind = WriteKind::Ordered;
 }
 

@@ -143,9 +143,12 @@ bool is_time_like(const KeyPart& part, const Table& table) {
   return names_a_time_unit(name) || is_one_of(split(name, '_').back(), {"at", "timestamp", "ts"});
 }
 
-bool is_rounded_counter(const KeyPart& part) {
-  if (part.form != Form::Ordered) return false;
-  const std::vector<std::string_view> words = split(part.columns[0].value, '_');
+bool is_counter(const KeyPart& part) {
+  if (part.form != Form::Ordered && part.form != Form::Column) return false;
+  const std::string& name = part.columns[0].value;
+  const std::vector<std::string_view> words = split(name, '_');
+  if (part.form == Form::Column)
+    return words.back() == "epoch" || name.ends_with("block_number") || name.ends_with("block_height");
   return std::any_of(words.begin(), words.end(), [](std::string_view word) {
     return is_one_of(
         word, {"block", "slot", "epoch", "height", "ledger", "sequence", "seq", "offset", "batch", "lsn"});

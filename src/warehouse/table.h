@@ -76,9 +76,10 @@ bool is_timestamp_type(std::string_view type);
 // `day`, `order_date`, `event_hour`.
 bool names_a_time_unit(std::string_view lower_name);
 
-// Whether new rows can be expected at the top of the part's range: it is a time, or a rounded counter.
+// Whether new rows can be expected at the top of the part's range: it is a time, or a counter like a block
+// number.
 bool is_time_like(const KeyPart& part, const Table& table);
-bool is_rounded_counter(const KeyPart& part);
+bool is_counter(const KeyPart& part);
 
 // The retention that a table property states, in seconds; nothing for any other property.
 bool is_retention_property(std::string_view lower_name);
