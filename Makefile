@@ -13,7 +13,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
-.PHONY: build demo test conformance conformance-dbt lint format wheel vscode clean
+.PHONY: build demo test test-install conformance conformance-dbt lint format wheel vscode clean
 
 build:
 	@scripts/setup.sh build
@@ -30,6 +30,10 @@ test: $(VENV)/installed build/tools build/sarif-schema.json
 	cmake --build build --parallel $(JOBS)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure
 	$(VENV)/pytest -q
+
+# Installs the committed state in every documented way. Quick after `make test`, whose objects it reuses.
+test-install: build wheel
+	WERROR=$(WERROR) $(VENV)/pytest -q tests/install
 
 # Real Airflow and dbt as judges. Too slow for CI.
 conformance: conformance-dbt

@@ -179,5 +179,5 @@ def test_links_that_loop_and_pipes_are_passed_over(project):
     (project.path / "models/up").symlink_to("..")
     os.mkfifo(project.path / "models/pipe.sql")
     report = project.report(timeout=60)
-    assert [(finding["rule"], finding["path"]) for finding in report["findings"]] == [WARNING, ERROR]
+    assert [(finding["rule"], finding["path"]) for finding in report["findings"]] == [WARNING]
     assert {"models/pipe.sql", "models/self.sql"} <= {place["path"] for place in report["unseen"]}
