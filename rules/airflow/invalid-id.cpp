@@ -31,10 +31,11 @@ std::optional<std::string> wrong_character(std::string_view id, bool allows_dots
   return is_space(found[0]) ? "white space" : fmt::format("`{}`", found);
 }
 
-std::optional<std::string> fault_of(const Definition& definition, const IdKind& kind) {
+std::optional<std::string> fault_of(const Definition& definition, const IdKind& kind, bool is_prefixed) {
   constexpr size_t kMostShown = 80;
   const Value& given = definition.given_id;
-  if (given.kind != Value::Kind::String) return std::nullopt;
+  if (given.kind == Value::Kind::Number && !is_prefixed) return fmt::format("a {} id cannot be a number", kind.noun);
+ if (given.kind != Value::Kind::String) return std::nullopt;
   if (given.text.empty() && definition.id == given.text) return fmt::format("a {} id is empty", kind.noun);
   const size_t length = count_code_points(kind.allows_dots ? definition.id.value_or("") : given.text);
   if (length > kind.longest) return fmt::format("a {} id has {} characters, and may have {}", kind.noun, length, kind.longest);
@@ -45,8 +46,8 @@ std::optional<std::string> fault_of(const Definition& definition, const IdKind& 
   return fmt::format("the {} id{} cannot hold {}", kind.noun, shown, *character);
 }
 
-void check(const Dag& dag, const Definition& definition, const IdKind& kind, OncePerPlace& findings) {
-  std::optional<std::string> fault = fault_of(definition, kind);
+void check(const Dag& dag, const Definition& definition, const IdKind& kind, OncePerPlace& findings, bool is_prefixed = false) {
+  std::optional<std::string> fault = fault_of(definition, kind, is_prefixed);
   if (!fault) return;
   findings.add({.severity = Severity::Error,
                 .subject = &definition == &dag ? dag.name() : subject_of(dag, definition),
@@ -62,7 +63,7 @@ void airflow_invalid_id(const Context& context, Findings& findings) {
   OncePerPlace once(findings);
   for_each_dag(context, [&](const DagFile& file, const Dag& dag) {
     check(dag, dag, kDag, once);
-    for (const Task& task : dag.tasks) check(dag, task, kTask, once);
+    for (const Task& task : dag.tasks) check(dag, task, kTask, once, task.group.has_value());
     for (const Group& group : dag.groups) {
       // Airflow 2 holds a group that prefixes nothing only to the rule for tasks.
       const Entry* prefixes = find_entry(group.arguments, "prefix_group_id");

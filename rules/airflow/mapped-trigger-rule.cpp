@@ -25,7 +25,7 @@ struct KnownBug {
 };
 
 constexpr std::string_view kTooEarly = "is judged before the group is expanded";
-constexpr std::string_view kFailsWhenSkipped = "ends `upstream_failed` when that task is skipped";
+constexpr std::string_view kFailsWhenSkipped = "may end `upstream_failed` when that task is skipped";
 constexpr std::array<KnownBug, 6> kKnownBugs{{
     {"one_success", true, {2, 5, 0}, {2, 10, 5}, kTooEarly},
     {"one_failed", true, {2, 5, 0}, {2, 10, 5}, kTooEarly},
@@ -117,7 +117,8 @@ class MappingCheck {
     if (rule == "always") return report(describe(task, mapping, message), task, mapping, "all_done");
     if (rule != "one_success" && rule != "one_done") return note_known_bug(task, mapping, false);
 
-    const std::vector<bool> earlier = before_sources(task, mapping);
+    if (graph(task.guard).parents[index].size() < 2) return;
+ const std::vector<bool> earlier = before_sources(task, mapping);
     for (const size_t parent : graph(task.guard).parents[index]) {
       if (!earlier[parent]) continue;
       Finding finding = describe(task, mapping, message);
@@ -159,7 +160,7 @@ class MappingCheck {
       if (bug.rule != *task.trigger_rule.value || bug.in_group != in_group || !version.is_stated() ||
           version.low < bug.first || version.high >= bug.fixed || (!in_group && !may_be_skipped(task, mapping)))
         continue;
-      Finding finding = describe(task, mapping, fmt::format("on {}, task `{}` with the trigger rule `{}` depends on the mapping over `{}`, and {}", version.describe(), task.name(), bug.rule, source_name(mapping), bug.effect));
+      Finding finding = describe(task, mapping, fmt::format("on {}, task `{}` with the trigger rule `{}` is mapped over `{}`, and {}", version.describe(), task.name(), bug.rule, source_name(mapping), bug.effect));
       finding.severity = Severity::Note;
       finding.help = fmt::format("try that path in a run, or move to Airflow {}.{}.{} or later", bug.fixed.major, bug.fixed.minor, bug.fixed.patch);
       notes_.emplace_back(std::move(finding), &task);

@@ -42,7 +42,8 @@ std::optional<Home> new_home(const ImportUse& use, Releases release) {
 
 void advise(Finding& finding, const ImportUse& use, Releases release) {
   const std::string& name = use.name.value;
-  const bool has_name = catalog().module(use.module.value)->names.contains(name);
+  const ModuleFacts* facts = catalog().module(use.module.value);
+ const bool has_name = facts != nullptr && facts->names.contains(name);
   const std::optional<Home> home = has_name ? new_home(use, release) : std::nullopt;
   if (home) {
     finding.help = fmt::format("import `{}` from `{}`", home->name, home->module);
@@ -58,10 +59,21 @@ void advise(Finding& finding, const ImportUse& use, Releases release) {
   }
 }
 
+// The module, or the package above it if that is gone as a whole, like airflow.contrib.
+const ModuleFacts* nearest_facts(std::string_view module, Releases release) {
+  const ModuleFacts* facts = catalog().module(module);
+  while (facts == nullptr && contains(module, ".")) {
+    module = module.substr(0, module.rfind('.'));
+    facts = catalog().module(module);
+    if (facts != nullptr && (facts->releases & release) != 0) return nullptr;
+  }
+  return facts;
+}
+
 std::optional<Finding> check_removal(const ImportUse& use, const Version& version) {
-  const ModuleFacts* facts = catalog().module(use.module.value);
-  if (facts == nullptr || use.module.value.starts_with("airflow.providers.")) return std::nullopt;
   const Releases release = std::bit_floor(version.candidates());
+  const ModuleFacts* facts = nearest_facts(use.module.value, release);
+  if (facts == nullptr || use.module.value.starts_with("airflow.providers.")) return std::nullopt;
   const Releases works_on = catalog().importable(use.module.value, use.name.value).value_or(facts->releases);
   if ((works_on & (release - 1)) == 0 || !is_fault(works_on, version)) return std::nullopt;
 
@@ -72,6 +84,27 @@ std::optional<Finding> check_removal(const ImportUse& use, const Version& versio
                   .span = module_is_gone ? use.module.span : use.name.span};
   advise(finding, use, release);
   return judge(std::move(finding), works_on, version);
+}
+
+// A module of operators that no release has, and that is close to one that holds the name.
+std::optional<Finding> check_module_spelling(const ImportUse& use, const Version& version) {
+  const std::string& module = use.module.value;
+  const std::string package = module.substr(0, module.rfind('.'));
+  if (catalog().module(module) != nullptr || catalog().signature(use.name.value) == nullptr) return std::nullopt;
+  std::vector<std::string> homes;
+  for (const auto& [name, facts] : catalog().modules) {
+    if (name.starts_with(package + ".") && (releases_with(facts.names, use.name.value) & version.candidates()) != 0)
+      homes.push_back(name.substr(package.size() + 1));
+  }
+  const std::vector<std::string> close = closest_names(last_name(module), homes);
+  if (close.size() != 1) return std::nullopt;
+  const std::string meant = fmt::format("{}.{}", package, close[0]);
+  return judge({.subject = module,
+                .message = fmt::format("Airflow has no module `{}`", module),
+                .span = use.module.span,
+                .help = fmt::format("did you mean `{}`?", meant),
+                .fix = Fix{fmt::format("import from `{}`", meant), {{use.module.span, meant}}}},
+               0, version);
 }
 
 // A class that no release has, and that is close to one that the module does have.
@@ -97,7 +130,8 @@ void airflow_removed_import(const Context& context, Findings& findings) {
   for (const auto& file : context.pipeline.airflow->files) {
     for (const ImportUse& use : file->evidence->imports) {
       std::optional<Finding> finding = check_removal(use, file->evidence->version);
-      if (!finding) finding = check_spelling(use, file->evidence->version);
+      if (!finding) finding = check_module_spelling(use, file->evidence->version);
+ if (!finding) finding = check_spelling(use, file->evidence->version);
       if (!finding) continue;
       finding->subject = subject_of(*file, finding->span, finding->subject);
       once.add(std::move(*finding));

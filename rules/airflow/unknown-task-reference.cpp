@@ -17,14 +17,11 @@ class ReferenceCheck {
   explicit ReferenceCheck(const Context& context) {
     for_each_dag(context, [&](const DagFile& /*file*/, const Dag& dag) {
       if (dag.id && dag.registered) dags_[*dag.id].push_back(&dag);
-      Ids& ids = ids_[&dag];
-      for (const Task& task : dag.tasks) ids.tasks.insert(task.name());
-      for (const Group& group : dag.groups) ids.groups.insert(group.name());
-    });
+      });
   }
 
   // The DAG that surely lacks what the reference names, if there is one.
-  const Dag* lacking(const Dag& own, const TaskReference& reference) const {
+  const Dag* lacking(const Dag& own, const TaskReference& reference) {
     if (reference.kind == Kind::Pull || reference.kind == Kind::Branch) return may_have(own, reference) ? nullptr : &own;
     const auto found = dags_.find(reference.external_dag);
     if (found == dags_.end()) return nullptr;
@@ -32,9 +29,9 @@ class ReferenceCheck {
     return some_may ? nullptr : found->second[0];
   }
 
-  void advise(Finding& finding, const Dag& dag, const TaskReference& reference) const {
+  void advise(Finding& finding, const Dag& dag, const TaskReference& reference) {
     const std::string& id = reference.target.value;
-    const std::set<std::string>& known = reference.kind == Kind::ExternalGroup ? ids_.at(&dag).groups : ids_.at(&dag).tasks;
+    const std::set<std::string>& known = reference.kind == Kind::ExternalGroup ? ids_of(dag).groups : ids_of(dag).tasks;
     std::vector<std::string> meant;
     std::copy_if(known.begin(), known.end(), std::back_inserter(meant), [&](const std::string& one) { return one.ends_with("." + id); });
     const bool lacks_prefix = !meant.empty();
@@ -52,8 +49,16 @@ class ReferenceCheck {
     std::set<std::string> groups;
   };
 
-  bool may_have(const Dag& dag, const TaskReference& reference) const {
-    const Ids& ids = ids_.at(&dag);
+  const Ids& ids_of(const Dag& dag) {
+    const auto [place, is_new] = ids_.try_emplace(&dag);
+    if (!is_new) return place->second;
+    for (const Task& task : dag.tasks) place->second.tasks.insert(task.name());
+    for (const Group& group : dag.groups) place->second.groups.insert(group.name());
+    return place->second;
+  }
+
+  bool may_have(const Dag& dag, const TaskReference& reference) {
+    const Ids& ids = ids_of(dag);
     const std::string& id = reference.target.value;
     const bool takes_group = reference.kind == Kind::Branch || reference.kind == Kind::ExternalGroup;
     return !dag.tasks_complete || (takes_group && ids.groups.contains(id)) || (reference.kind != Kind::ExternalGroup && ids.tasks.contains(id));
@@ -73,6 +78,9 @@ Finding describe(const Dag& own, const Dag& lacking, const TaskReference& refere
   } else if (reference.kind == Kind::Branch) {
     verb = "branches to";
     effect = "choosing this fails the task";
+  } else if (task.is_a("ExternalTaskMarker")) {
+    verb = "marks";
+    effect = "clearing the marker clears nothing there";
   }
   Finding finding{.severity = reference.kind == Kind::Branch ? Severity::Error : Severity::Warning,
                   .subject = fmt::format("{}.{}", subject_of(own, task), reference.target.value),
@@ -87,7 +95,7 @@ Finding describe(const Dag& own, const Dag& lacking, const TaskReference& refere
 }  // namespace
 
 void airflow_unknown_task_reference(const Context& context, Findings& findings) {
-  const ReferenceCheck check(context);
+  ReferenceCheck check(context);
   const auto& files = context.pipeline.airflow->files;
   // Code that several tasks share may name an id that only some of their DAGs have.
   std::set<Span> right_somewhere;

@@ -142,7 +142,9 @@ class Finder {
       if (!is_named || !traits.calls_at_top_level) return std::nullopt;
       candidate.standing = deployment_.safe_mode_configured ? Candidate::Standing::Likely : Candidate::Standing::Skipped;
     } else if (!is_named) {
-      if (!traits.builds_dag && !traits.calls_at_top_level) return std::nullopt;
+      // DAG files are often generated from a template that holds placeholders.
+      const bool is_template = contains(to_lower(file.path), "template");
+      if (is_template || (!traits.builds_dag && !traits.calls_at_top_level)) return std::nullopt;
       candidate.standing = Candidate::Standing::Likely;
     }
     candidate.looks_like_dag = traits.passes_safe_mode && traits.builds_dag;

@@ -249,9 +249,11 @@ void refuse_positional(Session& session, const Callee& callee, const Call& call)
                                 .help = "write the argument's name before it"});
 }
 
-void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted) {
+void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted, bool is_mapped) {
   for (const Argument& argument : spec.keywords.over(session.in(), spec.defaults).listed) {
-    // A DAG parses the dates in its default_args.
+    // Of a mapped task, Airflow looks only at the values that it converts.
+ if (is_mapped && !is_one_of(argument.name, {"retries", "retry_delay", "pool_slots"})) continue;
+ // A DAG parses the dates in its default_args.
     const bool is_default = spec.keywords.find(argument.name) == nullptr;
     if (is_default && (argument.name.ends_with("_date") || argument.name == "params")) continue;
     if (accepted.is_basic(argument.name)) check_task_value(session, callee, argument);
@@ -331,7 +333,10 @@ void note_moving_date(Session& session, const Keywords& keywords, const std::str
       const auto* unknown = one.as<python::Unknown>();
       Span clock = time == nullptr ? Span() : time->clock;
       if (unknown != nullptr) clock = unknown->clock;
-      if (clock) session.evidence.moving_dates.push_back({owner, date->span ? date->span : clock, clock});
+      // A value that came through a dict is placed where it was made, and its key where it is used.
+      const bool is_beside_key = date->name_span.file == date->span.file && date->name_span.end < date->span.end;
+      const Span span = is_beside_key ? date->span : date->name_span;
+      if (clock) session.evidence.moving_dates.push_back({owner, span ? span : clock, clock});
       return one;
     });
   }

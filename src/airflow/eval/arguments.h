@@ -48,7 +48,7 @@ void check_required(Session& session, const Callee& callee, const std::vector<st
                     const Keywords& given);
 void refuse_positional(Session& session, const Callee& callee, const Call& call);
 
-void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted);
+void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted, bool is_mapped);
 void check_dag_arguments(DagObject& dag, const Call& call);
 
 // Reports the keywords that a function has no parameter for, with the same result as check_keywords.

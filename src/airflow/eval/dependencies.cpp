@@ -14,7 +14,11 @@
 namespace pipelint::airflow::eval {
 namespace {
 
-constexpr std::string_view kUnknownNeighbour = "a dependency is on ";
+// What is not known may be a task that has not been seen.
+void lose_neighbour(Session& session, DagObject* dag, const Value& unknown, Span span) {
+  session.lose_edges(dag, span, "a dependency is on " + cause_of(unknown));
+  if (dag != nullptr) dag->model.tasks_complete = false;
+}
 
 Direction opposite(Direction direction) {
   return direction == Direction::Upstream ? Direction::Downstream : Direction::Upstream;
@@ -81,7 +85,7 @@ void relate_to_one(Node& node, Direction direction, const Value& other, Span spa
     if (misfit(one))
       refuse_neighbour(session, node.born, first_task(session, {Kind::Host, &node, span}), one, span);
     else
-      session.lose_edges(node.home(), span, std::string(kUnknownNeighbour) + cause_of(one));
+      lose_neighbour(session, node.home(), one, span);
     return one;
   });
 }
@@ -96,7 +100,7 @@ void for_each_item(Session& session, const Value& value, DagObject* dag, Span sp
       return one;
     }
     const python::Items items = in.items(one, span);
-    if (!items.complete) session.lose_edges(dag, span, std::string(kUnknownNeighbour) + cause_of(items.gap));
+    if (!items.complete) lose_neighbour(session, dag, items.gap, span);
     for (const python::Alternative& item : items.items) {
       if (session.spend(1, span)) in.under(item.guard, [&] { each(item.value); });
     }
@@ -334,7 +338,7 @@ std::optional<Value> shift_without_node(Session& session, const Value& left, con
   const std::string subject = first_task(session, right);
   if (!misfit(left) || !misfit(right)) {
     if (left.as_int() || right.as_int()) return std::nullopt;
-    session.lose_edges(dag, span, std::string(kUnknownNeighbour) + cause_of(misfit(left) ? right : left));
+    lose_neighbour(session, dag, misfit(left) ? right : left, span);
     in.escape(left, span);
     in.escape(right, span);
   } else if (is_list(left) && is_list(right)) {

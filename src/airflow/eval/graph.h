@@ -94,7 +94,7 @@ struct TaskResult : Node {
   TaskResult(Session& owner, Ends tasks) : Node(owner), producers(std::move(tasks)) {}
 
   std::string type_name() const override { return "XComArg"; }
-  Ends ends(Direction /*side*/, Span /*span*/) override { return producers; }
+  Ends ends(Direction side, Span span) override;
   DagObject* home() const override { return producers.empty() ? nullptr : producers[0].task->dag; }
   std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
   bool set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) override;

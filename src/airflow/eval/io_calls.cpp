@@ -10,7 +10,7 @@ namespace pipelint::airflow::eval {
 namespace {
 
 // What is called, as in "boto3.client().list_objects". Making a client or a hook is not yet I/O.
-std::optional<IoCall::Kind> classify(std::string_view trail) {
+std::optional<IoCall::Kind> classify(std::string_view trail, const Call& call) {
   static const RE2 variable(R"(airflow\.(.*\.)?Variable\.(get|set|setdefault|update|delete))");
   static const RE2 connection(
       R"(airflow\.(.*\.)?(Connection\.(get|get_connection_from_secrets)|\w*Hook(\(\))?\.(get_connections?|get_hook)))");
@@ -23,13 +23,16 @@ std::optional<IoCall::Kind> classify(std::string_view trail) {
       R"(|google\.cloud\..*Client\(\)\.(get|list|query|access)\w*)"
       R"(|(psycopg2?|pymysql|pyodbc|pymssql|oracledb|cx_Oracle|MySQLdb|mysql\.connector|snowflake\.connector)\.connect)"
       R"(|sqlalchemy\.(.*\.)?create_engine\(\)\.(connect|begin|execute)|pandas\.read_(sql\w*|gbq))"
+      R"(|airflow\.models\.(.*\.)?(DagRun\.find|XCom\.get_\w+))"
       R"(|airflow\.settings\.Session\(\)\.(query|execute|scalars?)|airflow\.utils\.(session|db)\.create_session)");
 
   const re2::StringPiece text(trail.data(), trail.size());
   if (RE2::FullMatch(text, variable)) return IoCall::Kind::Variable;
   if (RE2::FullMatch(text, connection)) return IoCall::Kind::Connection;
   if (RE2::FullMatch(text, hook)) return IoCall::Kind::Hook;
-  return RE2::FullMatch(text, network) ? std::optional(IoCall::Kind::Network) : std::nullopt;
+  const std::string_view source = call.positional.empty() ? "" : call.positional[0].value.text().value_or("");
+  const bool reads_url = trail.starts_with("pandas.read_") && contains(source, "://") && !source.starts_with("file:");
+  return reads_url || RE2::FullMatch(text, network) ? std::optional(IoCall::Kind::Network) : std::nullopt;
 }
 
 // Airflow's long module paths say nothing: "PostgresHook().get_records".
@@ -51,7 +54,7 @@ std::vector<Label> route_here(const Interpreter& in) {
 }  // namespace
 
 std::optional<Value> record_io(Session& session, std::string_view trail, const Call& call) {
-  const std::optional<IoCall::Kind> kind = trail.empty() ? std::nullopt : classify(trail);
+  const std::optional<IoCall::Kind> kind = trail.empty() ? std::nullopt : classify(trail, call);
   if (!kind) return std::nullopt;
   Interpreter& in = session.in();
   std::vector<IoCall>& calls = session.evidence.io_calls;

@@ -7,15 +7,24 @@ namespace {
 
 constexpr std::string_view kUnlisted = "keyword arguments that are not known";
 
+// Keywords are searched one by one, so those beyond this count as unknown.
+constexpr size_t kMostListed = 300;
+
 }  // namespace
+
+Keywords Keywords::of(const Call& call) {
+  const auto count = static_cast<std::ptrdiff_t>(std::min(call.keywords.size(), kMostListed));
+  return {{call.keywords.begin(), call.keywords.begin() + count}, call.more_keywords || call.keywords.size() > kMostListed};
+}
 
 Keywords Keywords::of_dict(Interpreter& in, const Value& dict) {
   Keywords keywords;
   if (is_missing(dict)) return keywords;
   const python::Entries entries = in.entries(dict);
-  keywords.open = !entries.complete;
+  keywords.open = !entries.complete || entries.entries.size() > kMostListed;
   for (const python::DictEntry& entry : entries.entries) {
-    const std::optional<std::string_view> name = entry.key.text();
+    if (keywords.listed.size() == kMostListed) break;
+ const std::optional<std::string_view> name = entry.key.text();
     if (name) keywords.listed.push_back({entry.value, entry.value.origin, *name, entry.key.origin});
     keywords.open |= !entry.key.is_known();
   }

@@ -19,7 +19,7 @@ struct Keywords {
   std::vector<Argument> listed;
   bool open = false;  // there may be more
 
-  static Keywords of(const Call& call) { return {call.keywords, call.more_keywords}; }
+  static Keywords of(const Call& call);
   static Keywords of_dict(Interpreter& in, const Value& dict);  // None gives no keywords
 
   const Argument* find(std::string_view name) const;

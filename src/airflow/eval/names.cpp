@@ -147,9 +147,10 @@ bool is_capitalized(std::string_view name) { return name.size() > 1 && name[0] >
 bool looks_like_operator(std::string_view name) {
   const std::string_view last = last_name(name);
   if (!is_capitalized(last) || is_library(name)) return false;
-  for (const std::string_view suffix : {"Operator", "Sensor", "OperatorAsync", "SensorAsync"}) {
-    if (last.ends_with(suffix)) return true;
+  for (const std::string_view suffix : {"Link", "Mixin", "MixIn", "Hook", "Trigger", "Error", "Exception", "Value"}) {
+    if (last.ends_with(suffix)) return false;
   }
+  if (contains(last, "Operator") || contains(last, "Sensor")) return true;
   return is_airflow_package(name) && (contains(name, ".operators.") || contains(name, ".sensors.") || contains(name, ".transfers."));
 }
 

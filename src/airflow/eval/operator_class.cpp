@@ -88,7 +88,7 @@ TaskObject& construct(const Blueprint& blueprint, const Call& call, Span span) {
 
   const Callee callee{blueprint.short_name(), task.subject(), span};
   refuse_positional(session, callee, call);
-  check_task_values(session, callee, spec, *accepted);
+  check_task_values(session, callee, spec, *accepted, false);
   accepted->suggested = blueprint.own_parameters();
   if (check_keywords(session, callee, spec.keywords, *accepted) && call.positional.empty())
     check_required(session, callee, accepted->required(), spec.keywords.over(session.in(), spec.defaults));
@@ -103,7 +103,8 @@ struct OperatorPartial : SessionObject {
     accepted->extra = blueprint.own_parameters();
     const Callee callee = describe(call.span);
     refuse_positional(session, {"partial", callee.subject, call.span, callee.cause}, call);
-    is_sound = check_keywords(session, callee, spec.keywords, *accepted) && call.positional.empty();
+    check_task_values(session, {callee.name, callee.subject, call.span}, spec, *accepted, true);
+ is_sound = check_keywords(session, callee, spec.keywords, *accepted) && call.positional.empty();
   }
 
   std::string type_name() const override { return "OperatorPartial"; }
@@ -204,10 +205,9 @@ std::optional<Value> OperatorClass::inherited(Interpreter& /*in*/, const Value& 
 
 std::optional<Value> OperatorClass::call(Interpreter& in, const Value& /*self*/, const Call& call) {
   if (in.probing()) return unknown_at_run_time(in, call.span);
-  // Its name alone does not prove that a class which the catalog lacks is an operator.
-  if (signature == nullptr && !Keywords::of(call).may_have("task_id")) {
+  if (!makes_task(call)) {
     const bool is_named_so = name.ends_with("Operator") || name.ends_with("Sensor");
-    if (is_named_so && session.current_place().dag != nullptr) note_foreign_call(session, name, call);
+    if (is_named_so || !is_airflow_package(name)) note_foreign_call(session, name, call);
     return session.make<ExternalObject>(call.span, name, call);
   }
   return in.for_each(Keywords{call.keywords}.value(in, "dag"),
@@ -232,7 +232,7 @@ void OperatorClass::before_init(Interpreter& in, python::Instance& instance, con
                       fmt::format("{}.{}", placement.dag == nullptr ? "?" : placement.dag->model.name(),
                                   keywords.value(in, "task_id").text().value_or("?")),
                       span};
-  const bool is_checked = signature != nullptr || is_airflow_package(name);
+  const bool is_checked = signature != nullptr || (is_airflow_package(name) && name.ends_with("Operator"));
   if (is_checked) refuse_positional(session, callee, call);
 
   const std::vector<Parameter> parameters(init.parameters.begin() + 1, init.parameters.end());
@@ -260,7 +260,7 @@ void OperatorClass::before_init(Interpreter& in, python::Instance& instance, con
 
 void OperatorClass::init(Interpreter& in, const Value& instance, const Call& call) {
   auto* object = instance.as<python::Instance>();
-  if (in.probing() || object == nullptr || object->native.as<TaskObject>() != nullptr) return;
+  if (in.probing() || object == nullptr || object->native.as<TaskObject>() != nullptr || !makes_task(call)) return;
   const Span span = session.constructions.emplace(object, call.span).first->second;
   TaskObject& task = construct({*this, object->type}, call, span);
   object->native = task.as_value;
@@ -271,7 +271,8 @@ void OperatorClass::after_init(Interpreter& in, const Value& instance, const Cal
   if (in.probing()) return;
   auto* task = instance.host<TaskObject>();
   if (task == nullptr) {
-    session.lose_tasks(session.current_place().dag, call.span, "an operator's constructor cannot be followed");
+    note_foreign_call(session, name, call);
+ for (const Argument& argument : call.keywords) in.escape(argument.value, call.span);
     return;
   }
   for (Entry& entry : to_entries(session, Keywords::of(call))) {

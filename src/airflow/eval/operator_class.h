@@ -22,6 +22,9 @@ struct OperatorClass : SessionObject {
   void after_init(Interpreter& in, const Value& instance, const Call& call) override;
   std::optional<Value> inherited(Interpreter& in, const Value& subclass, std::string_view member, Span span) override;
 
+  // Its name alone does not prove that a class which the catalog lacks is an operator.
+  bool makes_task(const Call& call) const { return signature != nullptr || Keywords::of(call).may_have("task_id"); }
+
   std::string name;
   const Signature* signature;
 };

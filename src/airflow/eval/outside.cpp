@@ -4,7 +4,6 @@
 
 #include "airflow/eval/graph.h"
 #include "airflow/eval/io_calls.h"
-#include "airflow/eval/operator_class.h"
 #include "airflow/eval/plain.h"
 #include "base/text.h"
 
@@ -54,8 +53,9 @@ struct WrappedFunction : SessionObject {
 
 bool is_settings_class(std::string_view name) {
   const std::string_view last = last_name(name);
-  const bool is_class = !last.empty() && last[0] >= 'A' && last[0] <= 'Z' && !contains(name, "(");
-  return is_class && !contains(last, "Hook") && !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
+  // A notifier also has a name in lower case, such as send_slack_notification.
+  const bool is_class = contains(name, ".notifications.") || (!last.empty() && last[0] != to_lower(last[0]));
+  return is_class && !contains(name, "(") && !contains(last, "Hook") && !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
          (is_airflow_package(name) || name.starts_with("kubernetes.client.models."));
 }
 
@@ -94,7 +94,8 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
 
   const std::string_view written = session.text_at(call.callee);
   if (is_foreign(callee)) {
-    if (!is_data_method(written)) note_foreign_call(session, trail.empty() ? written : trail, call);
+    const bool is_method = call.callee.begin > call.span.begin;
+ if (!is_method || !is_data_method(written)) note_foreign_call(session, trail.empty() ? written : trail, call);
     return std::nullopt;
   }
   if (call.is_decorator && !call.positional.empty()) {
@@ -105,8 +106,8 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
     if (defined != nullptr || function.as<WrappedFunction>() != nullptr) return session.make<WrappedFunction>(call.span, function);
   }
   if (!is_settings_class(trail)) return std::nullopt;
-  if (call.keyword("task_id") == nullptr || !contains(trail, ".providers.")) return session.make<ExternalObject>(call.span, trail, call);
-  return in.call(session.make<OperatorClass>(call.span, trail, nullptr), call);
+  if (call.keyword("task_id") != nullptr && !contains(trail, ".hooks.")) note_foreign_call(session, trail, call);
+  return session.make<ExternalObject>(call.span, trail, call);
 }
 
 }  // namespace pipelint::airflow::eval

@@ -61,7 +61,8 @@ void Session::refuse(Refusal::Cause cause, Finding finding, Releases works_on) {
 }
 
 void Session::note_unseen(Span span, std::string reason) {
-  if (unseen_spans_.insert(span).second) unseen.push_back({span, std::move(reason)});
+  // In `a.b().c()` the second call only follows from the first.
+ if (unseen_spans_.insert({span.file, span.begin}).second) unseen.push_back({span, std::move(reason)});
 }
 
 void Session::lose_tasks(DagObject* dag, Span span, std::string reason) {

@@ -12,6 +12,8 @@
 namespace pipelint::airflow::eval {
 namespace {
 
+constexpr size_t kStepsForProducer = 8;
+
 void choose_id(Session& session, const TaskSpec& spec, TaskObject& task) {
   const Argument* given = task.keywords.find("task_id");
   session.define(task.model, spec.span, given);
@@ -83,7 +85,10 @@ class ResultFinder {
 
   void search(const Value& value, const Guard& guard, size_t depth) {
     if (!session_.spend(1, span_) || depth > limits::kNestingDepth) return;
-    if (const auto* result = value.host<TaskResult>()) return visit_(*result, guard, depth > 0);
+    if (const auto* result = value.host<TaskResult>()) {
+      if (session_.spend(result->producers.size() * kStepsForProducer, span_)) visit_(*result, guard, depth > 0);
+      return;
+    }
     if (const auto* choice = value.as<python::Choice>()) {
       for (const python::Alternative& one : choice->alternatives) search(one.value, guard & one.guard, depth);
       return;
@@ -134,7 +139,8 @@ TaskObject& make_task(Session& session, const TaskSpec& spec) {
   choose_rule(session, spec, task);
 
   if (session.tasks.size() >= limits::kDagFileTasks) session.spend(limits::kDagFileSteps, spec.span);
-  if (!session.spend(1, spec.span)) {
+  const size_t count = task.keywords.listed.size();
+ if (!session.spend(1 + count * count / 8, spec.span)) {
     task.placed = false;
     return task;
   }
@@ -214,7 +220,9 @@ std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, s
 bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) {
   if (in.probing()) return false;
   if (name == "trigger_rule") {
-    set_rule(value, TriggerRule::Origin::Assignment, value.origin && value.origin.file == span.file && span < value.origin ? value.origin : span);
+    const bool is_written_here = value.origin.file == span.file && span.end < value.origin.begin &&
+        trim(session.text_at({span.file, span.end, value.origin.begin})) == "=";
+    set_rule(value, TriggerRule::Origin::Assignment, is_written_here ? value.origin : span);
     return true;
   }
   if (name == "dag") {
@@ -246,24 +254,28 @@ bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Val
 
 std::optional<Value> TaskObject::enter(Interpreter& in, const Value& /*self*/, Span span) {
   first_task_in_block = session.tasks.size();
+ if (++session.setup_blocks > 1) session.lose_edges(dag, span, "the edges of nested setup blocks are not followed");
   return in.unknown("the scope of a setup or teardown", span);
 }
 
 // Tasks made in `with setup >> teardown:` run between the two.
 void TaskObject::exit(Interpreter& in, Span span) {
-  if (in.probing()) return;
+  if (--session.setup_blocks > 0 || in.probing()) return;
+  Ends work;
   Ends roots;
   Ends leaves;
   for (size_t number = first_task_in_block; number < session.tasks.size(); ++number) {
     TaskObject* task = session.tasks[number];
-    if (task->model.role != Task::Role::Work || task->expansion)
-      return session.lose_edges(dag, span, "the edges of nested or mapped setup blocks are not followed");
+    if (task->expansion || !in.guard().implies(task->model.guard))
+      return session.lose_edges(dag, span, "the edges of a mapped or conditional task in a setup block are not followed");
+    if (task->model.role != Task::Role::Work) continue;
+    work.push_back({task, {}});
     if (task->upstream.empty()) roots.push_back({task, {}});
     if (task->downstream.empty()) leaves.push_back({task, {}});
   }
-  if (first_task_in_block == session.tasks.size()) return;
-  if (roots.empty()) roots = {{session.tasks[first_task_in_block], {}}};
-  if (leaves.empty()) leaves = {{session.tasks.back(), {}}};
+  if (work.empty()) return;
+  if (roots.empty()) roots = {work.front()};
+  if (leaves.empty()) leaves = {work.back()};
 
   const bool is_setup = model.role == Task::Role::Setup;
   const Ends partners = is_setup ? with_role(downstream, Task::Role::Teardown) : with_role(upstream, Task::Role::Setup);
@@ -274,16 +286,19 @@ void TaskObject::exit(Interpreter& in, Span span) {
   connect_all(session, leaves, is_setup ? partners : own, span);
 }
 
+Ends TaskResult::ends(Direction /*side*/, Span span) {
+  return session.spend(producers.size() * kStepsForProducer, span) ? producers : Ends();
+}
+
 std::optional<Value> TaskResult::attribute(Interpreter& in, const Value& self, std::string_view name, Span span) {
   if (is_one_of(name, {"map", "zip", "concat"})) {
     return method(span, [this](const Call& call) {
-      const Value combined = session.make<TaskResult>(call.span, producers);
+      const Value combined = session.make<TaskResult>(call.span, ends(Direction::Upstream, call.span));
       TaskResult& result = *combined.as<TaskResult>();
       result.key = key;
       for (const Argument& argument : call.positional) {
         find_results(session, argument, [&](const TaskResult& other, const Guard& guard, bool /*nested*/) {
           for (const End& end : other.producers) result.producers.push_back({end.task, end.guard & guard});
-          session.spend(result.producers.size(), call.span);
         });
       }
       return combined;
@@ -302,7 +317,7 @@ bool TaskResult::set_attribute(Interpreter& /*in*/, std::string_view /*name*/, c
 }
 
 std::optional<Value> TaskResult::subscript(Interpreter& /*in*/, const Value& index, Span span) {
-  const Value part = session.make<TaskResult>(span, producers);
+  const Value part = session.make<TaskResult>(span, ends(Direction::Upstream, span));
   if (index.text() != "return_value") part.as<TaskResult>()->key = index.text().value_or("");
   return part;
 }

@@ -191,7 +191,7 @@ struct TaskFunction : Decorated<TaskFunction> {
       accepted.extra = {"multiple_outputs", "on_failure_fail_dagrun"};
       const Callee about{spec.operator_name, task.subject(), span};
       check_keywords(session, about, options, accepted);
-      if (!is_mapped) check_task_values(session, about, spec, accepted);
+      check_task_values(session, about, spec, accepted, is_mapped);
     }
     return task;
   }
