@@ -3,7 +3,8 @@
     python -m conformance.dag_coverage build/pipelint CHECKOUT... [--verbose]
 
 DAG files are chosen with Python's own parser, not with pipelint, and nothing is imported. A file imports
-something absent when it names a package that the checkout's .gitmodules lists.
+something absent when it names a package that the checkout's .gitmodules lists. A file that is called
+complete but holds a literal `task_id=` that none of its tasks has is listed, to be read.
 """
 
 import argparse
@@ -26,6 +27,14 @@ def builds_dag(path: Path) -> bool:
     decorators = [one for node in ast.walk(tree) for one in getattr(node, "decorator_list", [])]
     names = {ast.unparse(node).rpartition(".")[2] for node in called + decorators}
     return bool(names & {"DAG", "DbtDag", "dag", "create_dag"}) and b"airflow" in path.read_bytes().lower()
+
+
+def unaccounted_ids(path: Path, dags: list[Any]) -> set[str]:
+    """The literal task ids in a file that none of its DAGs has."""
+    found = {task["id"].rpartition(".")[2] for dag in dags for task in dag["tasks"]}
+    keywords = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.keyword)]
+    values = [keyword.value for keyword in keywords if keyword.arg == "task_id"]
+    return {str(value.value).rpartition(".")[2] for value in values if isinstance(value, ast.Constant)} - found
 
 
 def dag_files(checkout: Path) -> list[str]:
@@ -51,6 +60,8 @@ def measure(program: Path, checkout: Path, verbose: bool) -> Counter[str]:
         whole = not any(package in (checkout / path).read_text(errors="replace") for package in absent)
         complete = found and all(dag["complete"] for dag in dags[path])
         counts.update(files=1, found=found, whole=whole, complete=whole and complete)
+        if complete and (missing := unaccounted_ids(checkout / path, dags[path])):
+            print(f"  called complete without {sorted(missing)}: {path}")
         if verbose and not complete:
             print(f"  {'incomplete' if found else 'no DAG'}: {path}")
     return counts

@@ -27,27 +27,33 @@ std::vector<Guard> guards_to_try(const Dag& dag) {
 // The finding stands at the edge that closes the cycle.
 Finding describe(const Dag& dag, const std::vector<size_t>& cycle) {
   std::map<size_t, size_t> next;
-  for (size_t index = 0; index < cycle.size(); ++index) next[cycle[index]] = cycle[(index + 1) % cycle.size()];
+  for (size_t index = 0; index < cycle.size(); ++index)
+    next[cycle[index]] = cycle[(index + 1) % cycle.size()];
   std::vector<const Edge*> edges;
   for (const Edge& edge : dag.edges) {
-    if (const auto found = next.find(edge.upstream); found != next.end() && found->second == edge.downstream) edges.push_back(&edge);
+    if (const auto found = next.find(edge.upstream); found != next.end() && found->second == edge.downstream)
+      edges.push_back(&edge);
   }
   const auto label = [&](const Edge& edge) {
-    return fmt::format("`{}` is put before `{}` here", dag.tasks[edge.upstream].name(), dag.tasks[edge.downstream].name());
+    return fmt::format("`{}` is put before `{}` here", dag.tasks[edge.upstream].name(),
+                       dag.tasks[edge.downstream].name());
   };
 
   std::string route;
-  for (size_t index = 0; index < std::min(cycle.size(), kMostShown); ++index) route += fmt::format("`{}` >> ", dag.tasks[cycle[index]].name());
+  for (size_t index = 0; index < std::min(cycle.size(), kMostShown); ++index)
+    route += fmt::format("`{}` >> ", dag.tasks[cycle[index]].name());
   if (cycle.size() > kMostShown) route += fmt::format("{} more >> ", cycle.size() - kMostShown);
-  Finding finding{.severity = Severity::Error,
-                  .subject = subject_of(dag, dag.tasks[cycle[0]]),
-                  .message = fmt::format("DAG `{}` has a cycle: {}`{}`", dag.name(), route, dag.tasks[cycle[0]].name()),
-                  .span = edges.back()->span,
-                  .label = label(*edges.back()),
-                  .help = "remove one of these dependencies; giving a task another's result is one too"};
+  Finding finding{
+      .severity = Severity::Error,
+      .subject = subject_of(dag, dag.tasks[cycle[0]]),
+      .message = fmt::format("DAG `{}` has a cycle: {}`{}`", dag.name(), route, dag.tasks[cycle[0]].name()),
+      .span = edges.back()->span,
+      .label = label(*edges.back()),
+      .help = "remove one of these dependencies; giving a task another's result is one too"};
   std::set<Span> shown{finding.span};
   for (const Edge* edge : edges) {
-    if (shown.size() < kMostShown && shown.insert(edge->span).second) finding.related.push_back({edge->span, label(*edge)});
+    if (shown.size() < kMostShown && shown.insert(edge->span).second)
+      finding.related.push_back({edge->span, label(*edge)});
   }
   return finding;
 }
@@ -60,7 +66,8 @@ void airflow_dag_cycle(const Context& context, Findings& findings) {
     std::set<size_t> reported;
     for (const Guard& guard : guards_to_try(dag)) {
       for (const std::vector<size_t>& cycle : find_cycles(TaskGraph(dag, guard).children)) {
-        if (std::any_of(cycle.begin(), cycle.end(), [&](size_t task) { return reported.contains(task); })) continue;
+        if (std::any_of(cycle.begin(), cycle.end(), [&](size_t task) { return reported.contains(task); }))
+          continue;
         reported.insert(cycle.begin(), cycle.end());
         once.add(describe(dag, cycle), dag);
       }

@@ -13,7 +13,8 @@ void OncePerPlace::add(Finding finding) {
 }
 
 void OncePerPlace::add(Finding finding, const Definition& about) {
-  if (about.site && about.site.file != finding.span.file) finding.related.push_back({about.site, "reached from here"});
+  if (about.site && about.site.file != finding.span.file)
+    finding.related.push_back({about.site, "reached from here"});
   add(std::move(finding));
 }
 
@@ -35,14 +36,16 @@ std::string subject_of(const Dag& dag, const Definition& part) { return dag.name
 
 std::string subject_of(const DagFile& file, Span span, std::string_view what) {
   const bool has_dag = span.file == file.file && !file.dags.empty() && file.dags[0].id;
-  return fmt::format("{}.{}", has_dag ? std::string_view(*file.dags[0].id) : paths::stem(span.file.path()), what);
+  return fmt::format("{}.{}", has_dag ? std::string_view(*file.dags[0].id) : paths::stem(span.file.path()),
+                     what);
 }
 
 void add_rule_origin(Finding& finding, const Task& task) {
   const TriggerRule& rule = task.trigger_rule;
   const bool is_inherited = rule.origin == TriggerRule::Origin::DefaultArgs;
   if (rule.span && rule.span != finding.span)
-    finding.related.push_back({rule.span, is_inherited ? "trigger rule set here, in `default_args`" : "trigger rule set here"});
+    finding.related.push_back(
+        {rule.span, is_inherited ? "trigger rule set here, in `default_args`" : "trigger rule set here"});
   if (rule.value_span) finding.related.push_back({rule.value_span, "its value comes from here"});
 }
 

@@ -26,7 +26,8 @@ class OncePerPlace {
   std::set<Span> places_;
 };
 
-void for_each_dag(const Context& context, const std::function<void(const airflow::DagFile&, const airflow::Dag&)>& each);
+void for_each_dag(const Context& context,
+                  const std::function<void(const airflow::DagFile&, const airflow::Dag&)>& each);
 
 void add_refusals(const Context& context, airflow::Refusal::Cause cause, OncePerPlace& findings);
 

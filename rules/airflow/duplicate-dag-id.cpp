@@ -22,20 +22,23 @@ struct Holder {
 bool is_for_one_environment(const Holder& holder) {
   const std::vector<std::string_view> names = split(holder.file->file.path(), '/');
   return std::any_of(names.begin(), names.end(), [](std::string_view name) {
-    return is_one_of(name, {"dev", "development", "qa", "uat", "stage", "staging", "prod", "production", "sandbox"});
+    return is_one_of(
+        name, {"dev", "development", "qa", "uat", "stage", "staging", "prod", "production", "sandbox"});
   });
 }
 
 Finding describe(std::vector<Holder> holders) {
-  std::stable_partition(holders.begin(), holders.end(), [](const Holder& one) { return !one.dag->from_import; });
+  std::stable_partition(holders.begin(), holders.end(),
+                        [](const Holder& one) { return !one.dag->from_import; });
   const Holder& second = holders[1];
   const bool is_sure = second.file->evidence->in_dag_folder && !second.dag->from_import &&
                        !(is_for_one_environment(holders[0]) && is_for_one_environment(second));
-  Finding finding{.severity = is_sure ? Severity::Error : Severity::Warning,
-                  .subject = second.dag->name(),
-                  .message = fmt::format("{} define the DAG `{}`", count_of(holders.size(), "file"), second.dag->name()),
-                  .span = second.place(),
-                  .help = "give each DAG its own id, or list the file that is not wanted in `.airflowignore`"};
+  Finding finding{
+      .severity = is_sure ? Severity::Error : Severity::Warning,
+      .subject = second.dag->name(),
+      .message = fmt::format("{} define the DAG `{}`", count_of(holders.size(), "file"), second.dag->name()),
+      .span = second.place(),
+      .help = "give each DAG its own id, or list the file that is not wanted in `.airflowignore`"};
   if (second.dag->from_import) {
     finding.label = "importing this module builds the DAG again";
     finding.help = "move what is imported into a module that builds no DAG";

@@ -32,11 +32,12 @@ Finding describe(const Dag& dag, const Holder& first, const Holder& second) {
   const Definition& other = *second.definition;
   std::string holders = first.is_group ? "two groups" : "two tasks";
   if (first.is_group != second.is_group) holders = "a task and a group";
-  Finding finding{.severity = Severity::Error,
-                  .subject = subject_of(dag, other),
-                  .message = fmt::format("DAG `{}` has {} with the id `{}`", dag.name(), holders, other.name()),
-                  .span = other.given_id.span,
-                  .help = "give each its own id"};
+  Finding finding{
+      .severity = Severity::Error,
+      .subject = subject_of(dag, other),
+      .message = fmt::format("DAG `{}` has {} with the id `{}`", dag.name(), holders, other.name()),
+      .span = other.given_id.span,
+      .help = "give each its own id"};
   if (one.given_id.span != other.given_id.span) {
     finding.related.push_back({one.given_id.span, "also used here"});
   } else if (one.site != other.site) {
@@ -55,7 +56,9 @@ void check_id(const Dag& dag, const std::vector<Holder>& holders, OncePerPlace& 
   for (size_t later = 1; later < count; ++later) {
     const Holder& second = holders[later];
     const auto end = holders.begin() + static_cast<std::ptrdiff_t>(later);
-    const auto first = std::find_if(holders.begin(), end, [&](const Holder& one) { return surely_meet(one, second) && !follows_from_groups(dag, one, second); });
+    const auto first = std::find_if(holders.begin(), end, [&](const Holder& one) {
+      return surely_meet(one, second) && !follows_from_groups(dag, one, second);
+    });
     if (first == end) continue;
     shown.insert(first->definition->given_id.span);
     const bool is_new_place = shown.insert(second.definition->given_id.span).second;

@@ -26,7 +26,9 @@ std::optional<std::string> wrong_character(std::string_view id, bool allows_dots
   // Airflow's pattern ends in `$`, which lets one last line end through.
   if (id.ends_with('\n')) id.remove_suffix(1);
   std::string found;
-  if (!RE2::PartialMatch(re2::StringPiece(id.data(), id.size()), allows_dots ? with_dots : without_dots, &found)) return std::nullopt;
+  if (!RE2::PartialMatch(re2::StringPiece(id.data(), id.size()), allows_dots ? with_dots : without_dots,
+                         &found))
+    return std::nullopt;
   if (found == " ") return "a space";
   return is_space(found[0]) ? "white space" : fmt::format("`{}`", found);
 }
@@ -34,26 +36,31 @@ std::optional<std::string> wrong_character(std::string_view id, bool allows_dots
 std::optional<std::string> fault_of(const Definition& definition, const IdKind& kind, bool is_prefixed) {
   constexpr size_t kMostShown = 80;
   const Value& given = definition.given_id;
-  if (given.kind == Value::Kind::Number && !is_prefixed) return fmt::format("a {} id cannot be a number", kind.noun);
- if (given.kind != Value::Kind::String) return std::nullopt;
+  if (given.kind == Value::Kind::Number && !is_prefixed)
+    return fmt::format("a {} id cannot be a number", kind.noun);
+  if (given.kind != Value::Kind::String) return std::nullopt;
   if (given.text.empty() && definition.id == given.text) return fmt::format("a {} id is empty", kind.noun);
   const size_t length = count_code_points(kind.allows_dots ? definition.id.value_or("") : given.text);
-  if (length > kind.longest) return fmt::format("a {} id has {} characters, and may have {}", kind.noun, length, kind.longest);
+  if (length > kind.longest)
+    return fmt::format("a {} id has {} characters, and may have {}", kind.noun, length, kind.longest);
   const std::optional<std::string> character = wrong_character(given.text, kind.allows_dots);
   if (!character) return std::nullopt;
   const bool can_show = given.text.size() <= kMostShown && !contains(given.text, "\n");
-  const std::string shown = can_show ? fmt::format(" `{}`", replace_all(given.text, {&kUnknownPart, 1}, "{...}")) : "";
+  const std::string shown =
+      can_show ? fmt::format(" `{}`", replace_all(given.text, {&kUnknownPart, 1}, "{...}")) : "";
   return fmt::format("the {} id{} cannot hold {}", kind.noun, shown, *character);
 }
 
-void check(const Dag& dag, const Definition& definition, const IdKind& kind, OncePerPlace& findings, bool is_prefixed = false) {
+void check(const Dag& dag, const Definition& definition, const IdKind& kind, OncePerPlace& findings,
+           bool is_prefixed = false) {
   std::optional<std::string> fault = fault_of(definition, kind, is_prefixed);
   if (!fault) return;
   findings.add({.severity = Severity::Error,
                 .subject = &definition == &dag ? dag.name() : subject_of(dag, definition),
                 .message = std::move(*fault),
                 .span = definition.given_id.span,
-                .help = fmt::format("use up to {} letters, digits, {}dashes and underscores", kind.longest, kind.allows_dots ? "dots, " : "")},
+                .help = fmt::format("use up to {} letters, digits, {}dashes and underscores", kind.longest,
+                                    kind.allows_dots ? "dots, " : "")},
                definition);
 }
 
@@ -67,7 +74,8 @@ void airflow_invalid_id(const Context& context, Findings& findings) {
     for (const Group& group : dag.groups) {
       // Airflow 2 holds a group that prefixes nothing only to the rule for tasks.
       const Entry* prefixes = find_entry(group.arguments, "prefix_group_id");
-      const bool is_lenient = prefixes != nullptr && prefixes->value.number == 0 && file.evidence->version.low.major < 3;
+      const bool is_lenient =
+          prefixes != nullptr && prefixes->value.number == 0 && file.evidence->version.low.major < 3;
       check(dag, group, is_lenient ? IdKind{"group"} : kGroup, once);
     }
   });

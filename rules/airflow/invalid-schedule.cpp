@@ -40,29 +40,38 @@ std::optional<Finding> check_text(const Schedule& schedule) {
     finding.help = fmt::format("did you mean `{}`?", *preset);
     if (is_literal) finding.fix = replace_in_quotes(span, text, *preset);
   } else if (is_literal && parsed.error.end - parsed.error.begin < text.size()) {
-    finding.span = make_span(span.file, span.begin + 1 + parsed.error.begin, span.begin + 1 + parsed.error.end);
+    finding.span =
+        make_span(span.file, span.begin + 1 + parsed.error.begin, span.begin + 1 + parsed.error.end);
   }
   return finding;
 }
 
 std::optional<Finding> check_continuous(const Dag& dag) {
   const Entry* limit = find_entry(dag.arguments, "max_active_runs");
-  if (limit == nullptr ? !dag.arguments_complete : limit->value.kind != Value::Kind::Number || limit->value.number <= 1) return std::nullopt;
-  return Finding{.message = "the schedule `@continuous` allows only one run at a time", .span = dag.schedule.span, .help = "give the DAG `max_active_runs=1`"};
+  if (limit == nullptr ? !dag.arguments_complete
+                       : limit->value.kind != Value::Kind::Number || limit->value.number <= 1)
+    return std::nullopt;
+  return Finding{.message = "the schedule `@continuous` allows only one run at a time",
+                 .span = dag.schedule.span,
+                 .help = "give the DAG `max_active_runs=1`"};
 }
 
 std::optional<Finding> check(const Dag& dag) {
   const Schedule& schedule = dag.schedule;
   switch (schedule.kind) {
     case Schedule::Kind::Cron:
-    case Schedule::Kind::Preset: return schedule.text == "@continuous" ? check_continuous(dag) : check_text(schedule);
+    case Schedule::Kind::Preset:
+      return schedule.text == "@continuous" ? check_continuous(dag) : check_text(schedule);
     case Schedule::Kind::Interval:
       if (schedule.seconds > 0) return std::nullopt;
-      return Finding{.message = "the schedule is not a positive duration", .span = schedule.span, .help = "give the time from one run to the next"};
-    case Schedule::Kind::Invalid:
-      return Finding{.message = fmt::format("the schedule cannot be {}", schedule.text),
+      return Finding{.message = "the schedule is not a positive duration",
                      .span = schedule.span,
-                     .help = "give cron, a preset such as `@daily`, a `timedelta`, a timetable, assets or `None`"};
+                     .help = "give the time from one run to the next"};
+    case Schedule::Kind::Invalid:
+      return Finding{
+          .message = fmt::format("the schedule cannot be {}", schedule.text),
+          .span = schedule.span,
+          .help = "give cron, a preset such as `@daily`, a `timedelta`, a timetable, assets or `None`"};
     default: return std::nullopt;
   }
 }
@@ -76,7 +85,8 @@ void airflow_invalid_schedule(const Context& context, Findings& findings) {
     if (!finding) return;
     finding->severity = Severity::Error;
     finding->subject = dag.name();
-    if (!dag.span.contains(finding->span)) finding->related.push_back({dag.schedule.keyword, fmt::format("given to DAG `{}` here", dag.name())});
+    if (!dag.span.contains(finding->span))
+      finding->related.push_back({dag.schedule.keyword, fmt::format("given to DAG `{}` here", dag.name())});
     once.add(std::move(*finding), dag);
   });
 }

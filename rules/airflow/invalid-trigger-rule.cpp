@@ -8,13 +8,19 @@ namespace {
 
 using namespace airflow;
 
-bool is_valid(const Task& task) { return task.trigger_rule.value && catalog().trigger_rules.contains(*task.trigger_rule.value); }
+bool is_valid(const Task& task) {
+  return task.trigger_rule.value && catalog().trigger_rules.contains(*task.trigger_rule.value);
+}
 
 Finding at_rule(const Dag& dag, const Task& task, std::string message) {
   const TriggerRule& rule = task.trigger_rule;
-  Finding finding{.severity = Severity::Error, .subject = subject_of(dag, task), .message = std::move(message), .span = rule.span ? rule.span : task.span};
+  Finding finding{.severity = Severity::Error,
+                  .subject = subject_of(dag, task),
+                  .message = std::move(message),
+                  .span = rule.span ? rule.span : task.span};
   add_rule_origin(finding, task);
-  if (!task.span.contains(finding.span)) finding.related.push_back({task.span, fmt::format("`{}` is made here", task.name())});
+  if (!task.span.contains(finding.span))
+    finding.related.push_back({task.span, fmt::format("`{}` is made here", task.name())});
   return finding;
 }
 
@@ -25,13 +31,17 @@ void check_value(const Version& version, const Dag& dag, const Task& task, OnceP
   // A condition that is not known may be a test of the version.
   if (!is_fault(works_on, version) || (works_on != 0 && !task.guard.is_always())) return;
 
-  Finding finding = at_rule(dag, task, works_on == 0 ? fmt::format("`{}` is not a trigger rule", *rule.value)
-                                                     : fmt::format("the trigger rule `{}` {}", *rule.value, availability(works_on, version)));
-  if (task.mapping) finding.label = "Airflow does not check this on a mapped task, which is then never scheduled";
+  Finding finding = at_rule(
+      dag, task,
+      works_on == 0 ? fmt::format("`{}` is not a trigger rule", *rule.value)
+                    : fmt::format("the trigger rule `{}` {}", *rule.value, availability(works_on, version)));
+  if (task.mapping)
+    finding.label = "Airflow does not check this on a mapped task, which is then never scheduled";
   finding.help = "use one of " + quoted_list(names_in(catalog().trigger_rules, version.candidates()), "or");
   if (const auto meant = intended_trigger_rule(*rule.value, version)) {
     finding.help = fmt::format(fmt::runtime(works_on == 0 ? "did you mean `{}`?" : "use `{}`"), *meant);
-    if (!rule.value_span && contains(rule.written, *rule.value)) finding.fix = replace_in_quotes(rule.span, *rule.value, *meant);
+    if (!rule.value_span && contains(rule.written, *rule.value))
+      finding.fix = replace_in_quotes(rule.span, *rule.value, *meant);
   }
   if (auto judged = judge(std::move(finding), works_on, version)) findings.add(std::move(*judged), task);
 }
@@ -42,7 +52,10 @@ void check_after_setup(const Dag& dag, const Edge& edge, OncePerPlace& findings)
   if (setup.role != Task::Role::Setup || task.role == Task::Role::Teardown || !is_valid(task) ||
       task.trigger_rule.value == "all_success" || !(setup.guard & task.guard).implies(edge.guard))
     return;
-  Finding finding = at_rule(dag, task, fmt::format("task `{}` follows the setup `{}`, so its trigger rule cannot be `{}`", task.name(), setup.name(), *task.trigger_rule.value));
+  Finding finding =
+      at_rule(dag, task,
+              fmt::format("task `{}` follows the setup `{}`, so its trigger rule cannot be `{}`", task.name(),
+                          setup.name(), *task.trigger_rule.value));
   finding.related.push_back({edge.span, "it is put after the setup here"});
   finding.help = "use `all_success`, or put another task between the two";
   findings.add(std::move(finding), task);
@@ -52,8 +65,13 @@ void check_fail_fast(const Dag& dag, const Entry& setting, OncePerPlace& finding
   if (setting.value.kind != Value::Kind::Boolean || setting.value.number == 0) return;
   for (const Task& task : dag.tasks) {
     const TriggerRule& rule = task.trigger_rule;
-    if (!is_valid(task) || rule.origin == TriggerRule::Origin::Assignment || is_one_of(*rule.value, {"all_success", "all_done_setup_success"})) continue;
-    Finding finding = at_rule(dag, task, fmt::format("DAG `{}` has `{}`, so the trigger rule of task `{}` cannot be `{}`", dag.name(), setting.name, task.name(), *rule.value));
+    if (!is_valid(task) || rule.origin == TriggerRule::Origin::Assignment ||
+        is_one_of(*rule.value, {"all_success", "all_done_setup_success"}))
+      continue;
+    Finding finding =
+        at_rule(dag, task,
+                fmt::format("DAG `{}` has `{}`, so the trigger rule of task `{}` cannot be `{}`", dag.name(),
+                            setting.name, task.name(), *rule.value));
     finding.related.push_back({setting.span, "set here"});
     finding.help = fmt::format("use `all_success`, or remove `{}`", setting.name);
     findings.add(std::move(finding), task);

@@ -30,7 +30,11 @@ constexpr std::array<KnownBug, 6> kKnownBugs{{
     {"one_success", true, {2, 5, 0}, {2, 10, 5}, kTooEarly},
     {"one_failed", true, {2, 5, 0}, {2, 10, 5}, kTooEarly},
     {"one_done", true, {2, 5, 0}, {2, 10, 5}, kTooEarly},
-    {"none_failed_min_one_success", true, {2, 8, 0}, {3, 1, 0}, "may be skipped before the group is expanded"},
+    {"none_failed_min_one_success",
+     true,
+     {2, 8, 0},
+     {3, 1, 0},
+     "may be skipped before the group is expanded"},
     {"none_failed", false, {2, 4, 0}, {3, 0, 0}, kFailsWhenSkipped},
     {"all_done", false, {2, 4, 0}, {3, 1, 0}, kFailsWhenSkipped},
 }};
@@ -39,12 +43,15 @@ constexpr std::array<KnownBug, 6> kKnownBugs{{
 using RuleUses = std::map<Span, size_t>;
 
 std::optional<Fix> change_rule(const TriggerRule& rule, const std::string& better, const RuleUses& uses) {
-  const bool is_own = rule.origin == TriggerRule::Origin::Task || rule.origin == TriggerRule::Origin::Assignment;
+  const bool is_own =
+      rule.origin == TriggerRule::Origin::Task || rule.origin == TriggerRule::Origin::Assignment;
   if (!is_own || !rule.span || uses.at(rule.span) != 1) return std::nullopt;
   const std::string title = fmt::format("use the trigger rule `{}`", better);
   const std::string member = "." + to_upper(*rule.value);
   if (!rule.value_span && rule.written.ends_with(member))
-    return Fix{title, {{make_span(rule.span.file, rule.span.end - member.size() + 1, rule.span.end), to_upper(better)}}};
+    return Fix{
+        title,
+        {{make_span(rule.span.file, rule.span.end - member.size() + 1, rule.span.end), to_upper(better)}}};
   if (!rule.value_span && rule.written.size() > 2 && is_one_of(rule.written.substr(0, 1), {"'", "\""}))
     return replace_in_quotes(rule.span, *rule.value, better);
   // A constant may serve others too, so it stays, and this task stops using it.
@@ -76,22 +83,29 @@ class MappingCheck {
 
   std::string outcome(const Mapping& mapping) const {
     if (mapping.refused && evidence_.version.high >= kFirstCheck) return "Airflow refuses the file here";
-    const bool is_race = std::all_of(mapping.sources.begin(), mapping.sources.end(), [](const auto& one) { return one.nested; });
-    return is_race ? "the instances start before their values exist" : "it cannot be expanded, and ends `upstream_failed`";
+    const bool is_race = std::all_of(mapping.sources.begin(), mapping.sources.end(),
+                                     [](const auto& one) { return one.nested; });
+    return is_race ? "the instances start before their values exist"
+                   : "it cannot be expanded, and ends `upstream_failed`";
   }
 
   Finding describe(const Task& task, const Mapping& mapping, std::string message) const {
-    Finding finding{.severity = Severity::Error, .subject = subject_of(dag_, task), .message = std::move(message), .span = mapping.span};
+    Finding finding{.severity = Severity::Error,
+                    .subject = subject_of(dag_, task),
+                    .message = std::move(message),
+                    .span = mapping.span};
     add_rule_origin(finding, task);
     if (!mapping.sources.empty())
-      finding.related.push_back({mapping.sources[0].span, fmt::format("this has no value until `{}` has run", source_name(mapping))});
+      finding.related.push_back({mapping.sources[0].span,
+                                 fmt::format("this has no value until `{}` has run", source_name(mapping))});
     return finding;
   }
 
   void report(Finding finding, const Task& task, const Mapping& mapping, const std::string& better) {
     const bool is_inherited = task.trigger_rule.origin == TriggerRule::Origin::DefaultArgs;
     finding.label = outcome(mapping);
-    finding.help = fmt::format("{} that waits for all of its parents, such as `{}`", is_inherited ? "give this task its own rule, one" : "use a rule", better);
+    finding.help = fmt::format("{} that waits for all of its parents, such as `{}`",
+                               is_inherited ? "give this task its own rule, one" : "use a rule", better);
     finding.fix = change_rule(task.trigger_rule, better, uses_);
     findings_.add(std::move(finding), task);
   }
@@ -113,17 +127,22 @@ class MappingCheck {
     const Task& task = dag_.tasks[index];
     const Mapping& mapping = *task.mapping;
     const std::string& rule = *task.trigger_rule.value;
-    const std::string message = fmt::format("task `{}` has the trigger rule `{}`, but is mapped over the result of `{}`", task.name(), rule, source_name(mapping));
+    const std::string message =
+        fmt::format("task `{}` has the trigger rule `{}`, but is mapped over the result of `{}`", task.name(),
+                    rule, source_name(mapping));
     if (rule == "always") return report(describe(task, mapping, message), task, mapping, "all_done");
     if (rule != "one_success" && rule != "one_done") return note_known_bug(task, mapping, false);
 
     if (graph(task.guard).parents[index].size() < 2) return;
- const std::vector<bool> earlier = before_sources(task, mapping);
+    const std::vector<bool> earlier = before_sources(task, mapping);
     for (const size_t parent : graph(task.guard).parents[index]) {
       if (!earlier[parent]) continue;
       Finding finding = describe(task, mapping, message);
-      finding.related.push_back({dag_.tasks[parent].span, fmt::format("its parent `{}` finishes first, and releases it", dag_.tasks[parent].name())});
-      return report(std::move(finding), task, mapping, rule == "one_done" ? "all_done" : "none_failed_min_one_success");
+      finding.related.push_back(
+          {dag_.tasks[parent].span,
+           fmt::format("its parent `{}` finishes first, and releases it", dag_.tasks[parent].name())});
+      return report(std::move(finding), task, mapping,
+                    rule == "one_done" ? "all_done" : "none_failed_min_one_success");
     }
   }
 
@@ -137,8 +156,13 @@ class MappingCheck {
     }
     mapping.refused &= task.group == index;
     if (mapping.sources.empty() && (!mapping.refused || evidence_.version.high < kFirstCheck)) return false;
-    const std::string over = mapping.sources.empty() ? "and has dependencies" : fmt::format("over the result of `{}`", source_name(mapping));
-    Finding finding = describe(task, mapping, fmt::format("task `{}` has the trigger rule `always`, but its group `{}` is mapped {}", task.name(), group.name(), over));
+    const std::string over = mapping.sources.empty()
+                                 ? "and has dependencies"
+                                 : fmt::format("over the result of `{}`", source_name(mapping));
+    Finding finding =
+        describe(task, mapping,
+                 fmt::format("task `{}` has the trigger rule `always`, but its group `{}` is mapped {}",
+                             task.name(), group.name(), over));
     finding.subject = subject_of(dag_, group);
     report(std::move(finding), task, mapping, "all_done");
     return true;
@@ -158,11 +182,16 @@ class MappingCheck {
     const Version& version = evidence_.version;
     for (const KnownBug& bug : kKnownBugs) {
       if (bug.rule != *task.trigger_rule.value || bug.in_group != in_group || !version.is_stated() ||
-          version.low < bug.first || version.high >= bug.fixed || (!in_group && !may_be_skipped(task, mapping)))
+          version.low < bug.first || version.high >= bug.fixed ||
+          (!in_group && !may_be_skipped(task, mapping)))
         continue;
-      Finding finding = describe(task, mapping, fmt::format("on {}, task `{}` with the trigger rule `{}` is mapped over `{}`, and {}", version.describe(), task.name(), bug.rule, source_name(mapping), bug.effect));
+      Finding finding =
+          describe(task, mapping,
+                   fmt::format("on {}, task `{}` with the trigger rule `{}` is mapped over `{}`, and {}",
+                               version.describe(), task.name(), bug.rule, source_name(mapping), bug.effect));
       finding.severity = Severity::Note;
-      finding.help = fmt::format("try that path in a run, or move to Airflow {}.{}.{} or later", bug.fixed.major, bug.fixed.minor, bug.fixed.patch);
+      finding.help = fmt::format("try that path in a run, or move to Airflow {}.{}.{} or later",
+                                 bug.fixed.major, bug.fixed.minor, bug.fixed.patch);
       notes_.emplace_back(std::move(finding), &task);
     }
   }
@@ -173,7 +202,8 @@ class MappingCheck {
   OncePerPlace& findings_;
   std::optional<TaskGraph> graph_;
   Guard graph_guard_;
-  std::vector<std::pair<Finding, const Task*>> notes_;  // added last, so that none hides an error at its place
+  std::vector<std::pair<Finding, const Task*>>
+      notes_;  // added last, so that none hides an error at its place
 };
 
 }  // namespace
@@ -184,7 +214,8 @@ void airflow_mapped_trigger_rule(const Context& context, Findings& findings) {
     for (const Task& task : dag.tasks) ++uses[task.trigger_rule.span];
   });
   OncePerPlace once(findings);
-  for_each_dag(context, [&](const DagFile& file, const Dag& dag) { MappingCheck(file, dag, uses, once).run(); });
+  for_each_dag(context,
+               [&](const DagFile& file, const Dag& dag) { MappingCheck(file, dag, uses, once).run(); });
 }
 
 }  // namespace pipelint::rules

@@ -25,16 +25,21 @@ std::string_view meaning_of(const ImportUse& use) {
 // Many modules merely import a name; the one that defines an operator is named after it.
 std::optional<Home> new_home(const ImportUse& use, Releases release) {
   const std::string name(meaning_of(use));
-  if ((catalog().importable("airflow.sdk", name).value_or(0) & release) != 0) return Home{"airflow.sdk", name};
+  if ((catalog().importable("airflow.sdk", name).value_or(0) & release) != 0)
+    return Home{"airflow.sdk", name};
   const auto likeness = [lower = to_lower(name)](std::string_view module) {
     size_t score = 0;
-    for (const std::string_view word : split(last_name(module), '_')) score += contains(lower, word) ? word.size() : 0;
+    for (const std::string_view word : split(last_name(module), '_'))
+      score += contains(lower, word) ? word.size() : 0;
     return score;
   };
   std::optional<Home> best;
   for (const auto& [module, facts] : catalog().modules) {
-    const bool holds_operators = contains(module, ".operators.") || contains(module, ".sensors.") || contains(module, ".hooks.");
-    if (!module.starts_with("airflow.providers.") || !holds_operators || (releases_with(facts.names, name) & release) == 0) continue;
+    const bool holds_operators =
+        contains(module, ".operators.") || contains(module, ".sensors.") || contains(module, ".hooks.");
+    if (!module.starts_with("airflow.providers.") || !holds_operators ||
+        (releases_with(facts.names, name) & release) == 0)
+      continue;
     if (likeness(module) > (best ? likeness(best->module) : 0)) best = Home{module, name};
   }
   return best;
@@ -43,13 +48,14 @@ std::optional<Home> new_home(const ImportUse& use, Releases release) {
 void advise(Finding& finding, const ImportUse& use, Releases release) {
   const std::string& name = use.name.value;
   const ModuleFacts* facts = catalog().module(use.module.value);
- const bool has_name = facts != nullptr && facts->names.contains(name);
+  const bool has_name = facts != nullptr && facts->names.contains(name);
   const std::optional<Home> home = has_name ? new_home(use, release) : std::nullopt;
   if (home) {
     finding.help = fmt::format("import `{}` from `{}`", home->name, home->module);
     if (!use.is_alone || (home->name != name && use.has_alias)) return;
     finding.fix = Fix{finding.help, {{use.module.span, home->module}}};
-    if (home->name != name) finding.fix->edits.push_back({use.name.span, fmt::format("{} as {}", home->name, name)});
+    if (home->name != name)
+      finding.fix->edits.push_back({use.name.span, fmt::format("{} as {}", home->name, name)});
   } else if (name == "days_ago") {
     finding.help = "use a fixed date, such as `pendulum.datetime(2025, 1, 1)`";
   } else if (name == "apply_defaults") {
@@ -78,7 +84,8 @@ std::optional<Finding> check_removal(const ImportUse& use, const Version& versio
   if ((works_on & (release - 1)) == 0 || !is_fault(works_on, version)) return std::nullopt;
 
   const bool module_is_gone = (facts->releases & release) == 0;
-  const std::string gone = module_is_gone ? use.module.value : fmt::format("{}.{}", use.module.value, use.name.value);
+  const std::string gone =
+      module_is_gone ? use.module.value : fmt::format("{}.{}", use.module.value, use.name.value);
   Finding finding{.subject = gone,
                   .message = fmt::format("`{}` {}", gone, availability(works_on, version)),
                   .span = module_is_gone ? use.module.span : use.name.span};
@@ -90,10 +97,12 @@ std::optional<Finding> check_removal(const ImportUse& use, const Version& versio
 std::optional<Finding> check_module_spelling(const ImportUse& use, const Version& version) {
   const std::string& module = use.module.value;
   const std::string package = module.substr(0, module.rfind('.'));
-  if (catalog().module(module) != nullptr || catalog().signature(use.name.value) == nullptr) return std::nullopt;
+  if (catalog().module(module) != nullptr || catalog().signature(use.name.value) == nullptr)
+    return std::nullopt;
   std::vector<std::string> homes;
   for (const auto& [name, facts] : catalog().modules) {
-    if (name.starts_with(package + ".") && (releases_with(facts.names, use.name.value) & version.candidates()) != 0)
+    if (name.starts_with(package + ".") &&
+        (releases_with(facts.names, use.name.value) & version.candidates()) != 0)
       homes.push_back(name.substr(package.size() + 1));
   }
   const std::vector<std::string> close = closest_names(last_name(module), homes);
@@ -111,9 +120,13 @@ std::optional<Finding> check_module_spelling(const ImportUse& use, const Version
 std::optional<Finding> check_spelling(const ImportUse& use, const Version& version) {
   const std::string& name = use.name.value;
   const ModuleFacts* facts = catalog().module(use.module.value);
-  if (facts == nullptr || name.empty() || name[0] == to_lower(name[0]) || catalog().importable(use.module.value, name)) return std::nullopt;
+  if (facts == nullptr || name.empty() || name[0] == to_lower(name[0]) ||
+      catalog().importable(use.module.value, name))
+    return std::nullopt;
   std::vector<std::string> classes = names_in(facts->names, version.candidates());
-  std::erase_if(classes, [](const std::string& one) { return catalog().signature(one) == nullptr && one != "TriggerRule"; });
+  std::erase_if(classes, [](const std::string& one) {
+    return catalog().signature(one) == nullptr && one != "TriggerRule";
+  });
   const std::vector<std::string> close = closest_names(name, classes);
   if (close.empty()) return std::nullopt;
   return judge({.subject = fmt::format("{}.{}", use.module.value, name),
@@ -131,7 +144,7 @@ void airflow_removed_import(const Context& context, Findings& findings) {
     for (const ImportUse& use : file->evidence->imports) {
       std::optional<Finding> finding = check_removal(use, file->evidence->version);
       if (!finding) finding = check_module_spelling(use, file->evidence->version);
- if (!finding) finding = check_spelling(use, file->evidence->version);
+      if (!finding) finding = check_spelling(use, file->evidence->version);
       if (!finding) continue;
       finding->subject = subject_of(*file, finding->span, finding->subject);
       once.add(std::move(*finding));

@@ -18,7 +18,10 @@ constexpr size_t kMostSteps = 20'000'000;
 class BranchPlay {
  public:
   BranchPlay(const Dag& dag, const Branch& branch)
-      : dag_(dag), branch_(branch), graph_(dag, dag.tasks[branch.task].guard), below_(reachable(graph_.children, {branch.task})) {
+      : dag_(dag),
+        branch_(branch),
+        graph_(dag, dag.tasks[branch.task].guard),
+        below_(reachable(graph_.children, {branch.task})) {
     order_tasks();
   }
 
@@ -39,8 +42,10 @@ class BranchPlay {
     std::vector<bool> explained(dag_.tasks.size());
     for (const size_t task : order_) {
       const std::vector<size_t>& parents = graph_.parents[task];
-      explained[task] = std::any_of(parents.begin(), parents.end(), [&](size_t parent) { return explained[parent]; });
-      if (explained[task] || !splits[task] || (ever_runs[task] && splits[task]->runs != branch_.task)) continue;
+      explained[task] =
+          std::any_of(parents.begin(), parents.end(), [&](size_t parent) { return explained[parent]; });
+      if (explained[task] || !splits[task] || (ever_runs[task] && splits[task]->runs != branch_.task))
+        continue;
       explained[task] = true;
       findings.add(describe(dag_.tasks[task], *splits[task], !ever_runs[task]), dag_.tasks[task]);
     }
@@ -57,7 +62,8 @@ class BranchPlay {
   void order_tasks() {
     std::vector<size_t> waiting(dag_.tasks.size());
     for (size_t task = 0; task < waiting.size(); ++task) {
-      for (const size_t parent : graph_.parents[task]) waiting[task] += below_[parent] || parent == branch_.task ? 1 : 0;
+      for (const size_t parent : graph_.parents[task])
+        waiting[task] += below_[parent] || parent == branch_.task ? 1 : 0;
     }
     for (std::vector<size_t> ready{branch_.task}; !ready.empty() && !below_[branch_.task];) {
       const size_t task = ready.back();
@@ -92,8 +98,9 @@ class BranchPlay {
       std::vector<size_t>& chosen = choices.emplace_back();
       for (const std::string& id : outcome) {
         const size_t before = chosen.size();
-        std::copy_if(children.begin(), children.end(), std::back_inserter(chosen),
-                     [&](size_t child) { return dag_.tasks[child].id == id || is_in_group(dag_.tasks[child], id); });
+        std::copy_if(children.begin(), children.end(), std::back_inserter(chosen), [&](size_t child) {
+          return dag_.tasks[child].id == id || is_in_group(dag_.tasks[child], id);
+        });
         if (chosen.size() == before) return std::nullopt;
       }
     }
@@ -114,17 +121,23 @@ class BranchPlay {
       const std::vector<size_t>& parents = graph_.parents[task];
       const auto is_skipped = [&](size_t parent) { return skipped[parent]; };
       const std::string rule = dag_.tasks[task].trigger_rule.value.value_or("");
-      if (rule == "all_success" && std::any_of(parents.begin(), parents.end(), is_skipped)) skipped[task] = true;
-      if (is_one_of(rule, {"one_success", "none_failed_min_one_success"}) && std::all_of(parents.begin(), parents.end(), is_skipped)) skipped[task] = true;
+      if (rule == "all_success" && std::any_of(parents.begin(), parents.end(), is_skipped))
+        skipped[task] = true;
+      if (is_one_of(rule, {"one_success", "none_failed_min_one_success"}) &&
+          std::all_of(parents.begin(), parents.end(), is_skipped))
+        skipped[task] = true;
     }
     return skipped;
   }
 
-  std::optional<Split> split_at(size_t task, const std::vector<size_t>& chosen, const std::vector<bool>& skipped) const {
+  std::optional<Split> split_at(size_t task, const std::vector<size_t>& chosen,
+                                const std::vector<bool>& skipped) const {
     if (dag_.tasks[task].trigger_rule.value != "all_success") return std::nullopt;
     const std::vector<size_t>& parents = graph_.parents[task];
-    const auto off = std::find_if(parents.begin(), parents.end(), [&](size_t parent) { return skipped[parent]; });
-    const auto on = std::find_if(parents.begin(), parents.end(), [&](size_t parent) { return below_[parent] && !skipped[parent]; });
+    const auto off =
+        std::find_if(parents.begin(), parents.end(), [&](size_t parent) { return skipped[parent]; });
+    const auto on = std::find_if(parents.begin(), parents.end(),
+                                 [&](size_t parent) { return below_[parent] && !skipped[parent]; });
     if (off == parents.end()) return std::nullopt;
     if (has_item(chosen, task)) return Split{branch_.task, *off};
     return on == parents.end() ? std::nullopt : std::optional(Split{*on, *off});
@@ -132,12 +145,15 @@ class BranchPlay {
 
   Finding describe(const Task& task, const Split& split, bool never_runs) const {
     const Task& branch = dag_.tasks[branch_.task];
-    const std::string message = never_runs ? "task `{}` is skipped whatever the branch `{}` chooses" : "task `{}` is skipped even when the branch `{}` chooses it";
+    const std::string message = never_runs ? "task `{}` is skipped whatever the branch `{}` chooses"
+                                           : "task `{}` is skipped even when the branch `{}` chooses it";
     return {.subject = subject_of(dag_, task),
             .message = fmt::format(fmt::runtime(message), task.name(), branch.name()),
             .span = task.span,
-            .label = fmt::format("it needs both `{}` and `{}` to succeed", dag_.tasks[split.runs].name(), dag_.tasks[split.skipped].name()),
-            .related = {{branch.span, fmt::format("this branch then skips `{}`", dag_.tasks[split.skipped].name())}},
+            .label = fmt::format("it needs both `{}` and `{}` to succeed", dag_.tasks[split.runs].name(),
+                                 dag_.tasks[split.skipped].name()),
+            .related = {{branch.span,
+                         fmt::format("this branch then skips `{}`", dag_.tasks[split.skipped].name())}},
             .help = "give it `trigger_rule=\"none_failed_min_one_success\"`"};
   }
 

@@ -2,7 +2,8 @@
 
 namespace pipelint::rules {
 
-TaskGraph::TaskGraph(const airflow::Dag& dag, const airflow::Guard& guard) : parents(dag.tasks.size()), children(dag.tasks.size()) {
+TaskGraph::TaskGraph(const airflow::Dag& dag, const airflow::Guard& guard)
+    : parents(dag.tasks.size()), children(dag.tasks.size()) {
   for (const airflow::Edge& edge : dag.edges) {
     if (!guard.implies(edge.guard)) continue;
     parents[edge.downstream].push_back(edge.upstream);

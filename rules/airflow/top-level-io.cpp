@@ -9,8 +9,12 @@ using airflow::IoCall;
 
 std::pair<std::string_view, std::string_view> effect_and_help(IoCall::Kind kind) {
   switch (kind) {
-    case IoCall::Kind::Variable: return {"goes to Airflow's database", "use `{{ var.value.NAME }}` in a templated argument, or move the call into a task"};
-    case IoCall::Kind::Connection: return {"looks up a connection", "use `{{ conn.ID.host }}` in a templated argument, or move the call into a task"};
+    case IoCall::Kind::Variable:
+      return {"goes to Airflow's database",
+              "use `{{ var.value.NAME }}` in a templated argument, or move the call into a task"};
+    case IoCall::Kind::Connection:
+      return {"looks up a connection",
+              "use `{{ conn.ID.host }}` in a templated argument, or move the call into a task"};
     case IoCall::Kind::Hook:
     case IoCall::Kind::Network: break;
   }

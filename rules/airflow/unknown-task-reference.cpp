@@ -17,30 +17,36 @@ class ReferenceCheck {
   explicit ReferenceCheck(const Context& context) {
     for_each_dag(context, [&](const DagFile& /*file*/, const Dag& dag) {
       if (dag.id && dag.registered) dags_[*dag.id].push_back(&dag);
-      });
+    });
   }
 
   // The DAG that surely lacks what the reference names, if there is one.
   const Dag* lacking(const Dag& own, const TaskReference& reference) {
-    if (reference.kind == Kind::Pull || reference.kind == Kind::Branch) return may_have(own, reference) ? nullptr : &own;
+    if (reference.kind == Kind::Pull || reference.kind == Kind::Branch)
+      return may_have(own, reference) ? nullptr : &own;
     const auto found = dags_.find(reference.external_dag);
     if (found == dags_.end()) return nullptr;
-    const bool some_may = std::any_of(found->second.begin(), found->second.end(), [&](const Dag* dag) { return may_have(*dag, reference); });
+    const bool some_may = std::any_of(found->second.begin(), found->second.end(),
+                                      [&](const Dag* dag) { return may_have(*dag, reference); });
     return some_may ? nullptr : found->second[0];
   }
 
   void advise(Finding& finding, const Dag& dag, const TaskReference& reference) {
     const std::string& id = reference.target.value;
-    const std::set<std::string>& known = reference.kind == Kind::ExternalGroup ? ids_of(dag).groups : ids_of(dag).tasks;
+    const std::set<std::string>& known =
+        reference.kind == Kind::ExternalGroup ? ids_of(dag).groups : ids_of(dag).tasks;
     std::vector<std::string> meant;
-    std::copy_if(known.begin(), known.end(), std::back_inserter(meant), [&](const std::string& one) { return one.ends_with("." + id); });
+    std::copy_if(known.begin(), known.end(), std::back_inserter(meant),
+                 [&](const std::string& one) { return one.ends_with("." + id); });
     const bool lacks_prefix = !meant.empty();
     if (!lacks_prefix) meant = closest_names(id, {known.begin(), known.end()});
     constexpr size_t kMostShown = 3;
-    if (meant.size() == 1 && reference.is_literal) finding.fix = replace_in_quotes(reference.target.span, id, meant[0]);
+    if (meant.size() == 1 && reference.is_literal)
+      finding.fix = replace_in_quotes(reference.target.span, id, meant[0]);
     if (meant.size() > kMostShown) meant.resize(kMostShown);
     finding.help = meant.empty() ? "use the id of one of its tasks, with the prefixes of its groups"
-                                 : fmt::format("did you mean {}?{}", quoted_list(meant, "or"), lacks_prefix ? " An id starts with its group's" : "");
+                                 : fmt::format("did you mean {}?{}", quoted_list(meant, "or"),
+                                               lacks_prefix ? " An id starts with its group's" : "");
   }
 
  private:
@@ -61,7 +67,8 @@ class ReferenceCheck {
     const Ids& ids = ids_of(dag);
     const std::string& id = reference.target.value;
     const bool takes_group = reference.kind == Kind::Branch || reference.kind == Kind::ExternalGroup;
-    return !dag.tasks_complete || (takes_group && ids.groups.contains(id)) || (reference.kind != Kind::ExternalGroup && ids.tasks.contains(id));
+    return !dag.tasks_complete || (takes_group && ids.groups.contains(id)) ||
+           (reference.kind != Kind::ExternalGroup && ids.tasks.contains(id));
   }
 
   std::map<std::string_view, std::vector<const Dag*>> dags_;
@@ -84,10 +91,12 @@ Finding describe(const Dag& own, const Dag& lacking, const TaskReference& refere
   }
   Finding finding{.severity = reference.kind == Kind::Branch ? Severity::Error : Severity::Warning,
                   .subject = fmt::format("{}.{}", subject_of(own, task), reference.target.value),
-                  .message = fmt::format("task `{}` {} `{}`, which DAG `{}` does not have", task.name(), verb, reference.target.value, lacking.name()),
+                  .message = fmt::format("task `{}` {} `{}`, which DAG `{}` does not have", task.name(), verb,
+                                         reference.target.value, lacking.name()),
                   .span = reference.target.span,
                   .label = std::string(effect)};
-  if (!task.span.contains(finding.span)) finding.related.push_back({task.span, fmt::format("`{}` is made here", task.name())});
+  if (!task.span.contains(finding.span))
+    finding.related.push_back({task.span, fmt::format("`{}` is made here", task.name())});
   if (&lacking != &own) finding.related.push_back({lacking.given_id.span, "that DAG is defined here"});
   return finding;
 }
@@ -101,7 +110,8 @@ void airflow_unknown_task_reference(const Context& context, Findings& findings) 
   std::set<Span> right_somewhere;
   for (const auto& file : files) {
     for (const TaskReference& reference : file->evidence->references) {
-      if (check.lacking(file->dags[reference.dag], reference) == nullptr) right_somewhere.insert(reference.target.span);
+      if (check.lacking(file->dags[reference.dag], reference) == nullptr)
+        right_somewhere.insert(reference.target.span);
     }
   }
   OncePerPlace once(findings);
@@ -111,7 +121,9 @@ void airflow_unknown_task_reference(const Context& context, Findings& findings) 
       const Dag& own = file->dags[reference.dag];
       const Dag* lacking = check.lacking(own, reference);
       const bool is_shared = right_somewhere.contains(reference.target.span);
-      if (lacking == nullptr || (is_shared && reference.conditional) || !reported.insert(reference.target.span).second) continue;
+      if (lacking == nullptr || (is_shared && reference.conditional) ||
+          !reported.insert(reference.target.span).second)
+        continue;
       Finding finding = describe(own, *lacking, reference);
       check.advise(finding, *lacking, reference);
       if (is_shared) finding.fix.reset();

@@ -11,7 +11,8 @@ Finding describe(const DagSource& source) {
   Finding finding{.subject = source.name, .span = source.span};
   switch (source.kind) {
     case DagSource::Kind::Function:
-      finding.message = fmt::format("the `@dag` function `{}` is never called when Airflow imports it", source.name);
+      finding.message =
+          fmt::format("the `@dag` function `{}` is never called when Airflow imports it", source.name);
       finding.help = fmt::format("add `{}()` at the top level of the file", source.name);
       break;
     case DagSource::Kind::Object:
@@ -27,11 +28,13 @@ Finding describe(const DagSource& source) {
 }
 
 void report_skipped(const DagFile& file, OncePerPlace& findings) {
-  const auto dag = std::find_if(file.dags.begin(), file.dags.end(), [](const Dag& one) { return !one.from_import; });
-  findings.add({.subject = dag->name(),
-                .message = fmt::format("Airflow never imports the file that builds DAG `{}`", dag->name()),
-                .span = dag->site,
-                .help = "Airflow looks only at files that hold the words `airflow` and `dag`: put them in a comment"});
+  const auto dag =
+      std::find_if(file.dags.begin(), file.dags.end(), [](const Dag& one) { return !one.from_import; });
+  findings.add(
+      {.subject = dag->name(),
+       .message = fmt::format("Airflow never imports the file that builds DAG `{}`", dag->name()),
+       .span = dag->site,
+       .help = "Airflow looks only at files that hold the words `airflow` and `dag`: put them in a comment"});
 }
 
 }  // namespace

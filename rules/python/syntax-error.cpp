@@ -15,7 +15,8 @@ void python_syntax_error(const Context& context, Findings& findings) {
   };
   for (const auto& file : context.pipeline.airflow->files) {
     for (const SyntaxError& error : file->evidence->syntax_errors)
-      report(error, "mend the Python: Airflow loses every DAG of each file that imports this one, and its own");
+      report(error,
+             "mend the Python: Airflow loses every DAG of each file that imports this one, and its own");
   }
   for (const SyntaxError& error : context.pipeline.dbt->python_errors)
     report(error, "mend the Python: dbt refuses the whole project while one model does not parse");

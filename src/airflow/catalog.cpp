@@ -24,7 +24,8 @@ Releases read_releases(const Catalog& tables, std::string_view text) {
   Releases releases = 0;
   for (const std::string_view range : split(text, ',')) {
     const std::vector<std::string_view> ends = split(range, '-');
-    if (const auto low = parse_release(ends.front())) releases |= tables.between(*low, *parse_release(ends.back()));
+    if (const auto low = parse_release(ends.front()))
+      releases |= tables.between(*low, *parse_release(ends.back()));
   }
   return releases;
 }
@@ -45,7 +46,8 @@ void read_imports(Catalog& tables) {
     for (const std::string_view name : split(row[2], ' ')) {
       const size_t equals = name.find('=');
       module.names.emplace(name.substr(0, equals), releases);
-      if (equals != std::string_view::npos) module.aliases.emplace(name.substr(0, equals), name.substr(equals + 1));
+      if (equals != std::string_view::npos)
+        module.aliases.emplace(name.substr(0, equals), name.substr(equals + 1));
     }
   }
 }
@@ -118,7 +120,9 @@ Releases Catalog::between(Release low, Release high) const {
   return found;
 }
 
-Releases Catalog::of_major(int major) const { return between({major, 0, 0}, {major, std::numeric_limits<int>::max(), 0}); }
+Releases Catalog::of_major(int major) const {
+  return between({major, 0, 0}, {major, std::numeric_limits<int>::max(), 0});
+}
 
 const Catalog& catalog() {
   static const Catalog tables = read_catalog();
@@ -130,7 +134,8 @@ std::optional<Release> parse_release(std::string_view text, int missing) {
   size_t count = 0;
   for (size_t at = 0; count < parts.size() && at < text.size() && is_digit(text[at]); ++at) {
     int& part = parts[count++];
-    for (part = 0; at < text.size() && is_digit(text[at]); ++at) part = std::min(part * 10 + (text[at] - '0'), 9999);
+    for (part = 0; at < text.size() && is_digit(text[at]); ++at)
+      part = std::min(part * 10 + (text[at] - '0'), 9999);
     if (at == text.size() || text[at] != '.') break;
   }
   if (count == 0) return std::nullopt;

@@ -34,12 +34,13 @@ Traits read_traits(Inputs& inputs, std::string_view path) {
   const SourcePtr file = inputs.read(path);
   if (file == nullptr) return {};
   const std::string lower = to_lower(file->text);
-  return {.problem = file->problem,
-          .passes_safe_mode = contains(lower, "airflow") && (contains(lower, "dag") || contains(lower, "asset")),
-          .builds_dag = RE2::PartialMatch(file->text, builds_dag),
-          .calls_at_top_level = RE2::PartialMatch(file->text, top_level_call),
-          .has_tests = RE2::PartialMatch(file->text, tests),
-          .imports_sdk = RE2::PartialMatch(file->text, sdk)};
+  return {
+      .problem = file->problem,
+      .passes_safe_mode = contains(lower, "airflow") && (contains(lower, "dag") || contains(lower, "asset")),
+      .builds_dag = RE2::PartialMatch(file->text, builds_dag),
+      .calls_at_top_level = RE2::PartialMatch(file->text, top_level_call),
+      .has_tests = RE2::PartialMatch(file->text, tests),
+      .imports_sdk = RE2::PartialMatch(file->text, sdk)};
 }
 
 // The outermost folder above the path whose name says that it holds DAGs.
@@ -140,7 +141,8 @@ class Finder {
     Candidate candidate{.path = std::string(file.path)};
     if (!traits.passes_safe_mode) {
       if (!is_named || !traits.calls_at_top_level) return std::nullopt;
-      candidate.standing = deployment_.safe_mode_configured ? Candidate::Standing::Likely : Candidate::Standing::Skipped;
+      candidate.standing =
+          deployment_.safe_mode_configured ? Candidate::Standing::Likely : Candidate::Standing::Skipped;
     } else if (!is_named) {
       // DAG files are often generated from a template that holds placeholders.
       const bool is_template = contains(to_lower(file.path), "template");
@@ -151,7 +153,8 @@ class Finder {
     candidate.dag_folder = folder.value_or(paths::parent(file.path));
     const Options options = settings_.at(file.path);
     candidate.version = version_of(file.path, options);
-    if (ignore_files_.ignores(file.path, candidate.dag_folder, ignore_syntax(candidate.version))) return std::nullopt;
+    if (ignore_files_.ignores(file.path, candidate.dag_folder, ignore_syntax(candidate.version)))
+      return std::nullopt;
     candidate.import_roots = options.airflow_import_roots;
     add_roots(candidate);
     return candidate;
@@ -159,8 +162,8 @@ class Finder {
 
   Version version_of(std::string_view path, const Options& options) const {
     if (const auto& stated = options.airflow_version; stated && parse_release(stated->value)) {
-      return {Version::Source::Setting, *parse_release(stated->value), *parse_release(stated->value, kAnyNumber),
-              stated->span};
+      return {Version::Source::Setting, *parse_release(stated->value),
+              *parse_release(stated->value, kAnyNumber), stated->span};
     }
     const Version pinned = deployment_.pinned_version(paths::parent(path));
     const bool is_open = pinned.low.major < 3 && pinned.high.major >= 3;
@@ -169,7 +172,8 @@ class Finder {
   }
 
   IgnoreSyntax ignore_syntax(const Version& version) const {
-    if (deployment_.ignore_syntax_configured || version.low.major != version.high.major) return IgnoreSyntax::Either;
+    if (deployment_.ignore_syntax_configured || version.low.major != version.high.major)
+      return IgnoreSyntax::Either;
     return version.low.major >= 3 ? IgnoreSyntax::Glob : IgnoreSyntax::Regexp;
   }
 
@@ -203,12 +207,14 @@ class Finder {
 
 std::string Candidate::key() const {
   const auto release = [](Release one) { return fmt::format("{}.{}.{}", one.major, one.minor, one.patch); };
-  return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{}\n{}\n\n{}", path, static_cast<int>(standing), looks_like_dag, dag_folder,
-                     static_cast<int>(version.source), release(version.low), release(version.high),
-                     version.span ? version.span.file.path() : "", version.span.begin, version.span.end,
-                     join(import_roots, "\n"), join(fallback_roots, "\n"));
+  return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{}\n{}\n\n{}", path, static_cast<int>(standing),
+                     looks_like_dag, dag_folder, static_cast<int>(version.source), release(version.low),
+                     release(version.high), version.span ? version.span.file.path() : "", version.span.begin,
+                     version.span.end, join(import_roots, "\n"), join(fallback_roots, "\n"));
 }
 
-Candidates find_dag_files(Inputs& inputs, const Settings& settings) { return Finder(inputs, settings).find(); }
+Candidates find_dag_files(Inputs& inputs, const Settings& settings) {
+  return Finder(inputs, settings).find();
+}
 
 }  // namespace pipelint::airflow

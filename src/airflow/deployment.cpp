@@ -16,8 +16,9 @@ bool may_describe_deployment(std::string_view path) {
     return contains(to_lower(path), "requirements") || contains(name, "constraints");
   if (name.ends_with(".yml") || name.ends_with(".yaml"))
     return contains(name, "compose") || name.starts_with("environment.") || name.starts_with("values");
-  return contains(name, "dockerfile") || is_one_of(name, {"pyproject.toml", "setup.py", "setup.cfg", "pipfile",
-                                                          "poetry.lock", "uv.lock", "pdm.lock", "airflow.cfg"});
+  return contains(name, "dockerfile") ||
+         is_one_of(name, {"pyproject.toml", "setup.py", "setup.cfg", "pipfile", "poetry.lock", "uv.lock",
+                          "pdm.lock", "airflow.cfg"});
 }
 
 // Narrows a version by one clause of a requirement, such as ">=" and "2.7".
@@ -70,10 +71,12 @@ void add_pins(const SourceFile& file, const RE2& pattern, std::vector<Version>& 
 // Astronomer's images are numbered on their own: up to 13 they hold Airflow 2, and "3.1-2" holds 3.1.
 void add_astro_runtime(const SourceFile& file, std::vector<Version>& pins) {
   static const RE2 airflow_2(R"(astro-runtime:(\d+)\.\d+\.\d+)");
-  static const RE2 airflow_3(R"((?:astronomer/astro-runtime|astrocrpublic\.azurecr\.io/runtime):(3\.\d+)-\d)");
+  static const RE2 airflow_3(
+      R"((?:astronomer/astro-runtime|astrocrpublic\.azurecr\.io/runtime):(3\.\d+)-\d)");
   const size_t count = pins.size();
   add_pins(file, airflow_2, pins);
-  for (size_t index = count; index < pins.size(); ++index) pins[index] = read_requirement("2", pins[index].span);
+  for (size_t index = count; index < pins.size(); ++index)
+    pins[index] = read_requirement("2", pins[index].span);
   add_pins(file, airflow_3, pins);
 }
 
@@ -81,7 +84,8 @@ Deployment read_file(const SourceFile& file) {
   static const RE2 locked(R"re(name = "apache-airflow"\nversion = "(\d[\d.]*))re");
   static const RE2 required(
       R"((?i)(?:^|[^\w-])apache[-_]airflow(?:-core)?(?:\[[^\]\n]*\])?[ (]*((?:[<>=!~]=*[ ]*\d[\w.*]*[ ,]*)+))");
-  static const RE2 in_table(R"re((?m)^"?apache-airflow"? *= *(?:\{[^}\n]*version *= *)?["']([^"'\n]*\d[^"'\n]*))re");
+  static const RE2 in_table(
+      R"re((?m)^"?apache-airflow"? *= *(?:\{[^}\n]*version *= *)?["']([^"'\n]*\d[^"'\n]*))re");
   static const RE2 image(R"((?:apache/airflow:(?:slim-)?|AIRFLOW_VERSION *[=:] *["']?)(\d+\.\d+[\d.]*))");
 
   Deployment found;
@@ -97,7 +101,9 @@ Deployment read_file(const SourceFile& file) {
   return found;
 }
 
-bool is_exact(const Version& pin) { return pin.low.major == pin.high.major && pin.low.minor == pin.high.minor; }
+bool is_exact(const Version& pin) {
+  return pin.low.major == pin.high.major && pin.low.minor == pin.high.minor;
+}
 
 // Pins that disagree leave every release between them open. A range says less than an exact pin.
 Version merge(std::vector<Version> pins) {

@@ -64,10 +64,12 @@ void register_dags(Session& session, const python::Module& module) {
   const bool may_be_hidden = session.lost_everything || !module.globals->complete;
   for (DagObject* dag : session.dags) {
     const python::Value automatic = dag->keywords.value(in, "auto_register");
-    const bool registers_itself = dag->entered && (automatic.is(python::Kind::Absent) || in.truth(automatic) != false);
+    const bool registers_itself =
+        dag->entered && (automatic.is(python::Kind::Absent) || in.truth(automatic) != false);
     dag->model.registered = registers_itself || globals.contains(dag) || dag->handed_over || may_be_hidden ||
                             !dag->model.external_class.empty();
-    session.evidence.sources.push_back({DagSource::Kind::Object, dag->model.name(), dag->model.span, dag->model.registered});
+    session.evidence.sources.push_back(
+        {DagSource::Kind::Object, dag->model.name(), dag->model.span, dag->model.registered});
   }
   for (DagSource& source : session.evidence.sources) source.used |= session.lost_everything;
 }
@@ -81,7 +83,8 @@ void note_main_block(Session& session, const python::Module& module) {
     python::walk(branch[1], [&](const python::Node& node) {
       if (node.kind == python::NodeKind::Call && node[0].text == "DAG") {
         const bool is_named = node.children.size() > 1 && node[1].kind == python::NodeKind::String;
-        session.evidence.sources.push_back({DagSource::Kind::MainBlock, std::string(is_named ? node[1].text : "?"), node.span});
+        session.evidence.sources.push_back(
+            {DagSource::Kind::MainBlock, std::string(is_named ? node[1].text : "?"), node.span});
       }
       return true;
     });
@@ -111,7 +114,8 @@ bool is_dag_file(const Candidate& candidate, const Session& session) {
 DagFile evaluate(Inputs& inputs, const Candidate& candidate) {
   Session session(inputs, candidate.version);
   eval::AirflowHost host(session);
-  const auto interpreter = python::make_interpreter(inputs, host, {candidate.import_roots, candidate.fallback_roots});
+  const auto interpreter =
+      python::make_interpreter(inputs, host, {candidate.import_roots, candidate.fallback_roots});
   session.start(*interpreter);
   if (const python::Module* module = interpreter->run_file(candidate.path)) finish(session, *module);
 

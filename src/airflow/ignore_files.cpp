@@ -65,7 +65,8 @@ const std::string* IgnoreFiles::outermost_folder(std::string_view path) const {
 bool IgnoreFiles::ignores(std::string_view path, std::string_view dag_folder, IgnoreSyntax syntax) const {
   return std::any_of(files_.begin(), files_.end(), [&](const auto& file) {
     if (!paths::is_within(path, file->folder)) return false;
-    if (syntax != IgnoreSyntax::Regexp && file->globs.covers(paths::relative(path, file->folder))) return true;
+    if (syntax != IgnoreSyntax::Regexp && file->globs.covers(paths::relative(path, file->folder)))
+      return true;
     const std::string_view base = paths::is_within(file->folder, dag_folder) ? dag_folder : file->folder;
     return syntax != IgnoreSyntax::Glob && matches_expression(*file, paths::relative(path, base));
   });

@@ -16,7 +16,8 @@ std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings,
   repository->files.resize(candidates.files.size());
   parallel_for(candidates.files.size(), [&](size_t index) {
     const Candidate& candidate = candidates.files[index];
-    repository->files[index] = inputs.unit<DagFile>(candidate.key(), [&](Inputs& own) { return evaluate(own, candidate); });
+    repository->files[index] =
+        inputs.unit<DagFile>(candidate.key(), [&](Inputs& own) { return evaluate(own, candidate); });
   });
   std::erase_if(repository->files, [](const auto& file) { return file->evidence == nullptr; });
   return repository;

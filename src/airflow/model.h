@@ -108,8 +108,8 @@ struct Schedule {
   Kind kind = Kind::Default;
   std::string text;
   double seconds = 0;
-  Span span;     // where the value is written
-  Span keyword;  // where it is given to the DAG
+  Span span;                // where the value is written
+  Span keyword;             // where it is given to the DAG
   bool is_literal = false;  // `span` holds just `text`, in quotes
 };
 

@@ -24,7 +24,8 @@ bool is_too_new(Releases works_on, Releases candidates) {
 bool is_uncharted(const Version& version) {
   const Release first = catalog().releases.front();
   const Release last = catalog().releases.back();
-  return version.high < Release{first.major, first.minor, 0} || version.low > Release{last.major, last.minor, kAnyNumber};
+  return version.high < Release{first.major, first.minor, 0} ||
+         version.low > Release{last.major, last.minor, kAnyNumber};
 }
 
 std::optional<Severity> severity_of(Releases works_on, const Version& version) {
@@ -61,7 +62,9 @@ std::string Version::describe() const {
   return fmt::format("Airflow {}.{}", low.major, low.minor);
 }
 
-bool is_fault(Releases works_on, const Version& version) { return severity_of(works_on, version).has_value(); }
+bool is_fault(Releases works_on, const Version& version) {
+  return severity_of(works_on, version).has_value();
+}
 
 std::optional<Finding> judge(Finding finding, Releases works_on, const Version& version) {
   const std::optional<Severity> severity = severity_of(works_on, version);

@@ -26,14 +26,17 @@ void write_schedule(JsonWriter& json, const Schedule& schedule) {
     case Schedule::Kind::None: json.null(); break;
     case Schedule::Kind::Cron:
     case Schedule::Kind::Preset: json.string(schedule.text); break;
-    case Schedule::Kind::Interval: json.begin_object().key("seconds").literal(fmt::format("{}", schedule.seconds)).end_object(); break;
+    case Schedule::Kind::Interval:
+      json.begin_object().key("seconds").literal(fmt::format("{}", schedule.seconds)).end_object();
+      break;
     case Schedule::Kind::Assets: json.begin_object().key("assets").boolean(true).end_object(); break;
     case Schedule::Kind::Unknown:
     case Schedule::Kind::Invalid: write_unknown(json); break;
   }
 }
 
-void write_task(JsonWriter& json, const Dag& dag, const Task& task, const std::set<std::optional<std::string>>& upstream) {
+void write_task(JsonWriter& json, const Dag& dag, const Task& task,
+                const std::set<std::optional<std::string>>& upstream) {
   write_text(json.begin_object().key("id"), task.id);
   json.key("operator").string(task.operator_name);
   write_text(json.key("trigger_rule"), task.trigger_rule.value);
@@ -53,7 +56,8 @@ void write_dag(JsonWriter& json, const Dag& dag, const std::string& path) {
   std::vector<std::set<std::optional<std::string>>> upstream(dag.tasks.size());
   for (const airflow::Edge& edge : dag.edges) upstream[edge.downstream].insert(dag.tasks[edge.upstream].id);
   json.key("tasks").begin_array();
-  for (size_t index = 0; index < dag.tasks.size(); ++index) write_task(json, dag, dag.tasks[index], upstream[index]);
+  for (size_t index = 0; index < dag.tasks.size(); ++index)
+    write_task(json, dag, dag.tasks[index], upstream[index]);
   json.end_array().end_object();
 }
 

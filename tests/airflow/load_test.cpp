@@ -133,7 +133,8 @@ with DAG('d', schedule=timedelta(minutes=5), tags=['cdc'], default_args={'owner'
   REQUIRE(dag.tasks.size() == 2);
   CHECK(dag.tasks[0].operator_name == "one.Dbt");
   CHECK(dag.tasks[0].is_a("BashOperator"));
-  CHECK(argument(dag.tasks[0].arguments, "bash_command").text == fmt::format("dbt run -s orders -t {}", kUnknownPart));
+  CHECK(argument(dag.tasks[0].arguments, "bash_command").text ==
+        fmt::format("dbt run -s orders -t {}", kUnknownPart));
   CHECK(argument(dag.tasks[0].arguments, "select").text == "orders");
   CHECK(dag.tasks[1].returned.text == "dbt build -s refunds");
 
@@ -166,10 +167,13 @@ TEST_CASE("the version comes from the repository's pins") {
       {{{"requirements.txt", "apache-airflow-providers-http==4.0.0"}}, "Airflow 2.4 or later"},
       {{{"requirements/base.in", "apache-airflow~=2.9.1"}}, "Airflow 2.9"},
       {{{"pyproject.toml", "apache-airflow = { version = \"^3.0\" }"}}, "Airflow 3"},
-      {{{"setup.py", "['apache-airflow>=2.6,<3']"}, {"poetry.lock", "name = \"apache-airflow\"\nversion = \"2.8.1\""}}, "Airflow 2.8.1"},
+      {{{"setup.py", "['apache-airflow>=2.6,<3']"},
+        {"poetry.lock", "name = \"apache-airflow\"\nversion = \"2.8.1\""}},
+       "Airflow 2.8.1"},
       {{{"docker/Dockerfile", "ARG AIRFLOW_VERSION=3.1.2"}}, "Airflow 3.1.2"},
       {{{"Dockerfile", "FROM quay.io/astronomer/astro-runtime:12.1.0"}}, "Airflow 2"},
-      {{{"compose.yaml", "image: apache/airflow:2.9.3"}, {"requirements.txt", "apache-airflow==3.0.1"}}, "Airflow 2.9 or later"},
+      {{{"compose.yaml", "image: apache/airflow:2.9.3"}, {"requirements.txt", "apache-airflow==3.0.1"}},
+       "Airflow 2.9 or later"},
       {{{"dags/other.py", "from airflow.sdk import DAG"}}, "Airflow 3"},
   };
   for (const auto& row : rows) {

@@ -43,7 +43,8 @@ Finding unknown_keyword(Session& session, const Callee& callee, const Argument& 
                   .message = fmt::format("`{}` has no argument `{}`", callee.name, argument.name),
                   .span = argument.name_span ? argument.name_span : callee.span};
   if (!callee.span.contains(finding.span)) finding.related.push_back({callee.span, "passed on here"});
-  std::erase_if(names, [&](const std::string& name) { return name.starts_with('_') || given.find(name) != nullptr; });
+  std::erase_if(
+      names, [&](const std::string& name) { return name.starts_with('_') || given.find(name) != nullptr; });
 
   const auto* successor = std::find_if(kSuccessors.begin(), kSuccessors.end(),
                                        [&](const Successor& one) { return one.old_name == argument.name; });
@@ -74,7 +75,8 @@ bool is_surely_given(Interpreter& in, const Argument& argument) {
 std::string_view sampled_type(Interpreter& in, const Value& value) {
   if (const auto* time = value.as<python::Time>()) {
     if (time->type == python::Time::Type::Date) return "date";
-    return time->type == python::Time::Type::Duration && time->microseconds.value_or(0) != 0 ? "timedelta" : "";
+    return time->type == python::Time::Type::Duration && time->microseconds.value_or(0) != 0 ? "timedelta"
+                                                                                             : "";
   }
   if (!value.is_known() || in.truth(value) != true) return "";
   if (value.is(Kind::Str)) return "str";
@@ -85,8 +87,10 @@ std::string_view sampled_type(Interpreter& in, const Value& value) {
 std::string advice_on_type(std::string_view keyword) {
   if (keyword.ends_with("_timeout") || keyword.ends_with("_delay")) return "give a `timedelta`";
   if (keyword.ends_with("_date")) return "give a `datetime`, such as `pendulum.datetime(2025, 1, 1)`";
-  if (keyword.starts_with("max_") || is_one_of(keyword, {"retries", "pool_slots", "priority_weight"})) return "give an `int`";
-  if (keyword.starts_with("email_on") || is_one_of(keyword, {"catchup", "depends_on_past"})) return "give `True` or `False`";
+  if (keyword.starts_with("max_") || is_one_of(keyword, {"retries", "pool_slots", "priority_weight"}))
+    return "give an `int`";
+  if (keyword.starts_with("email_on") || is_one_of(keyword, {"catchup", "depends_on_past"}))
+    return "give `True` or `False`";
   return keyword == "tags" ? "give a list" : "give a value of the type that Airflow documents";
 }
 
@@ -98,14 +102,17 @@ void refuse_value(Session& session, const Callee& callee, const Argument& argume
                   .help = std::move(help)};
   if (!callee.span.contains(finding.span)) finding.related.push_back({callee.span, "used here"});
   const Span origin = argument.value.origin;
-  if (origin && !finding.span.contains(origin)) finding.related.push_back({origin, "the value comes from here"});
+  if (origin && !finding.span.contains(origin))
+    finding.related.push_back({origin, "the value comes from here"});
   session.refuse(callee.cause, std::move(finding), works_on);
 }
 
-void check_type(Session& session, const Callee& callee, std::string_view class_name, const Argument& argument) {
+void check_type(Session& session, const Callee& callee, std::string_view class_name,
+                const Argument& argument) {
   const std::string_view type = sampled_type(session.in(), session.in().narrow(argument.value));
   if (type.empty()) return;
-  const Releases refusing = releases_with(catalog().refused_types, fmt::format("{}.{}:{}", class_name, argument.name, type));
+  const Releases refusing =
+      releases_with(catalog().refused_types, fmt::format("{}.{}:{}", class_name, argument.name, type));
   if (refusing == 0) return;
   const Releases taking = releases_with(catalog().signature(class_name)->accepted, argument.name);
   if ((taking & session.version().candidates()) == 0) return;
@@ -116,13 +123,15 @@ void check_type(Session& session, const Callee& callee, std::string_view class_n
 bool is_whole_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') || text.starts_with('-')) text.remove_prefix(1);
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c) || c == '_'; });
+  return !text.empty() &&
+         std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c) || c == '_'; });
 }
 
 void check_task_value(Session& session, const Callee& callee, const Argument& argument) {
   const Value value = session.in().narrow(argument.value);
   check_type(session, callee, "BaseOperator", argument);
-  if (argument.name == "retries" && value.is(Kind::Str) && !is_whole_number(*value.text()) && !value.text()->empty())
+  if (argument.name == "retries" && value.is(Kind::Str) && !is_whole_number(*value.text()) &&
+      !value.text()->empty())
     refuse_value(session, callee, argument, "is not a number", "give an `int`");
   if (argument.name == "pool_slots" && value.as_number().value_or(1) < 1)
     refuse_value(session, callee, argument, "is less than 1", "a task takes at least one slot");
@@ -130,9 +139,11 @@ void check_task_value(Session& session, const Callee& callee, const Argument& ar
 
 void check_callable(Session& session, const Callee& callee, const Argument& argument) {
   const Value value = session.in().narrow(argument.value);
-  const bool is_data = value.is(Kind::None) || value.is(Kind::Str) || value.is(Kind::Dict) || value.is_sequence() ||
-                       value.as_number() || value.as<TaskResult>() != nullptr;
-  if (is_data) refuse_value(session, callee, argument, "is not a function", "give the function itself, without calling it");
+  const bool is_data = value.is(Kind::None) || value.is(Kind::Str) || value.is(Kind::Dict) ||
+                       value.is_sequence() || value.as_number() || value.as<TaskResult>() != nullptr;
+  if (is_data)
+    refuse_value(session, callee, argument, "is not a function",
+                 "give the function itself, without calling it");
 }
 
 // Airflow 3 wants a start date only to catch up; from 2.8 until then, for any schedule.
@@ -140,14 +151,17 @@ void check_start_date(DagObject& dag, const Callee& callee) {
   Session& session = dag.session;
   Interpreter& in = session.in();
   const Schedule::Kind kind = dag.model.schedule.kind;
-  const bool has_clock = kind == Schedule::Kind::Cron || kind == Schedule::Kind::Preset || kind == Schedule::Kind::Interval;
-  if (!has_clock || session.version().high < Release{2, 8, 0} || !is_missing(dag.keywords.value(in, "start_date")) ||
+  const bool has_clock =
+      kind == Schedule::Kind::Cron || kind == Schedule::Kind::Preset || kind == Schedule::Kind::Interval;
+  if (!has_clock || session.version().high < Release{2, 8, 0} ||
+      !is_missing(dag.keywords.value(in, "start_date")) ||
       Keywords::of_dict(in, dag.default_args).may_have("start_date"))
     return;
   const bool catches_up = dag.keywords.value(in, "catchup").as_bool() == true;
   session.refuse(Refusal::Cause::Argument,
                  {.subject = callee.subject + ".start_date",
-                  .message = fmt::format("DAG `{}` has {} but no `start_date`", dag.model.name(), catches_up ? "`catchup=True`" : "a schedule"),
+                  .message = fmt::format("DAG `{}` has {} but no `start_date`", dag.model.name(),
+                                         catches_up ? "`catchup=True`" : "a schedule"),
                   .span = catches_up ? dag.keywords.find("catchup")->span : dag.model.schedule.span,
                   .help = "give the DAG a fixed `start_date`"},
                  catches_up ? 0 : catalog().of_major(3));
@@ -210,7 +224,8 @@ bool Accepted::is_basic(std::string_view keyword) const {
          (own_ == nullptr || is_date || !own_->accepted.contains(keyword));
 }
 
-bool check_keywords(Session& session, const Callee& callee, const Keywords& keywords, const Accepted& accepted) {
+bool check_keywords(Session& session, const Callee& callee, const Keywords& keywords,
+                    const Accepted& accepted) {
   const Releases candidates = session.version().candidates();
   bool all_known = true;
   for (const Argument& argument : keywords.listed) {
@@ -234,11 +249,12 @@ void check_required(Session& session, const Callee& callee, const std::vector<st
   std::copy_if(required.begin(), required.end(), std::back_inserter(missing),
                [&](const std::string& name) { return !given.may_have(name); });
   if (missing.empty()) return;
-  session.refuse(callee.cause,
-                 {.subject = callee.subject + "." + missing[0],
-                  .message = fmt::format("`{}` is missing the {} {}", callee.name, missing.size() == 1 ? "argument" : "arguments", quoted_list(missing)),
-                  .span = callee.span,
-                  .help = fmt::format("add `{}=...`", missing[0])});
+  session.refuse(callee.cause, {.subject = callee.subject + "." + missing[0],
+                                .message = fmt::format("`{}` is missing the {} {}", callee.name,
+                                                       missing.size() == 1 ? "argument" : "arguments",
+                                                       quoted_list(missing)),
+                                .span = callee.span,
+                                .help = fmt::format("add `{}=...`", missing[0])});
 }
 
 void refuse_positional(Session& session, const Callee& callee, const Call& call) {
@@ -249,11 +265,12 @@ void refuse_positional(Session& session, const Callee& callee, const Call& call)
                                 .help = "write the argument's name before it"});
 }
 
-void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted, bool is_mapped) {
+void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted,
+                       bool is_mapped) {
   for (const Argument& argument : spec.keywords.over(session.in(), spec.defaults).listed) {
     // Of a mapped task, Airflow looks only at the values that it converts.
- if (is_mapped && !is_one_of(argument.name, {"retries", "retry_delay", "pool_slots"})) continue;
- // A DAG parses the dates in its default_args.
+    if (is_mapped && !is_one_of(argument.name, {"retries", "retry_delay", "pool_slots"})) continue;
+    // A DAG parses the dates in its default_args.
     const bool is_default = spec.keywords.find(argument.name) == nullptr;
     if (is_default && (argument.name.ends_with("_date") || argument.name == "params")) continue;
     if (accepted.is_basic(argument.name)) check_task_value(session, callee, argument);
@@ -273,7 +290,8 @@ void check_dag_arguments(DagObject& dag, const Call& call) {
 }
 
 bool has_parameter(const std::vector<Parameter>& parameters, ParameterKind kind) {
-  return std::any_of(parameters.begin(), parameters.end(), [&](const Parameter& one) { return one.kind == kind; });
+  return std::any_of(parameters.begin(), parameters.end(),
+                     [&](const Parameter& one) { return one.kind == kind; });
 }
 
 bool check_parameter_names(Session& session, const Callee& callee, const std::vector<Parameter>& parameters,
@@ -297,8 +315,8 @@ bool check_parameter_names(Session& session, const Callee& callee, const std::ve
   return all_known;
 }
 
-void check_call(Session& session, const Callee& callee, const std::vector<Parameter>& parameters, const Call& call,
-                const std::function<bool(std::string_view)>& supplied) {
+void check_call(Session& session, const Callee& callee, const std::vector<Parameter>& parameters,
+                const Call& call, const std::function<bool(std::string_view)>& supplied) {
   const Keywords keywords = Keywords::of(call);
   if (!check_parameter_names(session, callee, parameters, keywords) || call.more_positional) return;
   std::vector<std::string> required;
@@ -309,14 +327,16 @@ void check_call(Session& session, const Callee& callee, const std::vector<Parame
     if (by_position && by_name != nullptr && parameter.kind == ParameterKind::Ordinary)
       refuse_value(session, callee, *by_name, "is given twice", "it is also given by position; remove one");
     taken += by_position ? 1 : 0;
-    if (!by_position && is_named(parameter) && parameter.default_value.is(Kind::Absent) && !supplied(parameter.name))
+    if (!by_position && is_named(parameter) && parameter.default_value.is(Kind::Absent) &&
+        !supplied(parameter.name))
       required.emplace_back(parameter.name);
   }
   if (taken == call.positional.size() || has_parameter(parameters, ParameterKind::Star))
     return check_required(session, callee, required, keywords);
   session.refuse(callee.cause,
                  {.subject = callee.subject + ".positional",
-                  .message = fmt::format("`{}` takes {}, but is given {}", callee.name, count_of(taken, "positional argument"), call.positional.size()),
+                  .message = fmt::format("`{}` takes {}, but is given {}", callee.name,
+                                         count_of(taken, "positional argument"), call.positional.size()),
                   .span = call.positional[taken].span ? call.positional[taken].span : call.span,
                   .help = "remove the extra arguments, or add parameters for them"});
 }
@@ -324,7 +344,8 @@ void check_call(Session& session, const Callee& callee, const std::vector<Parame
 void note_moving_date(Session& session, const Keywords& keywords, const std::string& owner) {
   Interpreter& in = session.in();
   const Argument* defaults = keywords.find("default_args");
-  const Keywords inherited = defaults == nullptr ? Keywords() : Keywords::of_dict(in, in.narrow(defaults->value));
+  const Keywords inherited =
+      defaults == nullptr ? Keywords() : Keywords::of_dict(in, in.narrow(defaults->value));
   for (const Keywords* source : {&keywords, &inherited}) {
     const Argument* date = source->find("start_date");
     if (date == nullptr) continue;
@@ -334,7 +355,8 @@ void note_moving_date(Session& session, const Keywords& keywords, const std::str
       Span clock = time == nullptr ? Span() : time->clock;
       if (unknown != nullptr) clock = unknown->clock;
       // A value that came through a dict is placed where it was made, and its key where it is used.
-      const bool is_beside_key = date->name_span.file == date->span.file && date->name_span.end < date->span.end;
+      const bool is_beside_key =
+          date->name_span.file == date->span.file && date->name_span.end < date->span.end;
       const Span span = is_beside_key ? date->span : date->name_span;
       if (clock) session.evidence.moving_dates.push_back({owner, span ? span : clock, clock});
       return one;

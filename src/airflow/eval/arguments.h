@@ -43,17 +43,19 @@ struct Callee {
 };
 
 // Reports each keyword that is not taken. False if one is, so that what is missing may be just that.
-bool check_keywords(Session& session, const Callee& callee, const Keywords& keywords, const Accepted& accepted);
+bool check_keywords(Session& session, const Callee& callee, const Keywords& keywords,
+                    const Accepted& accepted);
 void check_required(Session& session, const Callee& callee, const std::vector<std::string>& required,
                     const Keywords& given);
 void refuse_positional(Session& session, const Callee& callee, const Call& call);
 
-void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted, bool is_mapped);
+void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted,
+                       bool is_mapped);
 void check_dag_arguments(DagObject& dag, const Call& call);
 
 // Reports the keywords that a function has no parameter for, with the same result as check_keywords.
-bool check_parameter_names(Session& session, const Callee& callee, const std::vector<python::Parameter>& parameters,
-                           const Keywords& keywords);
+bool check_parameter_names(Session& session, const Callee& callee,
+                           const std::vector<python::Parameter>& parameters, const Keywords& keywords);
 
 // Checks that a call fits a function. Airflow fills the parameters in `supplied` by itself.
 void check_call(Session& session, const Callee& callee, const std::vector<python::Parameter>& parameters,

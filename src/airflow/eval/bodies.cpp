@@ -16,7 +16,8 @@ using Reference = TaskReference::Kind;
 std::optional<std::vector<Located<std::string>>> ids_in(const PlainValue& value) {
   std::vector<Located<std::string>> ids;
   if (value.kind == PlainKind::None) return ids;
-  if (!value.complete || (value.kind != PlainKind::String && value.kind != PlainKind::List)) return std::nullopt;
+  if (!value.complete || (value.kind != PlainKind::String && value.kind != PlainKind::List))
+    return std::nullopt;
   for (const PlainValue& item : value.kind == PlainKind::List ? value.items : std::vector{value}) {
     if (item.string() == nullptr || contains(item.text, "{{")) return std::nullopt;
     ids.push_back({item.text, item.span});
@@ -27,7 +28,7 @@ std::optional<std::vector<Located<std::string>>> ids_in(const PlainValue& value)
 void add_references(Session& session, TaskReference reference, const PlainValue& ids, Span fallback) {
   for (const Located<std::string>& id : ids_in(ids).value_or(std::vector<Located<std::string>>())) {
     reference.target = {id.value, id.span ? id.span : fallback};
- reference.is_literal = session.is_literal(id.span, id.value);
+    reference.is_literal = session.is_literal(id.span, id.value);
     session.evidence.references.push_back(reference);
   }
 }
@@ -43,13 +44,17 @@ struct RunningTask : SessionObject {
     return session.make<RunningTask>(span, false);
   }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name != (is_context ? "get" : "xcom_pull")) return std::nullopt;
-    return in.function([this](Interpreter& own, const Call& call) {
-      if (!is_context) pull(call);
-      const auto found = call.positional.empty() ? std::nullopt : subscript(own, call.positional[0].value, call.span);
-      return found.value_or(unknown_at_run_time(own, call.span));
-    }, span);
+    return in.function(
+        [this](Interpreter& own, const Call& call) {
+          if (!is_context) pull(call);
+          const auto found =
+              call.positional.empty() ? std::nullopt : subscript(own, call.positional[0].value, call.span);
+          return found.value_or(unknown_at_run_time(own, call.span));
+        },
+        span);
   }
 
   void pull(const Call& call) {
@@ -67,19 +72,24 @@ struct RunningTask : SessionObject {
 bool is_rendered_first(const PlainValue& value) {
   return value.kind == PlainKind::TaskResult || contains(value.text, "{{") || contains(value.text, "{%") ||
          std::any_of(value.items.begin(), value.items.end(), is_rendered_first) ||
-         std::any_of(value.entries.begin(), value.entries.end(), [](const Entry& entry) { return is_rendered_first(entry.value); });
+         std::any_of(value.entries.begin(), value.entries.end(),
+                     [](const Entry& entry) { return is_rendered_first(entry.value); });
 }
 
 class BodyReader {
  public:
   BodyReader(TaskObject& task, size_t dag_index)
-      : task_(task), session_(task.session), in_(session_.in()), reference_{.dag = dag_index, .task = task.index} {}
+      : task_(task),
+        session_(task.session),
+        in_(session_.in()),
+        reference_{.dag = dag_index, .task = task.index} {}
 
   void read() {
     for (const Entry& entry : task_.model.arguments) {
       if (!entry.name.starts_with("doc")) read_templates(entry.value);
     }
-    for (const std::vector<Argument>* arguments : {&task_.callable_arguments.positional, &task_.callable_arguments.keywords}) {
+    for (const std::vector<Argument>* arguments :
+         {&task_.callable_arguments.positional, &task_.callable_arguments.keywords}) {
       if (!task_.model.operator_name.starts_with('@')) break;
       for (const Argument& argument : *arguments) read_templates(to_plain(session_, argument.value));
     }
@@ -101,7 +111,8 @@ class BodyReader {
     const std::string_view text = session_.text_at(whole);
     for (const char* quote : {"'", "\""}) {
       const size_t at = text.find(quote + id + quote);
-      if (at != std::string_view::npos) return make_span(whole.file, whole.begin + at, whole.begin + at + id.size() + 2);
+      if (at != std::string_view::npos)
+        return make_span(whole.file, whole.begin + at, whole.begin + at + id.size() + 2);
     }
     return whole;
   }
@@ -112,19 +123,22 @@ class BodyReader {
     static const RE2 quoted(R"((?:^|[\[,])\s*['"]([\w.-]+)['"]\s*)");
     for (const PlainValue& item : value.items) read_templates(item);
     for (const Entry& entry : value.entries) read_templates(entry.value);
-    if (value.kind != PlainKind::String || !contains(value.text, "xcom_pull") || !contains(value.text, "{")) return;
+    if (value.kind != PlainKind::String || !contains(value.text, "xcom_pull") || !contains(value.text, "{"))
+      return;
 
     re2::StringPiece rest(value.text);
     for (std::string arguments; RE2::FindAndConsume(&rest, pull, &arguments);) {
       std::string list;
-      if (contains(arguments, "dag_id") || !RE2::PartialMatch(arguments, ids, &list) || contains(list, "~") || contains(list, "+")) continue;
+      if (contains(arguments, "dag_id") || !RE2::PartialMatch(arguments, ids, &list) || contains(list, "~") ||
+          contains(list, "+"))
+        continue;
       re2::StringPiece items(list);
       for (std::string id; RE2::FindAndConsume(&items, quoted, &id);) {
         TaskReference reference = reference_;
         reference.conditional = contains(value.text, "{%") || contains(value.text, "{#");
         reference.target = {id, value.span ? locate(id, value.span) : task_.model.span};
         reference.is_literal = session_.is_literal(reference.target.span, id);
- session_.evidence.references.push_back(std::move(reference));
+        session_.evidence.references.push_back(std::move(reference));
       }
     }
   }
@@ -151,7 +165,7 @@ class BodyReader {
     }
     TaskReference reference = reference_;
     reference.kind = Reference::Branch;
- reference.conditional = !task_.model.guard.implies(in_.guard());
+    reference.conditional = !task_.model.guard.implies(in_.guard());
     add_references(session_, reference, chosen, task_.model.span);
     std::vector<std::string>& outcome = branch.outcomes.emplace_back();
     for (const Located<std::string>& id : *ids) outcome.push_back(id.value);
@@ -191,7 +205,8 @@ class BodyReader {
     for (std::vector<Argument>* arguments : {&call.positional, &call.keywords}) {
       for (Argument& given : *arguments) {
         const bool is_kept = keeps_templates && given.value.is(Kind::Str);
-        if (!is_kept && (given.value.is(Kind::Host) || is_rendered_first(to_plain(session_, given.value)))) given.value = unknown;
+        if (!is_kept && (given.value.is(Kind::Host) || is_rendered_first(to_plain(session_, given.value))))
+          given.value = unknown;
       }
     }
     const bool is_open = call.more_keywords || call.more_positional;
@@ -203,19 +218,24 @@ class BodyReader {
       const python::Parameter& parameter = parameters[index];
       if (parameter.kind <= python::ParameterKind::Ordinary && index < call.positional.size()) continue;
       if (parameter.kind == python::ParameterKind::DoubleStar) {
-        for (const std::string_view name : {"ti", "task_instance"}) give(name, session_.make<RunningTask>(call.span, false));
+        for (const std::string_view name : {"ti", "task_instance"})
+          give(name, session_.make<RunningTask>(call.span, false));
       } else if (parameter.name == "ti" || parameter.name == "task_instance") {
         give(parameter.name, session_.make<RunningTask>(call.span, false));
       } else if (is_named(parameter)) {
-        const bool is_supplied = is_open || catalog().context_keys.contains(parameter.name) || task_.keywords.may_have(parameter.name);
-        give(parameter.name, is_supplied || parameter.default_value.is(Kind::Absent) ? unknown : parameter.default_value);
+        const bool is_supplied = is_open || catalog().context_keys.contains(parameter.name) ||
+                                 task_.keywords.may_have(parameter.name);
+        give(parameter.name,
+             is_supplied || parameter.default_value.is(Kind::Absent) ? unknown : parameter.default_value);
       }
     }
     return call;
   }
 
   // Following a body costs time, and only one that mentions xcom_pull is likely to have a use for it.
-  bool may_pull(const python::Function& function) const { return contains(session_.text_at(function.node->span), "xcom_pull"); }
+  bool may_pull(const python::Function& function) const {
+    return contains(session_.text_at(function.node->span), "xcom_pull");
+  }
 
   void read_imports(const python::Function& function) {
     if (function.node->kind != python::NodeKind::Function) return;
@@ -231,10 +251,12 @@ class BodyReader {
     const std::string& name = task_.model.operator_name;
     const bool is_bash = name == "@task.bash" || name == "@task.kubernetes_cmd";
     const bool is_branch = name.starts_with("@task.branch") || task_.model.is_a("BranchPythonOperator") ||
-                           task_.model.is_a("BranchPythonVirtualenvOperator") || task_.model.is_a("BranchExternalPythonOperator");
+                           task_.model.is_a("BranchPythonVirtualenvOperator") ||
+                           task_.model.is_a("BranchExternalPythonOperator");
     const auto* function = task_.callable.as<python::Function>();
-    const bool runs_here = is_one_of(name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
-                           task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
+    const bool runs_here =
+        is_one_of(name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
+        task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
     if (function != nullptr && runs_here) read_imports(*function);
     const auto parameters = in_.signature(task_.callable);
     if (!parameters || (!is_bash && !is_branch && (function == nullptr || !may_pull(*function)))) return;
@@ -250,11 +272,15 @@ class BodyReader {
     if (instance == nullptr) return;
     for (const Value& ancestor : instance->type->mro) {
       const auto* type = ancestor.as<python::Class>();
-      const auto* method = type == nullptr || type->attributes == nullptr ? nullptr : type->attributes->find(name).as<python::Function>();
+      const auto* method = type == nullptr || type->attributes == nullptr
+                               ? nullptr
+                               : type->attributes->find(name).as<python::Function>();
       if (method == nullptr) continue;
       if (name == "execute" && !may_pull(*method)) return;
       const Span span = task_.model.span;
-      const Value returned = probe(in_.attribute(task_.as_value, name, span), {.span = span, .positional = {{session_.make<RunningTask>(span, true), span}}});
+      const Value returned =
+          probe(in_.attribute(task_.as_value, name, span),
+                {.span = span, .positional = {{session_.make<RunningTask>(span, true), span}}});
       if (name == "choose_branch") read_branch(returned);
       return;
     }
@@ -272,14 +298,19 @@ void read_body(TaskObject& task, size_t dag_index) {
   task.session.in().under(task.model.guard, [&] { BodyReader(task, dag_index).read(); });
 }
 
-Value running_context(Session& session, const Call& call) { return session.make<RunningTask>(call.span, true); }
+Value running_context(Session& session, const Call& call) {
+  return session.make<RunningTask>(call.span, true);
+}
 
-void note_import(Session& session, std::string_view module, Span module_span, std::string_view name, Span name_span,
-                 Span statement) {
+void note_import(Session& session, std::string_view module, Span module_span, std::string_view name,
+                 Span name_span, Span statement) {
   if (module != "airflow" && !module.starts_with("airflow.")) return;
   if (!session.imported_spans.insert(name_span ? name_span : module_span).second) return;
   const bool is_alone = !name.empty() && !contains(session.text_at(statement), ",");
-  session.evidence.imports.push_back({{std::string(module), module_span}, {std::string(name), name_span}, is_alone, contains(session.text_at(statement), " as ")});
+  session.evidence.imports.push_back({{std::string(module), module_span},
+                                      {std::string(name), name_span},
+                                      is_alone,
+                                      contains(session.text_at(statement), " as ")});
 }
 
 }  // namespace pipelint::airflow::eval

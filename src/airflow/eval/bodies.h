@@ -12,7 +12,7 @@ void read_body(TaskObject& task, size_t dag_index);
 Value running_context(Session& session, const Call& call);
 
 // Records the names of an import statement, if they are Airflow's.
-void note_import(Session& session, std::string_view module, Span module_span, std::string_view name, Span name_span,
-                 Span statement);
+void note_import(Session& session, std::string_view module, Span module_span, std::string_view name,
+                 Span name_span, Span statement);
 
 }  // namespace pipelint::airflow::eval

@@ -14,7 +14,8 @@ template <class Made>
 struct ContainerClass : SessionObject {
   using Make = Made& (*)(Session&, const Call&, std::string_view subclass);
 
-  ContainerClass(Session& owner, std::string_view external, Make maker) : SessionObject(owner), subclass(external), make(maker) {}
+  ContainerClass(Session& owner, std::string_view external, Make maker)
+      : SessionObject(owner), subclass(external), make(maker) {}
 
   std::string type_name() const override { return "type"; }
 
@@ -41,17 +42,24 @@ struct ContainerClass : SessionObject {
 
 GroupObject& construct_group(Session& session, const Call& call, std::string_view subclass) {
   Keywords keywords = Keywords::of(call);
-  if (!call.positional.empty()) keywords.set({call.positional[0].value, call.positional[0].span, "group_id", call.positional[0].span});
+  if (!call.positional.empty())
+    keywords.set({call.positional[0].value, call.positional[0].span, "group_id", call.positional[0].span});
   if (last_name(subclass) == "DbtTaskGroup" && !keywords.may_have("group_id"))
     keywords.set({Value::borrowed("dbt_task_group", call.span), call.span, "group_id", call.span});
   // What else is given by position is not followed.
-  if (call.positional.size() > 1) keywords.set({session.in().unknown("an argument given by position", call.span), call.span, "prefix_group_id", call.span});
+  if (call.positional.size() > 1)
+    keywords.set({session.in().unknown("an argument given by position", call.span), call.span,
+                  "prefix_group_id", call.span});
 
   GroupObject& group = make_group(session, keywords, call.span, false);
   if (subclass.empty()) {
-    const Callee callee{"TaskGroup", fmt::format("{}.{}", group.dag == nullptr ? "?" : group.dag->model.name(), group.model.name()), call.span};
+    const Callee callee{
+        "TaskGroup",
+        fmt::format("{}.{}", group.dag == nullptr ? "?" : group.dag->model.name(), group.model.name()),
+        call.span};
     const Accepted accepted = Accepted::by_class("TaskGroup");
-    if (check_keywords(session, callee, keywords, accepted) && !call.more_positional) check_required(session, callee, accepted.required(), keywords);
+    if (check_keywords(session, callee, keywords, accepted) && !call.more_positional)
+      check_required(session, callee, accepted.required(), keywords);
     return group;
   }
   group.model.external_class = subclass;
@@ -73,7 +81,10 @@ Call dag_call(Interpreter& in, const Call& options, const Value& function) {
 
 struct DagFunction : SessionObject {
   DagFunction(Session& owner, const Call& options, const Value& body)
-      : SessionObject(owner), function(body), arguments(dag_call(owner.in(), options, body)), source(owner.evidence.sources.size()) {
+      : SessionObject(owner),
+        function(body),
+        arguments(dag_call(owner.in(), options, body)),
+        source(owner.evidence.sources.size()) {
     const Argument name = id_from_name(owner.in(), body, "dag_id", options.span);
     session.evidence.sources.push_back({.kind = DagSource::Kind::Function,
                                         .name = std::string(name.value.text().value_or("?")),
@@ -83,7 +94,8 @@ struct DagFunction : SessionObject {
 
   std::string type_name() const override { return "function"; }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name == "__wrapped__") return function;
     return name == "__name__" ? std::optional(in.attribute(function, name, span)) : std::nullopt;
   }
@@ -103,7 +115,8 @@ struct DagFunction : SessionObject {
       check_call(session, callee, *parameters, call, [](std::string_view) { return false; });
       for (const python::Parameter& parameter : *parameters) {
         const Value value = in.unknown(fmt::format("the DAG parameter `{}`", parameter.name), parameter.span);
-        if (is_named(parameter)) inner.keywords.push_back({value, parameter.span, parameter.name, parameter.span});
+        if (is_named(parameter))
+          inner.keywords.push_back({value, parameter.span, parameter.name, parameter.span});
       }
     }
     dag.enter(in, dag.as_value, call.span);
@@ -127,7 +140,8 @@ Value define_asset(Session& session, const Call& options, const Value& function)
   Call call{.span = options.span, .more_keywords = options.more_keywords};
   Argument id = id_from_name(in, function, "dag_id", options.span);
   for (const std::string_view name : {"name", "dag_id"}) {
-    if (const Argument* given = options.keyword(name)) id = {given->value, given->span, "dag_id", given->name_span};
+    if (const Argument* given = options.keyword(name))
+      id = {given->value, given->span, "dag_id", given->name_span};
   }
   call.keywords.push_back(id);
   for (const std::string_view name : {"schedule", "tags"}) {
@@ -147,12 +161,15 @@ struct AssetDecorator : SessionObject {
 
   std::string type_name() const override { return "type"; }
 
-  std::optional<Value> attribute(Interpreter& /*in*/, const Value& self, std::string_view name, Span /*span*/) override {
+  std::optional<Value> attribute(Interpreter& /*in*/, const Value& self, std::string_view name,
+                                 Span /*span*/) override {
     return name == "multi" ? std::optional(self) : std::nullopt;
   }
 
   std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
-    return decorate(in, call, [this](const Call& options, const Value& function) { return define_asset(session, options, function); });
+    return decorate(in, call, [this](const Call& options, const Value& function) {
+      return define_asset(session, options, function);
+    });
   }
 };
 
@@ -170,13 +187,16 @@ Value dag_decorator(Session& session, Span span) {
   const Decorate apply = [&session](const Call& options, const Value& function) {
     return session.make<DagFunction>(options.span, options, function);
   };
-  return session.in().function([apply](Interpreter& in, const Call& call) {
-    // `@dag(DAG_ID)` with a name from an absent module is no decorator of that name.
-    if (call.is_decorator || call.positional.empty() || !call.positional[0].value.is(Kind::External)) return decorate(in, call, apply);
-    Call named = call;
-    named.positional[0].value = in.unknown(cause_of(call.positional[0].value), call.positional[0].span);
-    return decorate(in, named, apply);
-  }, span);
+  return session.in().function(
+      [apply](Interpreter& in, const Call& call) {
+        // `@dag(DAG_ID)` with a name from an absent module is no decorator of that name.
+        if (call.is_decorator || call.positional.empty() || !call.positional[0].value.is(Kind::External))
+          return decorate(in, call, apply);
+        Call named = call;
+        named.positional[0].value = in.unknown(cause_of(call.positional[0].value), call.positional[0].span);
+        return decorate(in, named, apply);
+      },
+      span);
 }
 
 Value asset_decorator(Session& session, Span span) { return session.make<AssetDecorator>(span); }

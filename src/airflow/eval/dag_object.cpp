@@ -23,8 +23,8 @@ Schedule timetable_of(const PlainValue& object) {
     return {.kind = has_clock ? Schedule::Kind::Unknown : Schedule::Kind::Assets};
   }
   const bool is_plain = object.text.starts_with("airflow.") &&
-                        is_one_of(name, {"CronTriggerTimetable", "CronDataIntervalTimetable", "DeltaTriggerTimetable",
-                                         "DeltaDataIntervalTimetable"});
+                        is_one_of(name, {"CronTriggerTimetable", "CronDataIntervalTimetable",
+                                         "DeltaTriggerTimetable", "DeltaDataIntervalTimetable"});
   const Entry* named = find_entry(object.entries, name.starts_with("Cron") ? "cron" : "delta");
   if (!is_plain || (named == nullptr && object.items.empty())) return {.kind = Schedule::Kind::Unknown};
   return schedule_of(named == nullptr ? object.items[0] : named->value);
@@ -32,18 +32,22 @@ Schedule timetable_of(const PlainValue& object) {
 
 Schedule schedule_of(const PlainValue& value) {
   const auto is_scalar = [](const PlainValue& item) {
-    return item.kind == PlainKind::String || item.kind == PlainKind::Number || item.kind == PlainKind::Duration;
+    return item.kind == PlainKind::String || item.kind == PlainKind::Number ||
+           item.kind == PlainKind::Duration;
   };
   Schedule schedule{.kind = Schedule::Kind::Unknown};
   if (const std::string* text = value.string()) {
-    schedule = {.kind = text->starts_with('@') ? Schedule::Kind::Preset : Schedule::Kind::Cron, .text = *text};
+    schedule = {.kind = text->starts_with('@') ? Schedule::Kind::Preset : Schedule::Kind::Cron,
+                .text = *text};
   } else if (value.kind == PlainKind::None) {
     schedule.kind = Schedule::Kind::None;
   } else if (value.kind == PlainKind::Duration) {
     schedule = {.kind = Schedule::Kind::Interval, .seconds = value.number};
   } else if (value.kind == PlainKind::Number || value.kind == PlainKind::Boolean) {
-    schedule = {.kind = Schedule::Kind::Invalid, .text = value.kind == PlainKind::Number ? "a number" : "a boolean"};
-  } else if (value.kind == PlainKind::List && std::any_of(value.items.begin(), value.items.end(), is_scalar)) {
+    schedule = {.kind = Schedule::Kind::Invalid,
+                .text = value.kind == PlainKind::Number ? "a number" : "a boolean"};
+  } else if (value.kind == PlainKind::List &&
+             std::any_of(value.items.begin(), value.items.end(), is_scalar)) {
     schedule = {.kind = Schedule::Kind::Invalid, .text = "a list of things that are not assets"};
   } else if (value.kind == PlainKind::List) {
     schedule.kind = Schedule::Kind::Assets;
@@ -59,7 +63,7 @@ Schedule read_schedule(const Dag& dag) {
     if (const Entry* entry = find_entry(dag.arguments, name)) {
       Schedule schedule = schedule_of(entry->value);
       schedule.keyword = entry->span ? entry->span : dag.span;
- if (!schedule.span) schedule.span = schedule.keyword;
+      if (!schedule.span) schedule.span = schedule.keyword;
       return schedule;
     }
   }
@@ -83,7 +87,8 @@ void read_settings(Dag& dag) {
   std::erase_if(dag.tags, [](const auto& tag) { return has_item(tag.value, kUnknownPart); });
   const Entry* defaults = find_entry(dag.arguments, "default_args");
   const Entry* owner = defaults == nullptr ? nullptr : find_entry(defaults->value.entries, "owner");
-  if (owner != nullptr && owner->value.string() != nullptr) dag.owner = {owner->value.text, owner->value.span};
+  if (owner != nullptr && owner->value.string() != nullptr)
+    dag.owner = {owner->value.text, owner->value.span};
 }
 
 // A list of some of a DAG's tasks, to which there may be more if the DAG is incomplete.
@@ -122,7 +127,9 @@ Value task_dict(DagObject& dag, Span span) {
   Keywords tasks{.open = !dag.model.tasks_complete || !dag.session.spend(dag.tasks.size(), span)};
   for (const TaskObject* task : dag.tasks) {
     const bool is_certain = task->model.id && dag.session.in().guard().implies(task->model.guard);
-    if (is_certain) tasks.listed.push_back({task->as_value, span, *dag.session.in().string(*task->model.id, span).text(), span});
+    if (is_certain)
+      tasks.listed.push_back(
+          {task->as_value, span, *dag.session.in().string(*task->model.id, span).text(), span});
     tasks.open |= !is_certain;
   }
   return tasks.to_dict(dag.session.in(), span);
@@ -132,7 +139,8 @@ void add_tasks(DagObject& dag, const Call& call, bool is_list) {
   Interpreter& in = dag.session.in();
   const Argument* given = call.find(0, is_list ? "tasks" : "task");
   if (given == nullptr) return;
-  const python::Items items = is_list ? in.items(given->value, call.span) : python::Items{{{given->value, {}}}};
+  const python::Items items =
+      is_list ? in.items(given->value, call.span) : python::Items{{{given->value, {}}}};
   bool is_exact = items.is_exact();
   for (const python::Alternative& item : items.items) {
     auto* task = item.value.host<TaskObject>();
@@ -144,7 +152,8 @@ void add_tasks(DagObject& dag, const Call& call, bool is_list) {
 
 std::optional<Value> dag_method(DagObject& dag, std::string_view name, Span span) {
   if (name == "get_task")
-    return dag.method(span, [&dag](const Call& call) { return task_by_id(dag, call.find(0, "task_id"), call.span); });
+    return dag.method(
+        span, [&dag](const Call& call) { return task_by_id(dag, call.find(0, "task_id"), call.span); });
   if (name == "add_task" || name == "add_tasks") {
     return dag.method(span, [&dag, is_list = name == "add_tasks"](const Call& call) {
       add_tasks(dag, call, is_list);
@@ -154,19 +163,23 @@ std::optional<Value> dag_method(DagObject& dag, std::string_view name, Span span
   if (name == "set_dependency") {
     return dag.method(span, [&dag](const Call& call) {
       if (auto* first = task_by_id(dag, call.find(0, "upstream_task_id"), call.span).host<Node>())
-        relate_to(*first, Direction::Downstream, task_by_id(dag, call.find(1, "downstream_task_id"), call.span), call.span);
+        relate_to(*first, Direction::Downstream,
+                  task_by_id(dag, call.find(1, "downstream_task_id"), call.span), call.span);
       return Value::none();
     });
   }
-  if (!is_one_of(name, {"test", "cli", "param", "has_task", "validate", "add_result", "set_edge_info"})) return std::nullopt;
-  return dag.method(span, [&dag](const Call& call) { return unknown_at_run_time(dag.session.in(), call.span); });
+  if (!is_one_of(name, {"test", "cli", "param", "has_task", "validate", "add_result", "set_edge_info"}))
+    return std::nullopt;
+  return dag.method(span,
+                    [&dag](const Call& call) { return unknown_at_run_time(dag.session.in(), call.span); });
 }
 
 // The number in `load__2`, and the id without it.
 std::pair<std::string_view, size_t> split_suffix(std::string_view id) {
   const size_t mark = id.rfind("__");
   const std::string_view digits = mark == std::string_view::npos ? "" : id.substr(mark + 2);
-  if (digits.empty() || digits.size() > 15 || !std::all_of(digits.begin(), digits.end(), is_digit)) return {id, 0};
+  if (digits.empty() || digits.size() > 15 || !std::all_of(digits.begin(), digits.end(), is_digit))
+    return {id, 0};
   return {id.substr(0, mark), std::stoull(std::string(digits))};
 }
 
@@ -178,7 +191,8 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
   DagObject& dag = *value.as<DagObject>();
   dag.as_value = value;
   dag.keywords = Keywords::of(call);
-  if (!call.positional.empty()) dag.keywords.set({call.positional[0].value, call.positional[0].span, "dag_id", call.positional[0].span});
+  if (!call.positional.empty())
+    dag.keywords.set({call.positional[0].value, call.positional[0].span, "dag_id", call.positional[0].span});
   dag.keywords.open |= call.positional.size() > 1 || call.more_positional;
   dag.default_args = Keywords::of_dict(in, dag.keywords.value(in, "default_args")).to_dict(in, call.span);
   dag.loop = in.unknown_loop();
@@ -193,12 +207,13 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
   model.arguments_complete = !dag.keywords.open;
   model.from_import = !in.stack().empty() && in.stack().front().is_import;
   read_settings(model);
- model.schedule.is_literal = session.is_literal(model.schedule.span, model.schedule.text);
+  model.schedule.is_literal = session.is_literal(model.schedule.span, model.schedule.text);
   if (session.dags.size() >= limits::kDagFileTasks) session.spend(limits::kDagFileSteps, call.span);
   if (session.spend(1, call.span)) session.dags.push_back(&dag);
 
   if (!model.id) {
-    session.note_unseen(model.given_id.span, "a DAG's id depends on " + cause_of(dag.keywords.value(in, "dag_id")));
+    session.note_unseen(model.given_id.span,
+                        "a DAG's id depends on " + cause_of(dag.keywords.value(in, "dag_id")));
   } else if (dag.loop != nullptr) {
     session.note_unseen(call.span, fmt::format("DAGs are made in a loop over {}", dag.loop->reason));
   }
@@ -221,7 +236,8 @@ std::optional<std::string> DagObject::unique_id(const std::optional<std::string>
   const std::string start = std::string(base) + "__";
   size_t surely = 0;
   size_t possibly = 0;
-  for (auto used = used_ids.lower_bound(start); used != used_ids.end() && used->first.starts_with(start); ++used) {
+  for (auto used = used_ids.lower_bound(start); used != used_ids.end() && used->first.starts_with(start);
+       ++used) {
     if (!session.spend(1, model.span)) return std::nullopt;
     const auto [its_base, number] = split_suffix(used->first);
     if (its_base != base || now.excludes(used->second)) continue;
@@ -243,13 +259,16 @@ void DagObject::check_loop(Span span) {
   session.lose_tasks(this, span, fmt::format("tasks are made or wired in a loop over {}", around->reason));
 }
 
-std::optional<Value> DagObject::attribute(Interpreter& in, const Value& self, std::string_view name, Span span) {
+std::optional<Value> DagObject::attribute(Interpreter& in, const Value& self, std::string_view name,
+                                          Span span) {
   if (name == "default_args") return in.narrow(default_args);
   if (name == "task_group") return root->as_value;
   if (name == "task") return make_task_decorators(session, span, self);
   if (name == "tasks") return some_tasks(*this, span, [](const TaskObject&) { return Guard(); });
-  if (name == "roots") return some_tasks(*this, span, [](const TaskObject& task) { return when_none(task.upstream); });
-  if (name == "leaves") return some_tasks(*this, span, [](const TaskObject& task) { return when_none(task.downstream); });
+  if (name == "roots")
+    return some_tasks(*this, span, [](const TaskObject& task) { return when_none(task.upstream); });
+  if (name == "leaves")
+    return some_tasks(*this, span, [](const TaskObject& task) { return when_none(task.downstream); });
   if (name == "task_dict") return task_dict(*this, span);
   if (const Argument* given = keywords.find(name); given != nullptr && name != "params" && name != "tags")
     return in.narrow(given->value);
@@ -259,7 +278,8 @@ std::optional<Value> DagObject::attribute(Interpreter& in, const Value& self, st
 bool DagObject::set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) {
   if (in.probing()) return false;
   if (name == "default_args") default_args = in.assigned(*this, default_args, value);
-  const Value stored = model.guard.implies(in.guard()) ? value : in.unknown("a condition that is not known", span);
+  const Value stored =
+      model.guard.implies(in.guard()) ? value : in.unknown("a condition that is not known", span);
   keywords.set({stored, span, name, span});
   if (name == "dag_id") {
     const PlainValue id = to_plain(session, stored);

@@ -68,10 +68,15 @@ std::optional<std::pair<std::string, std::string>> misfit(const Value& given) {
   }
 }
 
-void refuse_neighbour(Session& session, const Guard& made_under, std::string subject, const Value& value, Span span) {
+void refuse_neighbour(Session& session, const Guard& made_under, std::string subject, const Value& value,
+                      Span span) {
   const auto [what, help] = *misfit(value);
-  Finding finding{.subject = std::move(subject), .message = fmt::format("a dependency cannot be set on {}", what), .span = span, .help = help};
-  if (value.origin && !span.contains(value.origin)) finding.related.push_back({value.origin, "it comes from here"});
+  Finding finding{.subject = std::move(subject),
+                  .message = fmt::format("a dependency cannot be set on {}", what),
+                  .span = span,
+                  .help = help};
+  if (value.origin && !span.contains(value.origin))
+    finding.related.push_back({value.origin, "it comes from here"});
   refuse(session, made_under, std::move(finding));
 }
 
@@ -133,18 +138,22 @@ void chain_lists(Session& session, const Argument& first, const Argument& second
     return;
   }
   if (from.items.size() != to.items.size()) {
-    refuse(session, born(first.value) & born(second.value),
-           {.subject = first_task(session, second.value),
-            .message = fmt::format("`chain` cannot pair a list of {} with a list of {}", count_of(from.items.size(), "task"), to.items.size()),
-            .span = second.span ? second.span : span,
-            .related = {{first.span ? first.span : span, fmt::format("this list has {}", from.items.size())}},
-            .help = "to connect each task to all of the next list, use `chain_linear` or `cross_downstream`"});
+    refuse(
+        session, born(first.value) & born(second.value),
+        {.subject = first_task(session, second.value),
+         .message = fmt::format("`chain` cannot pair a list of {} with a list of {}",
+                                count_of(from.items.size(), "task"), to.items.size()),
+         .span = second.span ? second.span : span,
+         .related = {{first.span ? first.span : span, fmt::format("this list has {}", from.items.size())}},
+         .help = "to connect each task to all of the next list, use `chain_linear` or `cross_downstream`"});
     return;
   }
-  for (size_t index = 0; index < from.items.size(); ++index) connect(session, from.items[index].value, to.items[index].value, span);
+  for (size_t index = 0; index < from.items.size(); ++index)
+    connect(session, from.items[index].value, to.items[index].value, span);
 }
 
-void for_each_pair(Session& session, const Call& call, const std::function<void(const Argument&, const Argument&)>& each) {
+void for_each_pair(Session& session, const Call& call,
+                   const std::function<void(const Argument&, const Argument&)>& each) {
   if (call.more_positional) {
     session.lose_edges(session.current_place().dag, call.span, "tasks that are not known are chained");
     for (const Argument& argument : call.positional) session.in().escape(argument.value, call.span);
@@ -212,16 +221,21 @@ bool share_dag(Session& session, TaskObject& from, TaskObject& to, Span span) {
   if (from.dag != nullptr) to.join(*from.dag);
   if (to.dag != nullptr) from.join(*to.dag);
   if (from.dag == to.dag && from.dag != nullptr) return true;
-  if (!from.placed || !to.placed || (from.dag == nullptr && (session.foreign_call || session.lost_everything))) return false;
+  if (!from.placed || !to.placed ||
+      (from.dag == nullptr && (session.foreign_call || session.lost_everything)))
+    return false;
 
   Finding finding{.subject = from.model.name() + "." + to.model.name(), .span = span};
   if (from.dag == nullptr) {
-    finding.message = fmt::format("tasks `{}` and `{}` are connected before either is in a DAG", from.model.name(), to.model.name());
+    finding.message = fmt::format("tasks `{}` and `{}` are connected before either is in a DAG",
+                                  from.model.name(), to.model.name());
     finding.help = "make them inside a `with DAG(...)` block, or give them `dag=`";
   } else {
-    finding.message = fmt::format("task `{}` of DAG `{}` is connected to task `{}` of DAG `{}`", from.model.name(),
-                                  from.dag->model.name(), to.model.name(), to.dag->model.name());
-    finding.help = "to make one DAG wait for another, use an asset, `ExternalTaskSensor` or `TriggerDagRunOperator`";
+    finding.message =
+        fmt::format("task `{}` of DAG `{}` is connected to task `{}` of DAG `{}`", from.model.name(),
+                    from.dag->model.name(), to.model.name(), to.dag->model.name());
+    finding.help =
+        "to make one DAG wait for another, use an asset, `ExternalTaskSensor` or `TriggerDagRunOperator`";
   }
   for (const TaskObject* task : {&from, &to})
     finding.related.push_back({task->model.span, fmt::format("`{}` is made here", task->model.name())});
@@ -234,7 +248,8 @@ bool share_dag(Session& session, TaskObject& from, TaskObject& to, Span span) {
 void add_edge(Session& session, const End& upstream, const End& downstream, Span span) {
   TaskObject& from = *upstream.task;
   TaskObject& to = *downstream.task;
-  const Guard guard = session.in().guard() & upstream.guard & downstream.guard & from.model.guard & to.model.guard;
+  const Guard guard =
+      session.in().guard() & upstream.guard & downstream.guard & from.model.guard & to.model.guard;
   if (session.edge_count >= limits::kDagFileEdges) session.spend(limits::kDagFileSteps, span);
   if (guard.is_never() || !session.spend(1, span)) return;
   bool shared = false;
@@ -273,21 +288,23 @@ void relate_to(Node& node, Direction direction, const Value& other, Span span) {
                 [&](const Value& item) { relate_to_one(node, direction, item, span); });
 }
 
-std::optional<Value> Node::attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name, Span span) {
+std::optional<Value> Node::attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name,
+                                     Span span) {
   if (name == "roots") return list_of(session, ends(Direction::Upstream, span), span);
   if (name == "leaves") return list_of(session, ends(Direction::Downstream, span), span);
   if (name != "set_upstream" && name != "set_downstream") return std::nullopt;
   const Direction direction = name == "set_upstream" ? Direction::Upstream : Direction::Downstream;
   return method(span, [this, direction](const Call& call) {
     const Argument* other = call.find(0, "task_or_task_list");
-    relate_to(*this, direction, other == nullptr ? session.in().unknown("a task that is not known", call.span) : other->value, call.span);
+    relate_to(*this, direction,
+              other == nullptr ? session.in().unknown("a task that is not known", call.span) : other->value,
+              call.span);
     return Value::none(call.span);
   });
 }
 
 std::optional<Value> Node::binary(Interpreter& in, python::Operator op, const Value& self, const Value& other,
                                   bool reflected, Span span) {
-  
   if (op != python::Operator::ShiftRight && op != python::Operator::ShiftLeft) return std::nullopt;
   const bool is_down = (op == python::Operator::ShiftRight) != reflected;
   if (!in.probing()) relate_to(*this, is_down ? Direction::Downstream : Direction::Upstream, other, span);
@@ -342,11 +359,12 @@ std::optional<Value> shift_without_node(Session& session, const Value& left, con
     in.escape(left, span);
     in.escape(right, span);
   } else if (is_list(left) && is_list(right)) {
-    refuse(session, born(left) & born(right),
-           {.subject = subject,
-            .message = "a dependency cannot be set between two lists",
-            .span = span,
-            .help = "use `cross_downstream` to connect each task to all, or `chain` to connect them in pairs"});
+    refuse(
+        session, born(left) & born(right),
+        {.subject = subject,
+         .message = "a dependency cannot be set between two lists",
+         .span = span,
+         .help = "use `cross_downstream` to connect each task to all, or `chain` to connect them in pairs"});
   } else {
     refuse_neighbour(session, born(left) & born(right), subject, is_list(left) ? right : left, span);
   }

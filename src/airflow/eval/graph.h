@@ -36,7 +36,8 @@ struct Node : SessionObject {
 
   virtual DagObject* home() const = 0;
 
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
+                                 Span span) override;
   std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& self, const Value& other,
                               bool reflected, Span span) override;
 };
@@ -60,7 +61,8 @@ struct TaskObject : Node {
   std::string type_name() const override { return std::string(last_name(model.operator_name)); }
   Ends ends(Direction /*side*/, Span /*span*/) override { return {{this, {}}}; }
   DagObject* home() const override { return dag; }
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
+                                 Span span) override;
   bool set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;
@@ -96,7 +98,8 @@ struct TaskResult : Node {
   std::string type_name() const override { return "XComArg"; }
   Ends ends(Direction side, Span span) override;
   DagObject* home() const override { return producers.empty() ? nullptr : producers[0].task->dag; }
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
+                                 Span span) override;
   bool set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) override;
   std::optional<Value> subscript(Interpreter& in, const Value& index, Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
@@ -116,7 +119,8 @@ struct GroupObject : Node {
   void relate(Direction direction, Node& other, Span span) override;
   void notice(Direction side, Node& other, Span span) override;
   DagObject* home() const override { return dag; }
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
+                                 Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;
   std::optional<Value> iterate(Interpreter& in, Span span) override;
@@ -144,7 +148,8 @@ struct DagObject : SessionObject {
   using SessionObject::SessionObject;
 
   std::string type_name() const override { return "DAG"; }
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
+                                 Span span) override;
   bool set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;

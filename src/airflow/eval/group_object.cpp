@@ -67,7 +67,8 @@ GroupObject& make_group(Session& session, const Keywords& keywords, Span span, b
   group.as_value = value;
   group.dag = placement.dag;
   group.parent = placement.group;
-  if (group.parent != nullptr && group.parent->depth >= limits::kNestingDepth) session.spend(limits::kDagFileSteps, span);
+  if (group.parent != nullptr && group.parent->depth >= limits::kNestingDepth)
+    session.spend(limits::kDagFileSteps, span);
   if (group.dag == nullptr || !session.spend(1, span)) {
     group.dag = nullptr;
     group.parent = nullptr;
@@ -115,7 +116,8 @@ std::vector<TaskObject*> GroupObject::all_tasks(Span span) {
     if (auto* inner = dynamic_cast<GroupObject*>(child)) {
       pending.insert(pending.end(), inner->children.rbegin(), inner->children.rend());
     } else if (auto* task = dynamic_cast<TaskObject*>(child)) {
-      if (task->group->expansion && task->model.trigger_rule.value == "always") task->group->expansion->refused = true;
+      if (task->group->expansion && task->model.trigger_rule.value == "always")
+        task->group->expansion->refused = true;
       tasks.push_back(task);
     }
   }
@@ -129,7 +131,8 @@ Ends GroupObject::ends(Direction side, Span span) {
   for (TaskObject* task : tasks) {
     const Ends& neighbours = side == Direction::Upstream ? task->upstream : task->downstream;
     if (!session.spend(neighbours.size(), span)) return {};
-    const End end{task, task->model.guard & without_neighbour(neighbours, members, [](const auto&) { return true; })};
+    const End end{
+        task, task->model.guard & without_neighbour(neighbours, members, [](const auto&) { return true; })};
     if (end.guard.is_never()) continue;
     if (side == Direction::Downstream && is_teardown(*task)) {
       add_work_before(end, members, found);
@@ -160,14 +163,16 @@ void GroupObject::relate(Direction direction, Node& other, Span span) {
   for (const End& end : own) session.in().under(end.guard, [&] { end.task->relate(direction, other, span); });
 }
 
-std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, std::string_view name, Span span) {
+std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, std::string_view name,
+                                            Span span) {
   if ((name == "group_id" || name == "node_id") && model.id) return in.string(*model.id, span);
   if (name == "dag" && dag != nullptr) return dag->as_value;
   if (name == "parent_group" && parent != nullptr) return parent->as_value;
   if (name == "default_args") return defaults.to_dict(in, span);
   if (name == "get_roots" || name == "get_leaves") {
     const Direction side = name == "get_roots" ? Direction::Upstream : Direction::Downstream;
-    return method(span, [this, side](const Call& call) { return list_of(session, ends(side, call.span), call.span); });
+    return method(
+        span, [this, side](const Call& call) { return list_of(session, ends(side, call.span), call.span); });
   }
   if (name == "child_id") {
     return method(span, [this](const Call& call) {
@@ -179,7 +184,8 @@ std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, 
   }
   if (name == "add") {
     return method(span, [this](const Call& call) {
-      if (dag != nullptr) session.lose_tasks(dag, call.span, "a task is moved into a group after it is built");
+      if (dag != nullptr)
+        session.lose_tasks(dag, call.span, "a task is moved into a group after it is built");
       return call.positional.empty() ? Value::none() : call.positional[0].value;
     });
   }

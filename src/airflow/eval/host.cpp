@@ -25,10 +25,14 @@ python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& i
 
 // `airflow.utils.dates.days_ago(1)` needs no import statement of its own.
 void AirflowHost::note_dotted_use(Interpreter& in, std::string_view name, Span span) {
-  if (!name.starts_with("airflow.") || imported_.contains(name) || in.probing() || in.in_try() || !in.guard().is_always()) return;
+  if (!name.starts_with("airflow.") || imported_.contains(name) || in.probing() || in.in_try() ||
+      !in.guard().is_always())
+    return;
   const std::string_view module = name.substr(0, name.rfind('.'));
   const ModuleFacts* facts = catalog().module(module);
-  if (facts == nullptr || !facts->names.contains(last_name(name)) || !session_.text_at(span).ends_with(last_name(name))) return;
+  if (facts == nullptr || !facts->names.contains(last_name(name)) ||
+      !session_.text_at(span).ends_with(last_name(name)))
+    return;
   if (session_.imported_spans.insert(span).second)
     session_.evidence.imports.push_back({{std::string(module), span}, {std::string(last_name(name)), span}});
 }
@@ -42,7 +46,8 @@ std::optional<Value> AirflowHost::call_unknown(Interpreter& /*in*/, const Value&
   return call_outside(session_, callee, call);
 }
 
-std::optional<Value> AirflowHost::binary(Interpreter& /*in*/, python::Operator op, const Value& left, const Value& right, Span span) {
+std::optional<Value> AirflowHost::binary(Interpreter& /*in*/, python::Operator op, const Value& left,
+                                         const Value& right, Span span) {
   if (op != python::Operator::ShiftRight && op != python::Operator::ShiftLeft) return std::nullopt;
   return shift_without_node(session_, left, right, span);
 }
@@ -61,12 +66,15 @@ void AirflowHost::on_escape(Interpreter& in, const Value& value, Span span) {
   if (in.probing() || hand_over_dag_function(value)) return;
   if (auto* dag = value.host<DagObject>()) {
     dag->handed_over = true;
-    if (dag->model.tasks_complete) session_.lose_tasks(dag, span, "the DAG is given to code that cannot be followed");
+    if (dag->model.tasks_complete)
+      session_.lose_tasks(dag, span, "the DAG is given to code that cannot be followed");
   } else if (auto* group = value.host<GroupObject>(); group != nullptr && group->dag != nullptr) {
-    if (group->dag->model.tasks_complete) session_.lose_tasks(group->dag, span, "a group is given to code that cannot be followed");
+    if (group->dag->model.tasks_complete)
+      session_.lose_tasks(group->dag, span, "a group is given to code that cannot be followed");
   } else if (const auto* node = value.host<Node>()) {
     session_.lose_edges(node->home(), span, "a task is given to code that cannot be followed");
-  } else if (DagObject* around = session_.current_place().dag; around != nullptr && around->model.tasks_complete && uncalled_function(value)) {
+  } else if (DagObject* around = session_.current_place().dag;
+             around != nullptr && around->model.tasks_complete && uncalled_function(value)) {
     session_.lose_tasks(around, span, "a task function is given to code that cannot be followed");
   }
 }

@@ -15,7 +15,8 @@ class AirflowHost : public python::Host {
   python::Presence on_import(Interpreter& in, const python::Import& import) override;
   std::optional<Value> resolve(Interpreter& in, std::string_view name, Span span) override;
   std::optional<Value> call_unknown(Interpreter& in, const Value& callee, const Call& call) override;
-  std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& left, const Value& right, Span span) override;
+  std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& left, const Value& right,
+                              Span span) override;
   void enter_unknown(Interpreter& in, const Value& value, Span span) override;
   void exit_unknown(Interpreter& in, Span span) override;
   void on_escape(Interpreter& in, const Value& value, Span span) override;

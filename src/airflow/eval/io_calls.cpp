@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-
 #include "base/text.h"
 
 namespace pipelint::airflow::eval {
@@ -31,7 +30,8 @@ std::optional<IoCall::Kind> classify(std::string_view trail, const Call& call) {
   if (RE2::FullMatch(text, connection)) return IoCall::Kind::Connection;
   if (RE2::FullMatch(text, hook)) return IoCall::Kind::Hook;
   const std::string_view source = call.positional.empty() ? "" : call.positional[0].value.text().value_or("");
-  const bool reads_url = trail.starts_with("pandas.read_") && contains(source, "://") && !source.starts_with("file:");
+  const bool reads_url =
+      trail.starts_with("pandas.read_") && contains(source, "://") && !source.starts_with("file:");
   return reads_url || RE2::FullMatch(text, network) ? std::optional(IoCall::Kind::Network) : std::nullopt;
 }
 
@@ -46,7 +46,8 @@ std::vector<Label> route_here(const Interpreter& in) {
   std::vector<Label> route;
   for (const python::StackEntry& entry : in.stack()) {
     if (route.size() == kLongest) break;
-    route.push_back({entry.call, fmt::format("`{}` is {} here", entry.name, entry.is_import ? "imported" : "called")});
+    route.push_back(
+        {entry.call, fmt::format("`{}` is {} here", entry.name, entry.is_import ? "imported" : "called")});
   }
   return route;
 }
@@ -61,7 +62,8 @@ std::optional<Value> record_io(Session& session, std::string_view trail, const C
   const Argument* key = call.find(0, "key");
   const auto variable = *kind == IoCall::Kind::Variable && key != nullptr ? key->value.text() : std::nullopt;
   if (std::none_of(calls.begin(), calls.end(), [&](const IoCall& one) { return one.span == call.span; }))
-    calls.push_back({*kind, std::string(short_name(trail)), variable ? fmt::format("({})", *variable) : "", call.span, route_here(in)});
+    calls.push_back({*kind, std::string(short_name(trail)), variable ? fmt::format("({})", *variable) : "",
+                     call.span, route_here(in)});
 
   if (variable) return in.unknown(fmt::format("the Variable `{}`", *variable), call.span);
   return in.unknown(fmt::format("the result of `{}()`", short_name(trail)), call.span);

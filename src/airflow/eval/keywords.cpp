@@ -14,7 +14,8 @@ constexpr size_t kMostListed = 300;
 
 Keywords Keywords::of(const Call& call) {
   const auto count = static_cast<std::ptrdiff_t>(std::min(call.keywords.size(), kMostListed));
-  return {{call.keywords.begin(), call.keywords.begin() + count}, call.more_keywords || call.keywords.size() > kMostListed};
+  return {{call.keywords.begin(), call.keywords.begin() + count},
+          call.more_keywords || call.keywords.size() > kMostListed};
 }
 
 Keywords Keywords::of_dict(Interpreter& in, const Value& dict) {
@@ -24,7 +25,7 @@ Keywords Keywords::of_dict(Interpreter& in, const Value& dict) {
   keywords.open = !entries.complete || entries.entries.size() > kMostListed;
   for (const python::DictEntry& entry : entries.entries) {
     if (keywords.listed.size() == kMostListed) break;
- const std::optional<std::string_view> name = entry.key.text();
+    const std::optional<std::string_view> name = entry.key.text();
     if (name) keywords.listed.push_back({entry.value, entry.value.origin, *name, entry.key.origin});
     keywords.open |= !entry.key.is_known();
   }
@@ -32,8 +33,8 @@ Keywords Keywords::of_dict(Interpreter& in, const Value& dict) {
 }
 
 const Argument* Keywords::find(std::string_view name) const {
-  const auto found =
-      std::find_if(listed.begin(), listed.end(), [&](const Argument& argument) { return argument.name == name; });
+  const auto found = std::find_if(listed.begin(), listed.end(),
+                                  [&](const Argument& argument) { return argument.name == name; });
   return found == listed.end() ? nullptr : &*found;
 }
 

@@ -25,14 +25,17 @@ std::optional<Misfit> misfit(const Value& given) {
   const Value value = given.native();
   if (value.as<TaskObject>() != nullptr) return Misfit{"an operator", "map over its result: add `.output`"};
   if (const auto name = uncalled_function(value))
-    return Misfit{fmt::format("the function `{}`", *name), fmt::format("map over its result: call `{}()`", *name)};
+    return Misfit{fmt::format("the function `{}`", *name),
+                  fmt::format("map over its result: call `{}()`", *name)};
   const auto* unknown = value.as<python::Unknown>();
   if (value.is(Kind::Str) || (unknown != nullptr && unknown->is_text))
-    return Misfit{"a string", "give a list, or the result of a task that returns one; a template is not rendered first"};
+    return Misfit{"a string",
+                  "give a list, or the result of a task that returns one; a template is not rendered first"};
   switch (value.kind()) {
     case Kind::Set:
     case Kind::View:
-    case Kind::Iterator: return Misfit{fmt::format("a `{}`", python::type_name(value)), "wrap it in `list(...)`"};
+    case Kind::Iterator:
+      return Misfit{fmt::format("a `{}`", python::type_name(value)), "wrap it in `list(...)`"};
     case Kind::None:
     case Kind::Bool:
     case Kind::Int:
@@ -61,7 +64,8 @@ void check_input(Session& session, const Callee& callee, const ExpandCall& expan
   if (expand.by_keyword && !checks_types) fault.reset();
   find_results(session, input, [&](const TaskResult& result, const Guard& guard, bool /*nested*/) {
     if (result.key.empty() || !session.in().guard().implies(guard)) return;
-    fault = {fmt::format("the key `{}` of a task's result", result.key), "add a task that returns just that part, and map over it"};
+    fault = {fmt::format("the key `{}` of a task's result", result.key),
+             "add a task that returns just that part, and map over it"};
   });
   if (!fault) return;
   refuse(session, callee, expand.by_keyword ? input.name : "kwargs", input.span,
@@ -84,24 +88,28 @@ bool check_expand(Session& session, const Callee& callee, const ExpandCall& expa
     return false;
   }
   if (inputs.empty() && !call.more_keywords && !call.more_positional) {
-    refuse(session, callee, "nothing", call.callee, fmt::format("`{}` is given nothing to map over", callee.name),
-           expand.by_keyword ? "name the argument to map: `expand(name=values)`" : "give `expand_kwargs` a list of dicts");
+    refuse(session, callee, "nothing", call.callee,
+           fmt::format("`{}` is given nothing to map over", callee.name),
+           expand.by_keyword ? "name the argument to map: `expand(name=values)`"
+                             : "give `expand_kwargs` a list of dicts");
     return false;
   }
   for (const Argument& input : inputs) check_input(session, callee, expand, input, checks_types);
   return true;
 }
 
-void check_not_partial(Session& session, const Callee& callee, const Keywords& partial, const Keywords& expanded) {
+void check_not_partial(Session& session, const Callee& callee, const Keywords& partial,
+                       const Keywords& expanded) {
   for (const Argument& argument : expanded.listed) {
     const Argument* fixed = partial.find(argument.name);
     if (fixed == nullptr || fixed->value.is(Kind::Choice) || argument.value.is(Kind::Choice)) continue;
-    session.refuse(Refusal::Cause::Mapping,
-                   {.subject = fmt::format("{}.{}", callee.subject, argument.name),
-                    .message = fmt::format("`{}` of `{}` is both fixed and mapped", argument.name, callee.name),
-                    .span = argument.name_span ? argument.name_span : callee.span,
-                    .related = {{fixed->name_span ? fixed->name_span : callee.span, "fixed here"}},
-                    .help = "give it in only one of the two places"});
+    session.refuse(
+        Refusal::Cause::Mapping,
+        {.subject = fmt::format("{}.{}", callee.subject, argument.name),
+         .message = fmt::format("`{}` of `{}` is both fixed and mapped", argument.name, callee.name),
+         .span = argument.name_span ? argument.name_span : callee.span,
+         .related = {{fixed->name_span ? fixed->name_span : callee.span, "fixed here"}},
+         .help = "give it in only one of the two places"});
   }
 }
 
@@ -110,7 +118,8 @@ Expansion read_expansion(Session& session, const ExpandCall& expand) {
   for (const Argument& input : expand.inputs()) {
     find_results(session, input, [&](const TaskResult& result, const Guard& guard, bool nested) {
       for (const End& end : result.producers)
-        expansion.sources.push_back({{end.task, end.guard & guard}, input.span ? input.span : expansion.span, nested});
+        expansion.sources.push_back(
+            {{end.task, end.guard & guard}, input.span ? input.span : expansion.span, nested});
     });
   }
   return expansion;
@@ -119,15 +128,18 @@ Expansion read_expansion(Session& session, const ExpandCall& expand) {
 void map_task(TaskObject& task, const ExpandCall& expand) {
   Session& session = task.session;
   task.expansion = read_expansion(session, expand);
-  for (const Handover& source : task.expansion->sources) add_edge(session, source.producer, {&task, {}}, source.span);
+  for (const Handover& source : task.expansion->sources)
+    add_edge(session, source.producer, {&task, {}}, source.span);
   if (!task.model.trigger_rule.value && !task.expansion->sources.empty())
-    session.note_unseen(task.expansion->span, "a mapped task's trigger rule depends on " + cause_of(task.rule));
+    session.note_unseen(task.expansion->span,
+                        "a mapped task's trigger rule depends on " + cause_of(task.rule));
 
   const GroupObject* around = task.group == nullptr ? nullptr : task.group->closest_mapped();
   if (around == nullptr) return;
   session.refuse(Refusal::Cause::Mapping,
                  {.subject = task.subject(),
-                  .message = fmt::format("task `{}` is mapped inside the mapped group `{}`", task.model.name(), around->model.name()),
+                  .message = fmt::format("task `{}` is mapped inside the mapped group `{}`",
+                                         task.model.name(), around->model.name()),
                   .span = task.expansion->span,
                   .related = {{around->expansion->span, "the group is mapped here"}},
                   .help = "Airflow maps only one level: loop inside the task, or map it outside the group"});

@@ -24,7 +24,8 @@ struct ExpandCall {
 bool check_expand(Session& session, const Callee& callee, const ExpandCall& expand, bool checks_types);
 
 // Reports the names that are both in `partial` and in `expand`.
-void check_not_partial(Session& session, const Callee& callee, const Keywords& partial, const Keywords& expanded);
+void check_not_partial(Session& session, const Callee& callee, const Keywords& partial,
+                       const Keywords& expanded);
 
 Expansion read_expansion(Session& session, const ExpandCall& expand);
 

@@ -19,7 +19,8 @@ std::string_view module_of(std::string_view name) { return name.substr(0, name.r
 bool is_core(std::string_view name) {
   if (!name.starts_with("airflow.") || name.starts_with("airflow.contrib.")) return false;
   return !name.starts_with("airflow.providers.") || name.starts_with("airflow.providers.standard.") ||
-         name.starts_with("airflow.providers.common.sql.") || name.starts_with("airflow.providers.common.compat.");
+         name.starts_with("airflow.providers.common.sql.") ||
+         name.starts_with("airflow.providers.common.compat.");
 }
 
 // `airflow.models.dag` is a module, but `airflow.decorators.task_group` is the function in one.
@@ -34,7 +35,8 @@ std::string_view own_name(std::string_view name) {
   const ModuleFacts* module = catalog().module(module_of(name));
   if (module == nullptr) return last;
   const auto alias = module->aliases.find(last);
-  return alias != module->aliases.end() && catalog().signature(alias->second) != nullptr ? alias->second : last;
+  return alias != module->aliases.end() && catalog().signature(alias->second) != nullptr ? alias->second
+                                                                                         : last;
 }
 
 // A member of TriggerRule, which is also the string that it stands for.
@@ -44,7 +46,8 @@ struct RuleMember : SessionObject {
   std::string type_name() const override { return "TriggerRule"; }
   std::optional<Value> plain() const override { return text; }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name == "name") return in.string(to_upper(*text.text()), span);
     return name == "value" ? text.at(span) : in.attribute(text, name, span);
   }
@@ -57,7 +60,8 @@ struct TriggerRules : SessionObject {
 
   std::string type_name() const override { return "type"; }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name.starts_with('_') || is_one_of(name, {"is_valid", "all_triggers"})) return std::nullopt;
     const std::string value = to_lower(name);
     const Releases works_on = name == to_upper(name) ? releases_with(catalog().trigger_rules, value) : 0;
@@ -81,10 +85,13 @@ struct TriggerRules : SessionObject {
   void refuse(std::string_view name, Span span, Releases works_on) {
     const std::optional<std::string> meant = intended_trigger_rule(name, session.version());
     Finding finding{.subject = fmt::format("TriggerRule.{}", name), .span = span};
-    finding.message = works_on == 0 ? fmt::format("`TriggerRule` has no member `{}`", name)
-                                    : fmt::format("`TriggerRule.{}` {}", name, availability(works_on, session.version()));
+    finding.message =
+        works_on == 0 ? fmt::format("`TriggerRule` has no member `{}`", name)
+                      : fmt::format("`TriggerRule.{}` {}", name, availability(works_on, session.version()));
     finding.help = "use one of the rules that `pipelint explain airflow/invalid-trigger-rule` lists";
-    if (meant) finding.help = fmt::format(fmt::runtime(works_on == 0 ? "did you mean `{}`?" : "use `{}`"), to_upper(*meant));
+    if (meant)
+      finding.help =
+          fmt::format(fmt::runtime(works_on == 0 ? "did you mean `{}`?" : "use `{}`"), to_upper(*meant));
     if (meant && session.text_at(span).ends_with(name)) {
       const Span member = make_span(span.file, span.end - name.size(), span.end);
       finding.fix = Fix{fmt::format("use `{}`", to_upper(*meant)), {{member, to_upper(*meant)}}};
@@ -103,7 +110,8 @@ Value moment(Interpreter& in, Span span, bool is_from_clock) {
 }
 
 Value first_argument(Session& session, const Call& call) {
-  return call.positional.empty() ? session.in().unknown("a missing argument", call.span) : call.positional[0].value;
+  return call.positional.empty() ? session.in().unknown("a missing argument", call.span)
+                                 : call.positional[0].value;
 }
 
 Value xcom_arg(Session& session, const Call& call) {
@@ -142,23 +150,31 @@ constexpr CoreFunction kFunctions[] = {
     {"datetime", [](Session& session, const Call& call) { return moment(session.in(), call.span, false); }},
 };
 
-bool is_capitalized(std::string_view name) { return name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z' && name != to_upper(name); }
+bool is_capitalized(std::string_view name) {
+  return name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z' && name != to_upper(name);
+}
+
+bool ends_with_any(std::string_view name, std::initializer_list<std::string_view> suffixes) {
+  return std::any_of(suffixes.begin(), suffixes.end(),
+                     [&](std::string_view suffix) { return name.ends_with(suffix); });
+}
 
 bool looks_like_operator(std::string_view name) {
   const std::string_view last = last_name(name);
   if (!is_capitalized(last) || is_library(name)) return false;
-  for (const std::string_view suffix : {"Link", "Mixin", "MixIn", "Hook", "Trigger", "Error", "Exception", "Value"}) {
-    if (last.ends_with(suffix)) return false;
-  }
-  if (contains(last, "Operator") || contains(last, "Sensor")) return true;
-  return is_airflow_package(name) && (contains(name, ".operators.") || contains(name, ".sensors.") || contains(name, ".transfers."));
+  if (ends_with_any(last, {"Operator", "Sensor", "OperatorAsync", "SensorAsync"})) return true;
+  if (ends_with_any(last, {"Link", "Mixin", "MixIn", "Hook", "Trigger", "Error", "Exception", "Builder"}))
+    return false;
+  return is_airflow_package(name) &&
+         (contains(name, ".operators.") || contains(name, ".sensors.") || contains(name, ".transfers."));
 }
 
 }  // namespace
 
 std::optional<Value> Names::resolve(std::string_view name, Span span) {
   if (!contains(name, ".") || (is_core(name) && is_module(name))) return std::nullopt;
-  const bool is_shared = is_core(name) && (!looks_like_operator(name) || catalog().signature(own_name(name)) != nullptr);
+  const bool is_shared =
+      is_core(name) && (!looks_like_operator(name) || catalog().signature(own_name(name)) != nullptr);
   const std::string_view key = is_shared ? own_name(name) : name;
   auto found = known_.find(key);
   if (found == known_.end()) {
@@ -180,13 +196,15 @@ std::optional<Value> Names::make_core(std::string_view name, Span span) {
   if (last == "task") return make_task_decorators(session_, span);
   if (last == "task_group") return task_group_decorator(session_, span);
   if (last == "setup" || last == "setup_task") return role_decorator(session_, Task::Role::Setup, span);
-  if (last == "teardown" || last == "teardown_task") return role_decorator(session_, Task::Role::Teardown, span);
+  if (last == "teardown" || last == "teardown_task")
+    return role_decorator(session_, Task::Role::Teardown, span);
   if (last == "TriggerRule") return session_.make<TriggerRules>(span);
   for (const CoreFunction& function : kFunctions) {
     if (function.name != last) continue;
     return session_.in().function(
         [&session = session_, &function](Interpreter& in, const Call& call) {
-          return function.builds && in.probing() ? unknown_at_run_time(in, call.span) : function.body(session, call);
+          return function.builds && in.probing() ? unknown_at_run_time(in, call.span)
+                                                 : function.body(session, call);
         },
         span);
   }
@@ -194,7 +212,8 @@ std::optional<Value> Names::make_core(std::string_view name, Span span) {
   if (signature == nullptr) return std::nullopt;
   // On a version that lacks the class, the import is the fault.
   const bool is_described = (signature->releases & session_.version().candidates()) != 0;
-  return session_.make<OperatorClass>(span, fmt::format("{}.{}", module_of(name), last), is_described ? signature : nullptr);
+  return session_.make<OperatorClass>(span, fmt::format("{}.{}", module_of(name), last),
+                                      is_described ? signature : nullptr);
 }
 
 std::optional<Value> Names::make_class(std::string_view name, Span span) {
@@ -203,14 +222,16 @@ std::optional<Value> Names::make_class(std::string_view name, Span span) {
     if (last.ends_with("TaskGroup")) return group_class(session_, name, span);
     if (last.ends_with("Dag") || last.ends_with("DAG")) return dag_class(session_, name, span);
   }
-  return looks_like_operator(name) ? std::optional(session_.make<OperatorClass>(span, name, nullptr)) : std::nullopt;
+  return looks_like_operator(name) ? std::optional(session_.make<OperatorClass>(span, name, nullptr))
+                                   : std::nullopt;
 }
 
 python::Presence presence(const python::Import& import, const Version& version) {
   const Releases candidates = version.candidates();
   std::optional<Releases> works_on = catalog().importable(import.module, import.name);
   // The providers that come with Airflow 3 can be installed on Airflow 2.
-  if (works_on && import.module.starts_with("airflow.providers.") && (*works_on & candidates) != candidates) works_on.reset();
+  if (works_on && import.module.starts_with("airflow.providers.") && (*works_on & candidates) != candidates)
+    works_on.reset();
   if (!works_on) return python::Presence::Unsure;
   if ((*works_on & candidates) == 0) return python::Presence::Missing;
   return (*works_on & candidates) == candidates ? python::Presence::Present : python::Presence::Unsure;

@@ -20,13 +20,16 @@ struct Blueprint {
   const OperatorClass& base;
   const Class* subclass = nullptr;
 
-  std::string short_name() const { return std::string(subclass == nullptr ? last_name(base.name) : subclass->name); }
+  std::string short_name() const {
+    return std::string(subclass == nullptr ? last_name(base.name) : subclass->name);
+  }
 
   // The keywords that the outside classes take, if all of those are known.
   std::optional<Accepted> accepted() const {
     if (base.signature == nullptr) return std::nullopt;
     for (const Value& ancestor : subclass == nullptr ? std::vector<Value>() : subclass->mro) {
-      if (ancestor.is_unknown() || (ancestor.is(Kind::Host) && ancestor.object() != &base)) return std::nullopt;
+      if (ancestor.is_unknown() || (ancestor.is(Kind::Host) && ancestor.object() != &base))
+        return std::nullopt;
     }
     return Accepted::by_operator(*base.signature, base.name.starts_with("airflow.providers."));
   }
@@ -53,11 +56,13 @@ struct Blueprint {
     made.defaults = merged_defaults(session, made.placement, keywords);
     made.rule_is_default = is_airflow_package(base.name);
     if (subclass == nullptr) return made;
-    const std::string_view module = subclass->node == nullptr ? "" : paths::stem(subclass->node->span.file.path());
+    const std::string_view module =
+        subclass->node == nullptr ? "" : paths::stem(subclass->node->span.file.path());
     made.operator_name = fmt::format("{}.{}", module, subclass->name);
     for (const Value& ancestor : subclass->mro) {
       if (const auto* other = ancestor.as<OperatorClass>()) made.external_bases.push_back(other->name);
-      if (ancestor.is(Kind::External)) made.external_bases.emplace_back(ancestor.as<python::Unknown>()->trail);
+      if (ancestor.is(Kind::External))
+        made.external_bases.emplace_back(ancestor.as<python::Unknown>()->trail);
     }
     return made;
   }
@@ -68,13 +73,15 @@ void pass_on_callable(TaskObject& task) {
   const Keywords listed{task.keywords.listed};
   task.callable = listed.value(in, "python_callable");
   const Keywords keywords = Keywords::of_dict(in, task.keywords.value(in, "op_kwargs"));
-  task.callable_arguments = {.span = task.model.span, .keywords = keywords.listed, .more_keywords = keywords.open};
+  task.callable_arguments = {
+      .span = task.model.span, .keywords = keywords.listed, .more_keywords = keywords.open};
   const Value positional = listed.value(in, "op_args");
   if (is_missing(positional)) return;
   const python::Items items = in.items(positional, task.model.span);
   task.callable_arguments.more_positional = !items.is_exact();
   if (!items.is_exact()) return;
-  for (const python::Alternative& item : items.items) task.callable_arguments.positional.push_back({item.value});
+  for (const python::Alternative& item : items.items)
+    task.callable_arguments.positional.push_back({item.value});
 }
 
 TaskObject& construct(const Blueprint& blueprint, const Call& call, Span span) {
@@ -98,20 +105,25 @@ TaskObject& construct(const Blueprint& blueprint, const Call& call, Span span) {
 // What `Operator.partial(...)` gives.
 struct OperatorPartial : SessionObject {
   OperatorPartial(Session& owner, const Blueprint& from, const Call& call)
-      : SessionObject(owner), blueprint(from), spec(from.spec(Keywords::of(call), call.span)), accepted(from.accepted()) {
+      : SessionObject(owner),
+        blueprint(from),
+        spec(from.spec(Keywords::of(call), call.span)),
+        accepted(from.accepted()) {
     if (!accepted) return;
     accepted->extra = blueprint.own_parameters();
     const Callee callee = describe(call.span);
     refuse_positional(session, {"partial", callee.subject, call.span, callee.cause}, call);
     check_task_values(session, {callee.name, callee.subject, call.span}, spec, *accepted, true);
- is_sound = check_keywords(session, callee, spec.keywords, *accepted) && call.positional.empty();
+    is_sound = check_keywords(session, callee, spec.keywords, *accepted) && call.positional.empty();
   }
 
   std::string type_name() const override { return "OperatorPartial"; }
 
-  std::optional<Value> attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name != "expand" && name != "expand_kwargs") return std::nullopt;
-    return method(span, [this, by_keyword = name == "expand"](const Call& call) { return expand({call, by_keyword}); });
+    return method(
+        span, [this, by_keyword = name == "expand"](const Call& call) { return expand({call, by_keyword}); });
   }
 
   Callee describe(Span span) const {
@@ -169,8 +181,9 @@ struct OperatorPartial : SessionObject {
 std::optional<Value> class_member(const Blueprint& blueprint, std::string_view member, Span span) {
   Session& session = blueprint.base.session;
   if (member == "partial") {
-    return blueprint.base.method(
-        span, [&session, blueprint](const Call& call) { return session.make<OperatorPartial>(call.span, blueprint, call); });
+    return blueprint.base.method(span, [&session, blueprint](const Call& call) {
+      return session.make<OperatorPartial>(call.span, blueprint, call);
+    });
   }
   if (member == "template_fields" && last_name(blueprint.base.name) == "BaseOperator")
     return session.in().sequence(Kind::Tuple, {}, span);
@@ -178,28 +191,32 @@ std::optional<Value> class_member(const Blueprint& blueprint, std::string_view m
   return blueprint.base.method(span, [&session, blueprint](const Call& call) {
     const std::string name = blueprint.short_name();
     DagObject* dag = session.current_place().dag;
-    session.refuse(Refusal::Cause::Mapping, {.subject = fmt::format("{}.{}", dag == nullptr ? "?" : dag->model.name(), name),
-                                             .message = fmt::format("`{}` is expanded without `partial`", name),
-                                             .span = call.callee,
-                                             .help = fmt::format("write `{}.partial(task_id=...).expand(...)`", name)});
+    session.refuse(Refusal::Cause::Mapping,
+                   {.subject = fmt::format("{}.{}", dag == nullptr ? "?" : dag->model.name(), name),
+                    .message = fmt::format("`{}` is expanded without `partial`", name),
+                    .span = call.callee,
+                    .help = fmt::format("write `{}.partial(task_id=...).expand(...)`", name)});
     session.lose_tasks(dag, call.span, "a task cannot be built");
     return session.in().unknown("a task that cannot be built", call.span);
   });
 }
 
 bool is_operator(const Class* type) {
-  return type != nullptr && std::any_of(type->mro.begin(), type->mro.end(),
-                                        [](const Value& ancestor) { return ancestor.as<OperatorClass>() != nullptr; });
+  return type != nullptr && std::any_of(type->mro.begin(), type->mro.end(), [](const Value& ancestor) {
+           return ancestor.as<OperatorClass>() != nullptr;
+         });
 }
 
 }  // namespace
 
-std::optional<Value> OperatorClass::attribute(Interpreter& in, const Value& /*self*/, std::string_view member, Span span) {
+std::optional<Value> OperatorClass::attribute(Interpreter& in, const Value& /*self*/, std::string_view member,
+                                              Span span) {
   if (member == "__name__") return in.string(last_name(name), span);
   return class_member({*this}, member, span);
 }
 
-std::optional<Value> OperatorClass::inherited(Interpreter& /*in*/, const Value& subclass, std::string_view member, Span span) {
+std::optional<Value> OperatorClass::inherited(Interpreter& /*in*/, const Value& subclass,
+                                              std::string_view member, Span span) {
   return class_member({*this, subclass.as<Class>()}, member, span);
 }
 
@@ -216,13 +233,16 @@ std::optional<Value> OperatorClass::call(Interpreter& in, const Value& /*self*/,
 
 std::optional<bool> OperatorClass::has_instance(const Value& value) const {
   const auto* task = value.host<TaskObject>();
-  if (task == nullptr) return value.is_known() && !value.is(Kind::Instance) ? std::optional(false) : std::nullopt;
+  if (task == nullptr)
+    return value.is_known() && !value.is(Kind::Instance) ? std::optional(false) : std::nullopt;
   if (task->expansion) return false;
-  return last_name(name) == "BaseOperator" || task->model.is_a(last_name(name)) ? std::optional(true) : std::nullopt;
+  return last_name(name) == "BaseOperator" || task->model.is_a(last_name(name)) ? std::optional(true)
+                                                                                : std::nullopt;
 }
 
 // Airflow wraps each operator's __init__, to fill its parameters from default_args and to check the call.
-void OperatorClass::before_init(Interpreter& in, python::Instance& instance, const python::Function& init, Call& call) {
+void OperatorClass::before_init(Interpreter& in, python::Instance& instance, const python::Function& init,
+                                Call& call) {
   if (in.probing() || !is_operator(init.owner) || init.parameters.empty()) return;
   const Span span = session.constructions.emplace(&instance, call.span).first->second;
   Keywords keywords = Keywords::of(call);
@@ -260,7 +280,8 @@ void OperatorClass::before_init(Interpreter& in, python::Instance& instance, con
 
 void OperatorClass::init(Interpreter& in, const Value& instance, const Call& call) {
   auto* object = instance.as<python::Instance>();
-  if (in.probing() || object == nullptr || object->native.as<TaskObject>() != nullptr || !makes_task(call)) return;
+  if (in.probing() || object == nullptr || object->native.as<TaskObject>() != nullptr || !makes_task(call))
+    return;
   const Span span = session.constructions.emplace(object, call.span).first->second;
   TaskObject& task = construct({*this, object->type}, call, span);
   object->native = task.as_value;
@@ -272,16 +293,18 @@ void OperatorClass::after_init(Interpreter& in, const Value& instance, const Cal
   auto* task = instance.host<TaskObject>();
   if (task == nullptr) {
     note_foreign_call(session, name, call);
- for (const Argument& argument : call.keywords) in.escape(argument.value, call.span);
+    for (const Argument& argument : call.keywords) in.escape(argument.value, call.span);
     return;
   }
   for (Entry& entry : to_entries(session, Keywords::of(call))) {
     const bool is_placement = is_one_of(entry.name, {"dag", "task_group", "default_args"});
-    if (!is_placement && find_entry(task->model.arguments, entry.name) == nullptr) task->model.arguments.push_back(std::move(entry));
+    if (!is_placement && find_entry(task->model.arguments, entry.name) == nullptr)
+      task->model.arguments.push_back(std::move(entry));
   }
   const python::Items fields = in.items(in.attribute(instance, "template_fields", call.span), call.span);
   for (const python::Alternative& field : fields.items) {
-    if (const auto text = field.value.text()) depend_on_results(*task, {in.attribute(instance, *text, call.span), call.span});
+    if (const auto text = field.value.text())
+      depend_on_results(*task, {in.attribute(instance, *text, call.span), call.span});
   }
   if (fields.complete) return;
   for (const python::DictEntry& entry : instance.as<python::Instance>()->attributes->entries)

@@ -13,17 +13,22 @@ struct OperatorClass : SessionObject {
       : SessionObject(owner), name(dotted_name), signature(own) {}
 
   std::string type_name() const override { return "type"; }
-  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member, Span span) override;
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member,
+                                 Span span) override;
   std::optional<Value> call(Interpreter& in, const Value& self, const Call& call) override;
   std::optional<bool> has_instance(const Value& value) const override;
 
-  void before_init(Interpreter& in, python::Instance& instance, const python::Function& init, Call& call) override;
+  void before_init(Interpreter& in, python::Instance& instance, const python::Function& init,
+                   Call& call) override;
   void init(Interpreter& in, const Value& instance, const Call& call) override;
   void after_init(Interpreter& in, const Value& instance, const Call& call) override;
-  std::optional<Value> inherited(Interpreter& in, const Value& subclass, std::string_view member, Span span) override;
+  std::optional<Value> inherited(Interpreter& in, const Value& subclass, std::string_view member,
+                                 Span span) override;
 
   // Its name alone does not prove that a class which the catalog lacks is an operator.
-  bool makes_task(const Call& call) const { return signature != nullptr || Keywords::of(call).may_have("task_id"); }
+  bool makes_task(const Call& call) const {
+    return signature != nullptr || Keywords::of(call).may_have("task_id");
+  }
 
   std::string name;
   const Signature* signature;

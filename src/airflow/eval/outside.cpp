@@ -19,16 +19,30 @@ std::string_view trail_of(const Value& value) {
 
 // Methods of strings, containers, dates, paths and loggers.
 bool is_data_method(std::string_view name) {
-  return is_one_of(
-      name, {"append",   "astimezone", "capitalize", "casefold",  "copy",       "count",    "date",         "debug",
-             "decode",   "encode",     "endswith",   "error",     "exception",  "exists",   "extend",       "fetchall",
-             "fetchone", "find",       "format",     "get",       "getboolean", "getint",   "group",        "groups",
-             "index",    "info",       "insert",     "is_dir",    "is_file",    "isdigit",  "isoformat",    "items",
-             "join",     "json",       "keys",       "lower",     "lstrip",     "pop",      "raise_for_status", "read",
-             "read_text", "readlines", "remove",     "removeprefix", "removesuffix", "replace", "resolve",  "rsplit",
-             "rstrip",   "setdefault", "setLevel",   "sort",      "split",      "splitlines", "startswith", "strftime",
-             "strip",    "subtract",   "timestamp",  "title",     "total_seconds", "update", "upper",       "values",
-             "warning",  "weekday",    "zfill",      "as_posix",  "glob",       "iterdir",  "close",        "partition"});
+  return is_one_of(name, {"append",        "astimezone",   "capitalize",
+                          "casefold",      "copy",         "count",
+                          "date",          "debug",        "decode",
+                          "encode",        "endswith",     "error",
+                          "exception",     "exists",       "extend",
+                          "fetchall",      "fetchone",     "find",
+                          "format",        "get",          "getboolean",
+                          "getint",        "group",        "groups",
+                          "index",         "info",         "insert",
+                          "is_dir",        "is_file",      "isdigit",
+                          "isoformat",     "items",        "join",
+                          "json",          "keys",         "lower",
+                          "lstrip",        "pop",          "raise_for_status",
+                          "read",          "read_text",    "readlines",
+                          "remove",        "removeprefix", "removesuffix",
+                          "replace",       "resolve",      "rsplit",
+                          "rstrip",        "setdefault",   "setLevel",
+                          "sort",          "split",        "splitlines",
+                          "startswith",    "strftime",     "strip",
+                          "subtract",      "timestamp",    "title",
+                          "total_seconds", "update",       "upper",
+                          "values",        "warning",      "weekday",
+                          "zfill",         "as_posix",     "glob",
+                          "iterdir",       "close",        "partition"});
 }
 
 // A function of the repository under a library's decorator, such as `@retry`. These keep its name
@@ -38,7 +52,8 @@ struct WrappedFunction : SessionObject {
 
   std::string type_name() const override { return "function"; }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     return name == "__name__" ? std::optional(in.attribute(function, name, span)) : std::nullopt;
   }
 
@@ -55,24 +70,30 @@ bool is_settings_class(std::string_view name) {
   const std::string_view last = last_name(name);
   // A notifier also has a name in lower case, such as send_slack_notification.
   const bool is_class = contains(name, ".notifications.") || (!last.empty() && last[0] != to_lower(last[0]));
-  return is_class && !contains(name, "(") && !contains(last, "Hook") && !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
+  return is_class && !contains(name, "(") && !contains(last, "Hook") &&
+         !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
          (is_airflow_package(name) || name.starts_with("kubernetes.client.models."));
 }
 
 }  // namespace
 
-bool is_airflow_package(std::string_view name) { return is_one_of(package_of(name), {"airflow", "cosmos", "astronomer"}); }
+bool is_airflow_package(std::string_view name) {
+  return is_one_of(package_of(name), {"airflow", "cosmos", "astronomer"});
+}
 
 bool is_library(std::string_view name) {
   const std::string_view package = package_of(name);
   return python::is_standard_module(package) ||
-         is_one_of(package, {"arrow",   "attr",     "attrs",   "azure",    "backoff",    "boto3",     "botocore", "croniter",
-                             "dateutil", "docker",  "dotenv",  "duckdb",   "fsspec",     "gcsfs",     "google",   "holidays",
-                             "httpx",   "jinja2",   "kubernetes", "loguru", "numpy",     "packaging", "pandas",   "pendulum",
-                             "polars",  "psycopg",  "psycopg2", "pyarrow", "pydantic",   "pymongo",   "pymysql",  "pyodbc",
-                             "pytest",  "pytz",     "redis",   "requests", "ruamel",     "s3fs",      "sentry_sdk", "slack_sdk",
-                             "slugify", "snowflake", "sqlalchemy", "structlog", "tenacity", "toml",   "tomli",    "typing_extensions",
-                             "urllib3", "yaml"});
+         is_one_of(package,
+                   {"arrow",      "attr",      "attrs",      "azure",     "backoff",  "boto3",
+                    "botocore",   "croniter",  "dateutil",   "docker",    "dotenv",   "duckdb",
+                    "fsspec",     "gcsfs",     "google",     "holidays",  "httpx",    "jinja2",
+                    "kubernetes", "loguru",    "numpy",      "packaging", "pandas",   "pendulum",
+                    "polars",     "psycopg",   "psycopg2",   "pyarrow",   "pydantic", "pymongo",
+                    "pymysql",    "pyodbc",    "pytest",     "pytz",      "redis",    "requests",
+                    "ruamel",     "s3fs",      "sentry_sdk", "slack_sdk", "slugify",  "snowflake",
+                    "sqlalchemy", "structlog", "tenacity",   "toml",      "tomli",    "typing_extensions",
+                    "urllib3",    "yaml"});
 }
 
 bool is_foreign(const Value& value) {
@@ -81,7 +102,8 @@ bool is_foreign(const Value& value) {
 }
 
 void note_foreign_call(Session& session, std::string_view name, const Call& call) {
-  if (!session.foreign_call) session.foreign_call = {call.span, fmt::format("`{}` cannot be followed, and may build DAGs", name)};
+  if (!session.foreign_call)
+    session.foreign_call = {call.span, fmt::format("`{}` cannot be followed, and may build DAGs", name)};
   const std::string reason = fmt::format("`{}` cannot be followed, and may add tasks", name);
   if (DagObject* dag = session.current_place().dag) session.lose_tasks(dag, call.span, reason);
 }
@@ -95,7 +117,8 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
   const std::string_view written = session.text_at(call.callee);
   if (is_foreign(callee)) {
     const bool is_method = call.callee.begin > call.span.begin;
- if (!is_method || !is_data_method(written)) note_foreign_call(session, trail.empty() ? written : trail, call);
+    if (!is_method || !is_data_method(written))
+      note_foreign_call(session, trail.empty() ? written : trail, call);
     return std::nullopt;
   }
   if (call.is_decorator && !call.positional.empty()) {
@@ -103,10 +126,12 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
     const auto* defined = function.as<python::Function>();
     // A method must stay a function, to be bound.
     if (defined != nullptr && defined->owner != nullptr) return function;
-    if (defined != nullptr || function.as<WrappedFunction>() != nullptr) return session.make<WrappedFunction>(call.span, function);
+    if (defined != nullptr || function.as<WrappedFunction>() != nullptr)
+      return session.make<WrappedFunction>(call.span, function);
   }
   if (!is_settings_class(trail)) return std::nullopt;
-  if (call.keyword("task_id") != nullptr && !contains(trail, ".hooks.")) note_foreign_call(session, trail, call);
+  if (call.keyword("task_id") != nullptr && !contains(trail, ".hooks."))
+    note_foreign_call(session, trail, call);
   return session.make<ExternalObject>(call.span, trail, call);
 }
 

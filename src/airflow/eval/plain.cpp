@@ -73,7 +73,8 @@ class Copier {
   void copy_host(const Value& value, PlainValue& plain, size_t depth) {
     if (const auto* object = value.as<ExternalObject>()) {
       set_text(plain, PlainValue::Kind::Object, object->name);
-      for (const Argument& argument : object->made_by.positional) plain.items.push_back(copy(argument.value, depth + 1));
+      for (const Argument& argument : object->made_by.positional)
+        plain.items.push_back(copy(argument.value, depth + 1));
       copy_keywords(Keywords::of(object->made_by), plain, depth);
       plain.complete &= !object->made_by.more_positional;
     } else if (const auto* result = value.as<TaskResult>()) {
@@ -94,7 +95,8 @@ class Copier {
         copy_keywords(Keywords::of_dict(in_, value), plain, depth);
         break;
       case Kind::Time:
-        if (const auto* time = value.as<python::Time>(); time->type == python::Time::Type::Duration && time->microseconds) {
+        if (const auto* time = value.as<python::Time>();
+            time->type == python::Time::Type::Duration && time->microseconds) {
           plain.kind = PlainValue::Kind::Duration;
           plain.number = static_cast<double>(*time->microseconds) / 1e6;
         }
@@ -102,12 +104,15 @@ class Copier {
       case Kind::Unknown:
         if (const auto* unknown = value.as<python::Unknown>(); unknown->is_text) {
           const std::string_view pattern = unknown->pattern;
-          set_text(plain, PlainValue::Kind::String, pattern.empty() ? std::string_view(&kUnknownPart, 1) : pattern);
+          set_text(plain, PlainValue::Kind::String,
+                   pattern.empty() ? std::string_view(&kUnknownPart, 1) : pattern);
           plain.complete = false;
         }
         break;
       case Kind::External: set_text(plain, PlainValue::Kind::Name, value.as<python::Unknown>()->trail); break;
-      case Kind::Function: set_text(plain, PlainValue::Kind::Function, value.as<python::Function>()->name); break;
+      case Kind::Function:
+        set_text(plain, PlainValue::Kind::Function, value.as<python::Function>()->name);
+        break;
       case Kind::Host: copy_host(value, plain, depth); break;
       default: break;
     }

@@ -14,8 +14,8 @@ Session::Session(Inputs& inputs, const Version& version) : inputs_(inputs) { evi
 void Session::enter(GroupObject* group) { blocks_.push_back({group, in().guard()}); }
 
 void Session::exit(const GroupObject* group) {
-  const auto found =
-      std::find_if(blocks_.rbegin(), blocks_.rend(), [&](const Block& block) { return block.group == group; });
+  const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(),
+                                  [&](const Block& block) { return block.group == group; });
   if (found != blocks_.rend()) blocks_.erase(std::next(found).base());
 }
 
@@ -62,7 +62,7 @@ void Session::refuse(Refusal::Cause cause, Finding finding, Releases works_on) {
 
 void Session::note_unseen(Span span, std::string reason) {
   // In `a.b().c()` the second call only follows from the first.
- if (unseen_spans_.insert({span.file, span.begin}).second) unseen.push_back({span, std::move(reason)});
+  if (unseen_spans_.insert({span.file, span.begin}).second) unseen.push_back({span, std::move(reason)});
 }
 
 void Session::lose_tasks(DagObject* dag, Span span, std::string reason) {
@@ -109,7 +109,8 @@ std::string_view Session::text_at(Span span) {
 
 bool Session::is_literal(Span span, std::string_view text) {
   const std::string_view written = text_at(span);
-  return written.size() == text.size() + 2 && (written[0] == '"' || written[0] == '\'') && written.substr(1, text.size()) == text;
+  return written.size() == text.size() + 2 && (written[0] == '"' || written[0] == '\'') &&
+         written.substr(1, text.size()) == text;
 }
 
 Value SessionObject::method(Span span, std::function<Value(const Call&)> body) const {
@@ -120,7 +121,9 @@ Value SessionObject::method(Span span, std::function<Value(const Call&)> body) c
       span);
 }
 
-Value unknown_at_run_time(Interpreter& in, Span span) { return in.unknown("a value of the running task", span); }
+Value unknown_at_run_time(Interpreter& in, Span span) {
+  return in.unknown("a value of the running task", span);
+}
 
 std::string cause_of(const Value& value) {
   const auto* unknown = value.as<python::Unknown>();

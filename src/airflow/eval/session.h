@@ -70,7 +70,7 @@ class Session {
   std::vector<DagObject*> dags;
   std::vector<TaskObject*> tasks;
   size_t edge_count = 0;
- size_t setup_blocks = 0;  // that are open
+  size_t setup_blocks = 0;  // that are open
   std::set<Span> imported_spans;
   std::map<const python::Instance*, Span> constructions;  // the call that began to build each operator
   std::optional<TaskReference> running;                   // the task whose body is being probed

@@ -67,7 +67,8 @@ void make_teardown(TaskObject& task, const Call& call) {
   Interpreter& in = task.session.in();
   const auto mark = [&](const Value& setup) {
     if (auto* node = setup.host<Node>()) {
-      for (const End& end : node->ends(Direction::Downstream, call.span)) end.task->model.role = Task::Role::Setup;
+      for (const End& end : node->ends(Direction::Downstream, call.span))
+        end.task->model.role = Task::Role::Setup;
     }
   };
   mark(setups->value);
@@ -81,12 +82,14 @@ class ResultFinder {
  public:
   using Visit = std::function<void(const TaskResult&, const Guard&, bool nested)>;
 
-  ResultFinder(Session& session, Span span, const Visit& visit) : session_(session), span_(span), visit_(visit) {}
+  ResultFinder(Session& session, Span span, const Visit& visit)
+      : session_(session), span_(span), visit_(visit) {}
 
   void search(const Value& value, const Guard& guard, size_t depth) {
     if (!session_.spend(1, span_) || depth > limits::kNestingDepth) return;
     if (const auto* result = value.host<TaskResult>()) {
-      if (session_.spend(result->producers.size() * kStepsForProducer, span_)) visit_(*result, guard, depth > 0);
+      if (session_.spend(result->producers.size() * kStepsForProducer, span_))
+        visit_(*result, guard, depth > 0);
       return;
     }
     if (const auto* choice = value.as<python::Choice>()) {
@@ -140,7 +143,7 @@ TaskObject& make_task(Session& session, const TaskSpec& spec) {
 
   if (session.tasks.size() >= limits::kDagFileTasks) session.spend(limits::kDagFileSteps, spec.span);
   const size_t count = task.keywords.listed.size();
- if (!session.spend(1 + count * count / 8, spec.span)) {
+  if (!session.spend(1 + count * count / 8, spec.span)) {
     task.placed = false;
     return task;
   }
@@ -162,17 +165,21 @@ void TaskObject::join(DagObject& target) {
   target.tasks.push_back(this);
   target.take_id(model.id, model.guard);
   target.check_loop(model.span);
-  if (!model.id && target.model.tasks_complete) session.lose_tasks(dag, model.span, "a task's id is not known");
+  if (!model.id && target.model.tasks_complete)
+    session.lose_tasks(dag, model.span, "a task's id is not known");
 }
 
-std::string TaskObject::subject() const { return (dag == nullptr ? "?" : dag->model.name()) + "." + model.name(); }
+std::string TaskObject::subject() const {
+  return (dag == nullptr ? "?" : dag->model.name()) + "." + model.name();
+}
 
 void TaskObject::set_rule(const Value& value, TriggerRule::Origin origin, Span span) {
   rule = session.in().assigned(*this, rule, value);
   const PlainValue plain = to_plain(session, rule);
   // Narrowing hides that other paths keep the old rule.
   const bool is_certain = model.guard.implies(session.in().guard());
-  model.trigger_rule = {.value = std::nullopt, .origin = origin, .span = span, .written = std::string(session.text_at(span))};
+  model.trigger_rule = {
+      .value = std::nullopt, .origin = origin, .span = span, .written = std::string(session.text_at(span))};
   if (value.origin && !span.contains(value.origin)) model.trigger_rule.value_span = value.origin;
   if (is_certain && plain.string() != nullptr) model.trigger_rule.value = plain.text;
   if (is_certain && plain.kind == PlainValue::Kind::None) model.trigger_rule.value = "None";
@@ -190,7 +197,8 @@ std::optional<Value> TaskObject::role_method(const Value& self, std::string_view
   });
 }
 
-std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, std::string_view name, Span span) {
+std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, std::string_view name,
+                                           Span span) {
   if (name == "output") return result_of(*this, span);
   if (name == "trigger_rule") return in.narrow(rule);
   if (name == "task_id" && model.id) return in.string(*model.id, span);
@@ -203,11 +211,12 @@ std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, s
   if (name == "downstream_list") return list_of(session, downstream, span);
   if (name == "expand" && !expansion) {
     return method(span, [this](const Call& call) {
-      session.refuse(Refusal::Cause::Mapping,
-                     {.subject = subject(),
-                      .message = fmt::format("task `{}` is already built, so it cannot be expanded", model.name()),
-                      .span = call.callee,
-                      .help = fmt::format("write `{}.partial(...).expand(...)`", type_name())});
+      session.refuse(
+          Refusal::Cause::Mapping,
+          {.subject = subject(),
+           .message = fmt::format("task `{}` is already built, so it cannot be expanded", model.name()),
+           .span = call.callee,
+           .help = fmt::format("write `{}.partial(...).expand(...)`", type_name())});
       return as_value;
     });
   }
@@ -221,7 +230,7 @@ bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Val
   if (in.probing()) return false;
   if (name == "trigger_rule") {
     const bool is_written_here = value.origin.file == span.file && span.end < value.origin.begin &&
-        trim(session.text_at({span.file, span.end, value.origin.begin})) == "=";
+                                 trim(session.text_at({span.file, span.end, value.origin.begin})) == "=";
     set_rule(value, TriggerRule::Origin::Assignment, is_written_here ? value.origin : span);
     return true;
   }
@@ -244,17 +253,21 @@ bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Val
   }
   if (old == nullptr && !as_value.is(Kind::Host)) return false;
 
-  const Argument argument{in.assigned(*this, old == nullptr ? in.unknown("a default", span) : old->value, value), span, name, span};
+  const Argument argument{
+      in.assigned(*this, old == nullptr ? in.unknown("a default", span) : old->value, value), span, name,
+      span};
   keywords.set(argument);
   std::erase_if(model.arguments, [&](const Entry& entry) { return entry.name == name; });
-  model.arguments.push_back({std::string(name), span, model.guard.implies(in.guard()) ? to_plain(session, value) : PlainValue()});
+  model.arguments.push_back(
+      {std::string(name), span, model.guard.implies(in.guard()) ? to_plain(session, value) : PlainValue()});
   if (as_value.is(Kind::Host)) depend_on_results(*this, argument);
   return false;
 }
 
 std::optional<Value> TaskObject::enter(Interpreter& in, const Value& /*self*/, Span span) {
   first_task_in_block = session.tasks.size();
- if (++session.setup_blocks > 1) session.lose_edges(dag, span, "the edges of nested setup blocks are not followed");
+  if (++session.setup_blocks > 1)
+    session.lose_edges(dag, span, "the edges of nested setup blocks are not followed");
   return in.unknown("the scope of a setup or teardown", span);
 }
 
@@ -267,7 +280,8 @@ void TaskObject::exit(Interpreter& in, Span span) {
   for (size_t number = first_task_in_block; number < session.tasks.size(); ++number) {
     TaskObject* task = session.tasks[number];
     if (task->expansion || !in.guard().implies(task->model.guard))
-      return session.lose_edges(dag, span, "the edges of a mapped or conditional task in a setup block are not followed");
+      return session.lose_edges(
+          dag, span, "the edges of a mapped or conditional task in a setup block are not followed");
     if (task->model.role != Task::Role::Work) continue;
     work.push_back({task, {}});
     if (task->upstream.empty()) roots.push_back({task, {}});
@@ -278,7 +292,8 @@ void TaskObject::exit(Interpreter& in, Span span) {
   if (leaves.empty()) leaves = {work.back()};
 
   const bool is_setup = model.role == Task::Role::Setup;
-  const Ends partners = is_setup ? with_role(downstream, Task::Role::Teardown) : with_role(upstream, Task::Role::Setup);
+  const Ends partners =
+      is_setup ? with_role(downstream, Task::Role::Teardown) : with_role(upstream, Task::Role::Setup);
   if (partners.empty() && !(is_setup ? downstream : upstream).empty())
     session.lose_edges(dag, span, "a setup block's partner is not next to it");
   const Ends own{{this, {}}};
@@ -290,7 +305,8 @@ Ends TaskResult::ends(Direction /*side*/, Span span) {
   return session.spend(producers.size() * kStepsForProducer, span) ? producers : Ends();
 }
 
-std::optional<Value> TaskResult::attribute(Interpreter& in, const Value& self, std::string_view name, Span span) {
+std::optional<Value> TaskResult::attribute(Interpreter& in, const Value& self, std::string_view name,
+                                           Span span) {
   if (is_one_of(name, {"map", "zip", "concat"})) {
     return method(span, [this](const Call& call) {
       const Value combined = session.make<TaskResult>(call.span, ends(Direction::Upstream, call.span));
@@ -312,7 +328,8 @@ std::optional<Value> TaskResult::attribute(Interpreter& in, const Value& self, s
 }
 
 // An attribute set on a result never reaches the task.
-bool TaskResult::set_attribute(Interpreter& /*in*/, std::string_view /*name*/, const Value& /*value*/, Span /*span*/) {
+bool TaskResult::set_attribute(Interpreter& /*in*/, std::string_view /*name*/, const Value& /*value*/,
+                               Span /*span*/) {
   return true;
 }
 
@@ -330,7 +347,9 @@ void TaskResult::exit(Interpreter& in, Span span) {
   if (task() != nullptr) task()->exit(in, span);
 }
 
-Value result_of(TaskObject& task, Span span) { return task.session.make<TaskResult>(span, Ends{{&task, {}}}); }
+Value result_of(TaskObject& task, Span span) {
+  return task.session.make<TaskResult>(span, Ends{{&task, {}}});
+}
 
 Value list_of(Session& session, const Ends& ends, Span span) {
   const Value list = session.in().sequence(Kind::List, {}, span);
@@ -340,7 +359,8 @@ Value list_of(Session& session, const Ends& ends, Span span) {
   if (!sequence.complete) sequence.gap = session.in().unknown("more tasks than can be followed", span);
   for (const End& end : ends) {
     const Guard guard = end.guard & end.task->model.guard;
-    if (sequence.complete) sequence.items.push_back({end.task->as_value, now.implies(guard) ? Guard() : guard});
+    if (sequence.complete)
+      sequence.items.push_back({end.task->as_value, now.implies(guard) ? Guard() : guard});
   }
   return list;
 }

@@ -32,12 +32,15 @@ struct Decorated : SessionObject {
     return {name(), fmt::format("{}.{}", dag == nullptr ? "?" : dag->model.name(), id), span, cause};
   }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view member, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view member,
+                                 Span span) override {
     Self& self = static_cast<Self&>(*this);
     if (member == "function" || member == "__wrapped__") return function;
     if (member == "__name__" || member == "__doc__") return in.attribute(function, member, span);
     if (member == "expand" || member == "expand_kwargs")
-      return method(span, [&self, by_keyword = member == "expand"](const Call& call) { return self.expand({call, by_keyword}); });
+      return method(span, [&self, by_keyword = member == "expand"](const Call& call) {
+        return self.expand({call, by_keyword});
+      });
     if (member != "override" && member != "partial") return std::nullopt;
     return method(span, [&self, is_partial = member == "partial"](const Call& call) {
       Interpreter& own = self.session.in();
@@ -75,7 +78,9 @@ struct TaskFunction : Decorated<TaskFunction> {
     }
     if (const Parameters parameters = in.signature(function)) {
       check_call(session, {name(), task.subject(), call.span}, *parameters, call,
-                 [&](std::string_view parameter) { return is_context_key(parameter) || defaults.may_have(parameter); });
+                 [&](std::string_view parameter) {
+                   return is_context_key(parameter) || defaults.may_have(parameter);
+                 });
       check_context_defaults(task, *parameters);
     }
     return result_of(task, call.span);
@@ -94,10 +99,14 @@ struct TaskFunction : Decorated<TaskFunction> {
     task.callable_arguments = {.span = expand.call.span, .keywords = partial.listed, .more_keywords = true};
     map_task(task, expand);
     for (const Argument& argument : partial.listed) depend_on_results(task, argument);
-    task.expansion->refused = task.model.trigger_rule.origin == TriggerRule::Origin::Task && is_checked_by_airflow(expand, task);
+    task.expansion->refused =
+        task.model.trigger_rule.origin == TriggerRule::Origin::Task && is_checked_by_airflow(expand, task);
     if (fits && parameters) {
-      check_call(session, about, *parameters, {.span = expand.call.span, .keywords = given.listed, .more_keywords = given.open},
-                 [&](std::string_view parameter) { return is_context_key(parameter) || defaults.may_have(parameter); });
+      check_call(session, about, *parameters,
+                 {.span = expand.call.span, .keywords = given.listed, .more_keywords = given.open},
+                 [&](std::string_view parameter) {
+                   return is_context_key(parameter) || defaults.may_have(parameter);
+                 });
     }
     return result_of(task, expand.call.span);
   }
@@ -108,15 +117,18 @@ struct TaskFunction : Decorated<TaskFunction> {
     for (const Argument& argument : call.keywords) {
       const Releases having = releases_with(catalog().context_keys, argument.name);
       if (having == 0) continue;
-      session.refuse(about.cause,
-                     {.subject = fmt::format("{}.{}", about.subject, argument.name),
-                      .message = fmt::format("`{}` is a name of the task's context, so `{}` cannot give it a value", argument.name, method_name),
-                      .span = argument.name_span ? argument.name_span : call.span,
-                      .help = "rename the parameter"},
-                     catalog().all() & ~having);
+      session.refuse(
+          about.cause,
+          {.subject = fmt::format("{}.{}", about.subject, argument.name),
+           .message = fmt::format("`{}` is a name of the task's context, so `{}` cannot give it a value",
+                                  argument.name, method_name),
+           .span = argument.name_span ? argument.name_span : call.span,
+           .help = "rename the parameter"},
+          catalog().all() & ~having);
     }
     const Parameters parameters = session.in().signature(function);
-    return call.positional.empty() && (!parameters || check_parameter_names(session, about, *parameters, Keywords::of(call)));
+    return call.positional.empty() &&
+           (!parameters || check_parameter_names(session, about, *parameters, Keywords::of(call)));
   }
 
   std::string variant;  // "python", "bash"
@@ -126,7 +138,8 @@ struct TaskFunction : Decorated<TaskFunction> {
   // It looks at the arguments of `expand`, and at the dicts in a list given to `expand_kwargs`.
   bool is_checked_by_airflow(const ExpandCall& expand, const TaskObject& task) const {
     const std::vector<Handover>& sources = task.expansion->sources;
-    if (expand.by_keyword) return std::any_of(sources.begin(), sources.end(), [](const Handover& one) { return !one.nested; });
+    if (expand.by_keyword)
+      return std::any_of(sources.begin(), sources.end(), [](const Handover& one) { return !one.nested; });
     for (const Argument& input : expand.inputs()) {
       if (!input.value.is_sequence()) continue;
       for (const python::Alternative& item : session.in().items(input.value, input.span).items) {
@@ -142,13 +155,16 @@ struct TaskFunction : Decorated<TaskFunction> {
     const Releases checking = catalog().between({2, 9, 0}, {kAnyNumber, 0, 0});
     for (const Parameter& parameter : parameters) {
       const Releases refusing = releases_with(catalog().context_keys, parameter.name) & checking;
-      if (refusing == 0 || !parameter.default_value.is_known() || parameter.default_value.is(Kind::None)) continue;
-      session.refuse(Refusal::Cause::Argument,
-                     {.subject = fmt::format("{}.{}", task.subject(), parameter.name),
-                      .message = fmt::format("`{}` is a name of the task's context, so its default must be `None`", parameter.name),
-                      .span = parameter.span,
-                      .help = "make the default `None`, or rename the parameter"},
-                     catalog().all() & ~refusing);
+      if (refusing == 0 || !parameter.default_value.is_known() || parameter.default_value.is(Kind::None))
+        continue;
+      session.refuse(
+          Refusal::Cause::Argument,
+          {.subject = fmt::format("{}.{}", task.subject(), parameter.name),
+           .message = fmt::format("`{}` is a name of the task's context, so its default must be `None`",
+                                  parameter.name),
+           .span = parameter.span,
+           .help = "make the default `None`, or rename the parameter"},
+          catalog().all() & ~refusing);
     }
   }
 
@@ -176,14 +192,18 @@ struct TaskFunction : Decorated<TaskFunction> {
 
   TaskObject& build(Span span, bool is_mapped) {
     if (role == Task::Role::Teardown) check_teardown(span);
-    TaskSpec spec{.operator_name = variant == "python" ? "@task" : "@task." + variant, .keywords = options, .span = span, .takes_suffix = true};
+    TaskSpec spec{.operator_name = variant == "python" ? "@task" : "@task." + variant,
+                  .keywords = options,
+                  .span = span,
+                  .takes_suffix = true};
     spec.placement = session.place(options, "task_group");
     spec.defaults = merged_defaults(session, spec.placement, options);
     defaults = spec.defaults;
     TaskObject& task = make_task(session, spec);
     task.callable = function;
     task.model.role = role;
-    if (role == Task::Role::Teardown) task.set_rule(Value::borrowed("all_done_setup_success"), TriggerRule::Origin::Teardown, span);
+    if (role == Task::Role::Teardown)
+      task.set_rule(Value::borrowed("all_done_setup_success"), TriggerRule::Origin::Teardown, span);
     depend_on_arguments(task, options);
 
     if (const Signature* signature = catalog().signature("@task." + variant)) {
@@ -233,11 +253,13 @@ struct GroupFunction : Decorated<GroupFunction> {
     };
     for (const Argument& argument : expand.keywords().listed) give(argument.name, argument.span);
     for (const Parameter& parameter : parameters.value_or(std::vector<Parameter>())) {
-      if (!expand.by_keyword && is_named(parameter) && partial.find(parameter.name) == nullptr) give(parameter.name, expansion.span);
+      if (!expand.by_keyword && is_named(parameter) && partial.find(parameter.name) == nullptr)
+        give(parameter.name, expansion.span);
     }
     Call call{.span = expand.call.span, .callee = expand.call.callee, .keywords = given.listed};
     call.more_keywords = !fits || given.open || expand.call.more_keywords;
-    if (fits && parameters) check_call(session, about, *parameters, call, [](std::string_view) { return false; });
+    if (fits && parameters)
+      check_call(session, about, *parameters, call, [](std::string_view) { return false; });
     return run(call, expansion);
   }
 
@@ -245,13 +267,15 @@ struct GroupFunction : Decorated<GroupFunction> {
     const Callee about = callee(kIdKeyword, call.span, Refusal::Cause::Mapping);
     refuse_positional(session, {std::string(method_name), about.subject, call.span, about.cause}, call);
     const Parameters parameters = session.in().signature(function);
-    return call.positional.empty() && (!parameters || check_parameter_names(session, about, *parameters, Keywords::of(call)));
+    return call.positional.empty() &&
+           (!parameters || check_parameter_names(session, about, *parameters, Keywords::of(call)));
   }
 
  private:
   Value run(const Call& call, const std::optional<Expansion>& expansion) {
     Interpreter& in = session.in();
-    check_keywords(session, {"@task_group", callee(kIdKeyword, call.span, {}).subject, call.span}, options, Accepted::by_class("TaskGroup"));
+    check_keywords(session, {"@task_group", callee(kIdKeyword, call.span, {}).subject, call.span}, options,
+                   Accepted::by_class("TaskGroup"));
     GroupObject& group = make_group(session, options, call.span, true);
     group.expansion = expansion;
     group.enter(in, group.as_value, call.span);
@@ -261,7 +285,8 @@ struct GroupFunction : Decorated<GroupFunction> {
   }
 };
 
-Keywords options_of(Interpreter& in, const Call& options, const Value& function, std::string_view id_keyword) {
+Keywords options_of(Interpreter& in, const Call& options, const Value& function,
+                    std::string_view id_keyword) {
   Keywords keywords = Keywords::of(options);
   keywords.remove("python_callable");
   const Keywords named{{id_from_name(in, function, id_keyword, options.span)}};
@@ -270,15 +295,20 @@ Keywords options_of(Interpreter& in, const Call& options, const Value& function,
 }
 
 struct TaskDecorators : SessionObject {
-  TaskDecorators(Session& owner, const Value& for_dag, std::string_view kind) : SessionObject(owner), dag(for_dag), variant(kind) {}
+  TaskDecorators(Session& owner, const Value& for_dag, std::string_view kind)
+      : SessionObject(owner), dag(for_dag), variant(kind) {}
 
   std::string type_name() const override { return "function"; }
 
-  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name.starts_with('_')) return std::nullopt;
     if (name != "run_if" && name != "skip_if") return session.make<TaskDecorators>(span, dag, name);
-    const auto same = [](Interpreter& /*in*/, const Call& call) { return call.positional.empty() ? Value::none() : call.positional[0].value; };
-    return in.function([same](Interpreter& own, const Call& call) { return own.function(same, call.span); }, span);
+    const auto same = [](Interpreter& /*in*/, const Call& call) {
+      return call.positional.empty() ? Value::none() : call.positional[0].value;
+    };
+    return in.function([same](Interpreter& own, const Call& call) { return own.function(same, call.span); },
+                       span);
   }
 
   std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
@@ -305,13 +335,15 @@ struct GroupDecorator : SessionObject {
   std::string type_name() const override { return "function"; }
 
   // The function hides its module of the same name, which an import may go through.
-  std::optional<Value> attribute(Interpreter& /*in*/, const Value& self, std::string_view name, Span /*span*/) override {
+  std::optional<Value> attribute(Interpreter& /*in*/, const Value& self, std::string_view name,
+                                 Span /*span*/) override {
     return name == "task_group" ? std::optional(self) : std::nullopt;
   }
 
   std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
     return decorate(in, call, [this](const Call& options, const Value& function) {
-      return session.make<GroupFunction>(options.span, function, options_of(session.in(), options, function, "group_id"));
+      return session.make<GroupFunction>(options.span, function,
+                                         options_of(session.in(), options, function, "group_id"));
     });
   }
 };
@@ -329,11 +361,14 @@ Value role_decorator(Session& session, Task::Role role, Span span) {
     Interpreter& in = session.in();
     const Value task = function.as<TaskFunction>() != nullptr
                            ? function
-                           : session.make<TaskFunction>(options.span, function, options_of(in, {.span = options.span}, function, "task_id"), "python");
+                           : session.make<TaskFunction>(
+                                 options.span, function,
+                                 options_of(in, {.span = options.span}, function, "task_id"), "python");
     task.as<TaskFunction>()->role = role;
     return task;
   };
-  return session.in().function([apply](Interpreter& in, const Call& call) { return decorate(in, call, apply); }, span);
+  return session.in().function(
+      [apply](Interpreter& in, const Call& call) { return decorate(in, call, apply); }, span);
 }
 
 std::optional<std::string> uncalled_function(const Value& value) {
@@ -345,14 +380,17 @@ std::optional<std::string> uncalled_function(const Value& value) {
 Value decorate(Interpreter& in, const Call& call, const Decorate& apply) {
   const Argument* first = call.find(0, "python_callable");
   // `@dag(name)` has an unknown first argument too, so only the syntax can say that this is the function.
-  const bool has_function = first != nullptr && (call.is_decorator || first->value.is(Kind::Function) ||
-                                                 first->value.is(Kind::Builtin) || first->value.is(Kind::Host) ||
-                                                 first->value.is(Kind::External) || first->name == "python_callable");
+  const bool has_function =
+      first != nullptr &&
+      (call.is_decorator || first->value.is(Kind::Function) || first->value.is(Kind::Builtin) ||
+       first->value.is(Kind::Host) || first->value.is(Kind::External) || first->name == "python_callable");
   if (!has_function) {
     return in.function(
         [options = call, apply](Interpreter& own, const Call& second) {
-          if (second.positional.empty()) return own.unknown("a decorator that is given no function", second.span);
-          return own.for_each(second.positional[0].value, [&](const Value& function) { return apply(options, function); });
+          if (second.positional.empty())
+            return own.unknown("a decorator that is given no function", second.span);
+          return own.for_each(second.positional[0].value,
+                              [&](const Value& function) { return apply(options, function); });
         },
         call.span);
   }
@@ -363,9 +401,11 @@ Value decorate(Interpreter& in, const Call& call, const Decorate& apply) {
 
 Argument id_from_name(Interpreter& in, const Value& function, std::string_view keyword, Span span) {
   const auto* defined = function.as<python::Function>();
-  if (defined != nullptr && defined->wrapped.is(Kind::Absent) && defined->node->kind == python::NodeKind::Function)
+  if (defined != nullptr && defined->wrapped.is(Kind::Absent) &&
+      defined->node->kind == python::NodeKind::Function)
     span = (*defined->node)[0].span;
-  if (function.is(Kind::External)) return {in.string(last_name(function.as<python::Unknown>()->trail), span), span, keyword, span};
+  if (function.is(Kind::External))
+    return {in.string(last_name(function.as<python::Unknown>()->trail), span), span, keyword, span};
   return {in.attribute(function, "__name__", span).at(span), span, keyword, span};
 }
 

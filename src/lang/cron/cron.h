@@ -27,8 +27,8 @@ struct Expression {
   bool last_day = false;
 
   bool any_weekday = false;
-  std::bitset<7> weekdays;             // Sunday is 0
-  std::bitset<7> last_weekdays;        // the last such day of the month
+  std::bitset<7> weekdays;              // Sunday is 0
+  std::bitset<7> last_weekdays;         // the last such day of the month
   std::bitset<7> nth_weekdays[5] = {};  // `TUE#2` is in the second
 };
 

@@ -113,7 +113,8 @@ class FieldReader {
     const size_t slash = item.find('/');
     const std::string_view bounds = item.substr(0, slash);
     const int step = slash == std::string_view::npos ? 1 : to_number(item.substr(slash + 1)).value_or(0);
-    if (step == 0) return fail(fmt::format("the step in the {} `{}` is not a number above 0", field_.name, item));
+    if (step == 0)
+      return fail(fmt::format("the step in the {} `{}` is not a number above 0", field_.name, item));
 
     const int size = field_.high - field_.low + 1;
     const size_t dash = bounds.find('-');

@@ -26,7 +26,9 @@ size_t days_in(size_t year, size_t month) {
 
 // A Saturday moves back to Friday and a Sunday on to Monday, but never out of the month.
 bool is_nearest_weekday(const Expression& expression, const Date& date) {
-  const auto wants = [&](size_t day) { return day <= date.days_in_month && expression.nearest_weekdays[day]; };
+  const auto wants = [&](size_t day) {
+    return day <= date.days_in_month && expression.nearest_weekdays[day];
+  };
   const size_t day = date.day;
   switch (date.weekday) {
     case 0:
