@@ -15,8 +15,9 @@ Finding report(const dbt::Node& node, const dbt::NodeKeys& found, const dbt::Key
   Finding finding = finding_on_columns(node, key.columns,
                                        key.evidence == Evidence::Name ? Severity::Note : Severity::Warning);
   const bool composite = key.columns.size() > 1;
-  finding.message = fmt::format("key {} of `{}` has no {} test", column_names(node, key.columns),
-                                dbt::display_name(node), composite ? "uniqueness" : "`unique`");
+  finding.message = fmt::format("{}key {} of `{}` has no {} test", composite ? "composite " : "",
+                                column_names(node, key.columns), dbt::display_name(node),
+                                composite ? "uniqueness" : "`unique`");
   finding.help =
       fmt::format("add a `{}` test: {}", composite ? "dbt_utils.unique_combination_of_columns" : "unique",
                   key.evidence == Evidence::MergeKey ? "dbt does not check that a `unique_key` is unique"

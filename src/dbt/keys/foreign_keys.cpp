@@ -200,6 +200,15 @@ class Finder {
     return first;
   }
 
+  // A join further down says less about the first model: it may be meant for another branch of a union, or
+  // be a look-up in another system.
+  bool is_distant(const TrailPoint& joined, const TrailPoint& first, const Parent& parent) {
+    if (joined.passes_union) return true;
+    return descent_.common_source(*first.node, *parent.node) == nullptr &&
+           descent_.common_source(*parent.node, *parent.node) != nullptr &&
+           !has_item(entity_id_names(parent.node->name), joined.column);
+  }
+
   void add(const Node& node, std::string_view column, const Parent& parent, Evidence evidence, Span span) {
     const TrailPoint& seen = trails_.at(node, column);
     // A key that is made from the column itself has every value that the column has.
@@ -214,6 +223,8 @@ class Finder {
       const bool is_doubtful = parent.column == "id" && !is_primary_key(parent);
       key.evidence = is_doubtful ? Evidence::NameOfUntestedId : Evidence::NameAndSource;
     }
+    if (evidence == Evidence::Join && first != &seen && is_distant(seen, *first, parent))
+      key.evidence = Evidence::DistantJoin;
     const auto [place, is_new] = places_.emplace(first, found_.size());
     if (is_new) found_.emplace_back();
     if (is_new || key.evidence < found_[place->second].evidence)

@@ -15,6 +15,7 @@ struct ForeignKey {
     Constraint,
     Join,
     NameAndSource,
+    DistantJoin,        // only some of the column's rows, downstream, are joined to another system's key
     FilteringJoin,      // an inner join that takes nothing from the parent, so that no orphan can get through
     JoinToUntestedKey,  // the parent may be a side table that has rows for only some values
     NameOfUntestedId,   // an `id` that nothing tests need not be what the column holds

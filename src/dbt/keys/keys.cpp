@@ -111,6 +111,41 @@ std::optional<Key> key_by_name(const Node& node) {
   return std::nullopt;
 }
 
+// Made of literals here, or in the few models that hand it down.
+bool is_constant(const Node& node, std::string_view name) {
+  constexpr size_t kMostCopies = 64;
+  std::vector<std::pair<const Node*, std::string_view>> pending{{&node, name}};
+  for (size_t steps = 0; !pending.empty(); ++steps) {
+    const auto [owner, own_name] = pending.back();
+    pending.pop_back();
+    const sql::Column* column = owner != nullptr ? sql_column(*owner, own_name) : nullptr;
+    if (column == nullptr || steps > kMostCopies) return false;
+    if (column->constant) continue;
+    if (!column->traced || column->origins.empty()) return false;
+    for (const sql::Origin& origin : column->origins) {
+      pending.emplace_back(owner->columns->upstream[origin.relation], origin.column);
+    }
+  }
+  return true;
+}
+
+// Whether rows that agree on the key agree on the column too: it is a constant, or is computed from the key's
+// parts.
+bool follows_from_key(const Node& node, const Key& key, const std::string& name) {
+  if (has_item(key.columns, name)) return true;
+  const auto is_fixed = [&](const std::string& column) { return is_constant(node, column); };
+  if (is_fixed(name)) return !std::all_of(key.columns.begin(), key.columns.end(), is_fixed);
+  const sql::Column* column = sql_column(node, name);
+  if (column == nullptr || !column->traced || column->origins.empty()) return false;
+  return std::all_of(column->origins.begin(), column->origins.end(), [&](const sql::Origin& origin) {
+    return std::any_of(key.columns.begin(), key.columns.end(), [&](const std::string& part_name) {
+      const sql::Column* part = sql_column(node, part_name);
+      const sql::Origin* copied = part != nullptr ? part->copy_of() : nullptr;
+      return copied != nullptr && copied->relation == origin.relation && copied->column == origin.column;
+    });
+  });
+}
+
 }  // namespace
 
 const Key* NodeKeys::key_on(std::string_view column) const {
@@ -119,9 +154,7 @@ const Key* NodeKeys::key_on(std::string_view column) const {
 }
 
 bool is_tested_unique(const Node& node, const NodeKeys& found, const Key& key) {
-  const auto adds_nothing = [&](const std::string& column) {
-    return has_item(key.columns, column) || is_fixed_part(node, key, column);
-  };
+  const auto adds_nothing = [&](const std::string& column) { return follows_from_key(node, key, column); };
   return std::any_of(found.checks.begin(), found.checks.end(), [&](const Check& check) {
     if (check.kind != Check::Kind::Unique || check.enabled == Enabled::No) return false;
     if (!check.on_expression) return std::all_of(check.columns.begin(), check.columns.end(), adds_nothing);

@@ -50,8 +50,7 @@ NodeKeys find_keys(const Node& node, const OtherChecks& other_checks = nullptr);
 // Whether some check holds only if the key is unique.
 bool is_tested_unique(const Node& node, const NodeKeys& found, const Key& key);
 
-// A literal beside real columns, as `'eu' as region` in a composite key: it is never null, and tells no rows
-// apart.
+// A literal beside real columns, as `'eu' as region` in a composite key: it is never null.
 bool is_fixed_part(const Node& node, const Key& key, std::string_view column);
 
 // Whether the project builds the node as a relation, and all of its tests are known.

@@ -103,6 +103,7 @@ void Trails::finish(Slot& own) {
     } else {
       point.previous = *open;
       point.first = (*open)->first;
+      point.passes_union = point.first != nullptr && ((*open)->passes_union || point.copies_of.size() > 1);
     }
   }
   if (point.first == nullptr && needs_key_tests(*point.node)) point.first = &point;

@@ -19,6 +19,7 @@ struct TrailPoint {
 
   // It needs no relationships test: here or upstream it is tested, a model's own key, a constant, or unknown.
   bool settled = false;
+  bool passes_union = false;  // on its way from `first`, it is mixed with other columns
 
   TrailPoint* previous = nullptr;     // the first of `copies_of` that is not settled
   TrailPoint* first = nullptr;        // the furthest upstream along `previous` that needs key tests
