@@ -1,8 +1,7 @@
 #include "lang/python/guard.h"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "base/limits.h"
@@ -43,42 +42,81 @@ const Diagram kTooLarge = {};
 
 uint32_t root_of(const Diagram& diagram) { return static_cast<uint32_t>(diagram.nodes.size() - 1); }
 
+// The two nodes that follow a pair of nodes when the newest condition in them is `truth`.
+std::pair<uint32_t, uint32_t> follow(const Diagram& a, uint32_t x, const Diagram& b, uint32_t y, bool truth) {
+  const Decision& left = a.nodes[x];
+  const Decision& right = b.nodes[y];
+  return {left.rank < right.rank ? x
+          : truth                ? left.high
+                                 : left.low,
+          right.rank < left.rank ? y
+          : truth                ? right.high
+                                 : right.low};
+}
+
 class Conjunction {
  public:
-  Conjunction(const Diagram& a, const Diagram& b) : a_(a), b_(b) {}
+  Conjunction(const Diagram& a, const Diagram& b)
+      : a_(a), b_(b), visited_(a.nodes.size() * b.nodes.size(), kUnvisited) {}
 
   std::shared_ptr<const Diagram> build() {
-    if (visit(root_of(a_), root_of(b_)) == kFalse) return constant(kNever);
+    if (visit({root_of(a_), root_of(b_)}) == kFalse) return constant(kNever);
     if (result_.nodes.size() > limits::kGuardNodes) return constant(kTooLarge);
     return std::make_shared<const Diagram>(std::move(result_));
   }
 
  private:
-  uint32_t visit(uint32_t a, uint32_t b) {
-    if (a == kFalse || b == kFalse) return kFalse;
-    if ((a == kTrue && b == kTrue) || result_.nodes.size() > limits::kGuardNodes) return kTrue;
-    if (const auto seen = visited_.find({a, b}); seen != visited_.end()) return seen->second;
+  static constexpr uint16_t kUnvisited = UINT16_MAX;
 
-    const Decision& x = a_.nodes[a];
-    const Decision& y = b_.nodes[b];
-    const uint32_t rank = std::max(x.rank, y.rank);
-    const uint32_t low = visit(x.rank == rank ? x.low : a, y.rank == rank ? y.low : b);
-    const uint32_t high = visit(x.rank == rank ? x.high : a, y.rank == rank ? y.high : b);
-    return visited_[{a, b}] = low == high ? low : intern({rank, low, high});
+  uint32_t visit(std::pair<uint32_t, uint32_t> pair) {
+    const auto [x, y] = pair;
+    if (x == kFalse || y == kFalse) return kFalse;
+    if ((x == kTrue && y == kTrue) || result_.nodes.size() > limits::kGuardNodes) return kTrue;
+    uint16_t& known = visited_[x * b_.nodes.size() + y];
+    if (known != kUnvisited) return known;
+    const uint32_t low = visit(follow(a_, x, b_, y, false));
+    const uint32_t high = visit(follow(a_, x, b_, y, true));
+    known = static_cast<uint16_t>(
+        low == high ? low : intern({std::max(a_.nodes[x].rank, b_.nodes[y].rank), low, high}));
+    return known;
   }
 
+  // A node stands after its children, so a search need not go further back.
   uint32_t intern(const Decision& node) {
-    const auto [entry, is_new] =
-        unique_.try_emplace({node.rank, node.low, node.high}, static_cast<uint32_t>(result_.nodes.size()));
-    if (is_new) result_.nodes.push_back(node);
-    return entry->second;
+    const auto found =
+        std::find(result_.nodes.begin() + std::max(node.low, node.high), result_.nodes.end(), node);
+    const auto position = static_cast<uint32_t>(found - result_.nodes.begin());
+    if (position == result_.nodes.size()) result_.nodes.push_back(node);
+    return position;
   }
 
   const Diagram& a_;
   const Diagram& b_;
   Diagram result_ = {{kFalseLeaf, kTrueLeaf}};
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> visited_;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> unique_;
+  std::vector<uint16_t> visited_;
+};
+
+// Whether `a` can hold while `b` ends at the leaf `wanted`. It builds nothing, and stops at the first way.
+class Meeting {
+ public:
+  Meeting(const Diagram& a, const Diagram& b, uint32_t wanted)
+      : a_(a), b_(b), wanted_(wanted), visited_(a.nodes.size() * b.nodes.size()) {}
+
+  bool is_possible() { return a_.nodes.empty() || b_.nodes.empty() || visit({root_of(a_), root_of(b_)}); }
+
+ private:
+  bool visit(std::pair<uint32_t, uint32_t> pair) {
+    const auto [x, y] = pair;
+    if (x == kFalse || (y <= kTrue && y != wanted_)) return false;
+    if (x == kTrue || y == wanted_) return true;
+    if (std::exchange(visited_[x * b_.nodes.size() + y], 1) != 0) return false;
+    return visit(follow(a_, x, b_, y, false)) || visit(follow(a_, x, b_, y, true));
+  }
+
+  const Diagram& a_;
+  const Diagram& b_;
+  uint32_t wanted_;
+  std::vector<uint8_t> visited_;
 };
 
 }  // namespace
@@ -94,9 +132,15 @@ bool Guard::is_never() const { return diagram_.get() == &kNever; }
 
 bool Guard::is_too_large() const { return diagram_.get() == &kTooLarge; }
 
-bool Guard::implies(const Guard& other) const { return *this == other || excludes(!other); }
+bool Guard::implies(const Guard& other) const {
+  if (is_never() || other.is_always()) return true;
+  return !is_always() && !Meeting(*diagram_, *other.diagram_, kFalse).is_possible();
+}
 
-bool Guard::excludes(const Guard& other) const { return (*this & other).is_never(); }
+bool Guard::excludes(const Guard& other) const {
+  if (is_never() || other.is_never()) return true;
+  return !is_always() && !other.is_always() && !Meeting(*diagram_, *other.diagram_, kTrue).is_possible();
+}
 
 Guard Guard::operator&(const Guard& other) const {
   if (is_never() || other.is_always() || *this == other) return *this;

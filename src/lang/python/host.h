@@ -30,7 +30,7 @@ class HostObject : public Object {
   virtual std::optional<Value> call(Interpreter& in, const Value& self, const Call& call);
   virtual std::optional<Value> subscript(Interpreter& in, const Value& index, Span span);
 
-  // Any binary operator or comparison. The left operand is asked first, then the right, `reflected`.
+  // An arithmetic or bitwise operator. The left operand is asked first, then the right, `reflected`.
   virtual std::optional<Value> binary(Interpreter& in, Operator op, const Value& self, const Value& other,
                                       bool reflected, Span span);
 

@@ -58,6 +58,11 @@ bool recurses_too_far(Machine& m, const Function& function) {
   return m.calls.size() >= limits::kCallDepth || unsure >= kUnsureRecursion;
 }
 
+Value give_up(Machine& m, const Function& function, const Call& call) {
+  escape_arguments(m, call);
+  return m.unknown(fmt::format("the result of `{}()`", function.name), call.span);
+}
+
 Value run_body(Machine& m, const Function& function, const Call& call,
                const std::function<void(const Value&)>& on_yield) {
   Frame frame{new_scope(m, Scope::Type::Function, function.closure), &function, m.frame, m.live};
@@ -77,13 +82,12 @@ Value run_body(Machine& m, const Function& function, const Call& call,
   m.calls.pop_back();
   m.frame = frame.caller;
 
-  if (frame.returns.empty()) return last;
-  if (frame.returns.size() == 1 && m.live.is_never()) {
-    m.live = frame.returns[0].guard;
-    return frame.returns[0].value;
-  }
-  frame.returns.push_back({last, m.live});
+  const Guard fell_off = m.live;
   for (const Alternative& exit : frame.returns) m.live = m.live | exit.guard;
+  if (m.live.is_too_large()) m.step(call.span);
+  if (m.resume(frame.entry)) return give_up(m, function, call);
+  if (frame.returns.empty()) return last;
+  frame.returns.push_back({last, fell_off});
   return m.merge(frame.returns, call.span);
 }
 
@@ -220,19 +224,19 @@ Value call_function(Machine& m, const Function& function, const Call& call,
   const bool ran_away = m.runaways.contains(function.node);
   if (ran_away || recurses_too_far(m, function)) {
     if (!ran_away) m.skip(call.span, fmt::format("calls of `{}` go too deep to follow", function.name));
-    escape_arguments(m, call);
-    return m.unknown(fmt::format("the result of `{}()`", function.name), call.span);
+    return give_up(m, function, call);
   }
   if (function.node->is_async && !m.probing()) return m.unknown("a coroutine", call.span);
   if (function.owner != nullptr && function.node->text == "__init__" && !call.positional.empty()) {
     return run_body(m, function, prepared_for_init(m, function, call), nullptr);
   }
   if (!function.node->is_generator || on_yield) return run_body(m, function, call, on_yield);
-
-  // A generator runs to its end at once.
-  const Value items = m.sequence(Kind::Iterator, {}, call.span);
-  run_body(m, function, call, [&](const Value& item) { append(m, items, item); });
-  return items;
+  return new_lazy(
+      m,
+      [&m, &function, call](const Value& items) {
+        call_function(m, function, call, [&](const Value& item) { append(m, items, item); });
+      },
+      call.span);
 }
 
 void escape_arguments(Machine& m, const Call& call) {

@@ -25,6 +25,15 @@ Items sequence_items(Machine& m, const Sequence& sequence, Span span) {
   return result;
 }
 
+Items lazy_items(Machine& m, const Value& iterator, Span span) {
+  Lazy& lazy = *iterator.as<Lazy>();
+  const Guard due = lazy.pending;
+  if (m.predates_probe(lazy) && !due.excludes(m.live)) return unknown_items(m, iterator, span);
+  lazy.pending = due & !m.live;
+  m.under(due, [&] { lazy.fill(iterator); });
+  return sequence_items(m, lazy, span);
+}
+
 Items choice_items(Machine& m, const Value& choice, Span span) {
   Items all;
   for (const Alternative& alternative : choice.as<Choice>()->alternatives) {
@@ -75,6 +84,7 @@ Items Machine::items(const Value& iterable, Span span) {
   }
 
   const Value value = iterable.native();
+  if (value.as<Lazy>() != nullptr) return lazy_items(*this, value, span);
   if (value.is_sequence()) return sequence_items(*this, *value.as<Sequence>(), span);
   if (value.is(Kind::Dict)) return dict_items(*this, value, DictPart::Keys, span);
   if (const auto text = value.text();
@@ -105,6 +115,12 @@ Value new_sequence(Machine& m, Kind kind, const Items& items, Span origin) {
   const Value result = m.sequence(kind, {}, origin);
   extend(m, result, items);
   return result;
+}
+
+Value new_lazy(Machine& m, std::function<void(const Value& self)> fill, Span origin) {
+  auto* lazy = m.create<Lazy>();
+  lazy->fill = std::move(fill);
+  return {Kind::Iterator, lazy, origin};
 }
 
 void append(Machine& m, const Value& sequence, const Value& item) {

@@ -27,6 +27,16 @@ Value dict_display(Machine& m, const Node& node) {
   return result;
 }
 
+void run_clauses(Machine& m, const Node& node, size_t index, const Value& result);
+
+void run_for_clause(Machine& m, const Node& node, size_t index, const Value& iterable, const Value& result) {
+  const Node& clause = node[index];
+  for_items(m, consume(m, iterable, clause[1].span), clause[1].span, [&](const Value& item) {
+    assign(m, clause[0], item);
+    run_clauses(m, node, index + 1, result);
+  });
+}
+
 void run_clauses(Machine& m, const Node& node, size_t index, const Value& result) {
   const Machine::Depth depth(m);
   if (index == node.children.size()) {
@@ -34,20 +44,23 @@ void run_clauses(Machine& m, const Node& node, size_t index, const Value& result
     return append(m, result, evaluate(m, node[0]));
   }
   const Node& clause = node[index];
-  if (clause.kind == NodeKind::IfClause) {
-    return m.under(test(m, evaluate(m, clause[0])), [&] { run_clauses(m, node, index + 1, result); });
-  }
-  for_items(m, consume(m, evaluate(m, clause[1]), clause[1].span), clause[1].span, [&](const Value& item) {
-    assign(m, clause[0], item);
-    run_clauses(m, node, index + 1, result);
-  });
+  if (clause.kind == NodeKind::ForClause)
+    return run_for_clause(m, node, index, evaluate(m, clause[1]), result);
+  m.under(test(m, evaluate(m, clause[0])), [&] { run_clauses(m, node, index + 1, result); });
 }
 
+// Only the first iterable is evaluated at once, and outside the comprehension's scope.
 Value comprehension(Machine& m, Kind kind, const Node& node) {
+  const auto fill = [&m, &node, outer = m.frame->scope,
+                     first = evaluate(m, node[1][1])](const Value& result) {
+    Frame frame{new_scope(m, Scope::Type::Comprehension, outer), nullptr, m.frame, m.live};
+    m.frame = &frame;
+    run_for_clause(m, node, 1, m.narrow(first), result);
+    m.frame = frame.caller;
+  };
+  if (kind == Kind::Iterator) return new_lazy(m, fill, node.span);
   const Value result = kind == Kind::Dict ? new_dict(m, node.span) : m.sequence(kind, {}, node.span);
-  Scope* outer = std::exchange(m.frame->scope, new_scope(m, Scope::Type::Comprehension, m.frame->scope));
-  run_clauses(m, node, 1, result);
-  m.frame->scope = outer;
+  fill(result);
   return result;
 }
 

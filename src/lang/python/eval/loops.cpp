@@ -9,6 +9,9 @@ namespace {
 // Passes of a `while` loop that only some paths survive, before the rest is taken as unknown.
 constexpr size_t kUnsurePasses = 2;
 
+// The same for a loop over known items, as in a search that breaks at an unknown test.
+constexpr size_t kUnsureItems = 12;
+
 // One pass stands for any number of them, so what it changed outside itself may have changed further.
 void unknown_pass(Machine& m, const Value& gap, const std::function<void()>& body) {
   UnknownPass pass{gap, m.next_serial()};
@@ -50,12 +53,17 @@ void run_loop(Machine& m, const Node* otherwise, const std::function<void()>& pa
 }  // namespace
 
 void for_items(Machine& m, const Items& items, Span span, const std::function<void(const Value&)>& body) {
-  for (const Alternative& item : items.items) {
-    if (!m.step(span)) return;
-    m.under(item.guard, [&] { body(m.narrow(item.value)); });
+  size_t unsure = 0;
+  size_t next = 0;
+  for (; next < items.items.size() && unsure < kUnsureItems && m.step(span); ++next) {
+    const Guard before = m.live;
+    m.under(items.items[next].guard, [&] { body(m.narrow(items.items[next].value)); });
+    if (m.live != before) ++unsure;
   }
-  if (items.complete || m.dead()) return;
-  const Value gap = m.derived(items.gap, span);
+  if (m.dead() || (items.complete && next == items.items.size())) return;
+  const Value gap = items.complete ? m.unknown("a loop that may end at any of many items", span)
+                                   : m.derived(items.gap, span);
+  for (; next < items.items.size(); ++next) m.escape(items.items[next].value, span);
   unknown_pass(m, gap, [&] { body(m.derived(gap, span)); });
 }
 

@@ -52,6 +52,7 @@ const Module* Machine::run_file(std::string_view path) {
   if (assumed_.is_never() || halted_) assumed_ = {};
   live = assumed_;
   steps_ = 0;
+  tangled_ = false;
   halted_ = heap_bytes_ > limits::kHeapBytes;
   return module;
 }
@@ -128,7 +129,10 @@ bool Machine::step(Span span, size_t count) {
   if (steps_ > limits::kEvaluationSteps) halt(span, "it takes too many steps");
   if (heap_bytes_ > limits::kHeapBytes) halt(span, "its values take too much memory");
   if (depth_ > 2 * limits::kExpressionDepth) halt(span, "it is nested too deeply");
-  if (live.is_too_large()) halt(span, "it depends on too many unknown conditions");
+  if (live.is_too_large() && !halted_) {
+    halt(span, "it depends on too many unknown conditions");
+    tangled_ = true;
+  }
   return !halted_;
 }
 
@@ -138,6 +142,13 @@ void Machine::halt(Span span, std::string reason) {
   if (!span && frame != nullptr) span = frame->scope->module->tree->source->span(0, 0);
   skip(span, "evaluation stopped here, since " + std::move(reason));
   halted_ = true;
+}
+
+bool Machine::resume(const Guard& paths) {
+  if (!tangled_ || assumed_.is_too_large()) return false;
+  halted_ = tangled_ = false;
+  live = paths & assumed_;
+  return true;
 }
 
 void Machine::skip(Span span, std::string reason) {
@@ -188,9 +199,7 @@ Value Machine::fail(std::string_view type, std::string_view reason, Span span) {
 
 template <class T>
 void Machine::remember(T& object) {
-  if (journal_ == nullptr || object.serial >= journal_->first_serial ||
-      !journal_->touched.insert(&object).second)
-    return;
+  if (!predates_probe(object) || !journal_->touched.insert(&object).second) return;
   journal_->undo.emplace_back([&object, copy = object] { object = copy; });
 }
 
@@ -226,7 +235,7 @@ Value Machine::probe(const Value& callee, const Call& call) {
   passes = std::move(outer_passes);
   live = outer_live;
   assumed_ = outer_assumed;
-  halted_ = false;
+  halted_ = tangled_ = false;
   return result;
 }
 
@@ -246,7 +255,7 @@ void Machine::escape(const Value& value, Span span) {
         if (!alternative.guard.excludes(live)) pending.push_back(alternative.value);
       }
     } else if (auto* list = next.as<Sequence>()) {
-      for (const Alternative& item : list->items) pending.push_back(item.value);
+      for (const Alternative& item : items(next, span).items) pending.push_back(item.value);
       if (next.is(Kind::List) || next.is(Kind::Set)) open_up(*this, *list, gap);
     } else if (auto* mapping = next.as<Dict>()) {
       for (const DictEntry& entry : mapping->entries) pending.push_back(entry.value);

@@ -84,6 +84,9 @@ class Machine final : public Interpreter {
   // Call before each change, so that a probe can undo it.
   void touch(Dict& dict);
   void touch(Sequence& sequence);
+  bool predates_probe(const Object& object) const {
+    return probing() && object.serial < journal_->first_serial;
+  }
 
   // Budgets. Once one is spent, no path is live.
 
@@ -91,6 +94,9 @@ class Machine final : public Interpreter {
   bool step(Span span, size_t count = 1);  // false when dead
   void charge(size_t bytes) { heap_bytes_ += bytes; }
   void skip(Span span, std::string reason);
+
+  // If evaluation stopped only because `live` grew too large, it goes on along `paths`.
+  bool resume(const Guard& paths);
 
   // Counts one level of the interpreter's own recursion.
   class Depth {
@@ -170,6 +176,7 @@ class Machine final : public Interpreter {
   size_t probe_steps_ = 0;
   size_t depth_ = 0;
   bool halted_ = false;
+  bool tangled_ = false;
   uint32_t conditions_ = 0;
   Guard assumed_;  // the paths that have not ended in an uncaught exception
   Journal* journal_ = nullptr;

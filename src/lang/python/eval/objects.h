@@ -30,6 +30,12 @@ struct Symbol : Unknown {
   std::vector<Value> hidden;        // the alternatives that it replaced; they escape when it is read
 };
 
+// An iterator whose code runs, to its end, when it is first read on a path.
+struct Lazy : Sequence {
+  std::function<void(const Value& self)> fill;
+  Guard pending;
+};
+
 struct Field {
   std::string_view name;
   Value default_value;

@@ -8,6 +8,7 @@ namespace pipelint::python::eval {
 // containers.cpp
 
 Value new_sequence(Machine& m, Kind kind, const Items& items, Span origin);
+Value new_lazy(Machine& m, std::function<void(const Value& self)> fill, Span origin);
 Value new_dict(Machine& m, Span origin);
 void append(Machine& m, const Value& sequence, const Value& item);  // a set takes each item once
 void extend(Machine& m, const Value& sequence, const Items& items);

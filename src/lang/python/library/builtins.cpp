@@ -141,6 +141,7 @@ Value variables(const Args& a) {
 
 Value super(const Args& a) {
   const Frame* frame = a.m.frame;
+  while (frame != nullptr && frame->scope->type == Scope::Type::Comprehension) frame = frame->caller;
   if (a.size() == 0 && (frame == nullptr || frame->function == nullptr)) return {};
   auto* proxy = a.m.create<Super>();
   proxy->after = a.size() == 0 ? frame->function->owner : a[0].as<Class>();

@@ -85,6 +85,12 @@ class Converter {
   std::unordered_map<const void*, Value> shared_;
 };
 
+bool is_usual_loader(const Value& loader) {
+  return loader.is(Kind::Absent) ||
+         (loader.is(Kind::External) && loader.as<Unknown>()->trail.starts_with("yaml.") &&
+          !contains(loader.as<Unknown>()->trail, "Base"));
+}
+
 Value load(const Args& a) {
   const Value content = content_of(a.get(0, "stream"));
   const bool is_json = a.name.starts_with("json");
@@ -92,6 +98,7 @@ Value load(const Args& a) {
   if (!content.text() || (is_json && !a.call.keywords.empty()) ||
       !a.m.step(a.span, content.text()->size() / 8))
     return {};
+  if (!is_usual_loader(a.get(1, "Loader"))) return {};
   const auto parse = is_json ? yaml::parse_json : yaml::parse;
 
   const SourcePtr source =

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "lang/python/library/library.h"
 
-// Builtins that take iterables, and itertools. Iterators are computed at once.
+// Builtins that take iterables, and itertools.
 namespace pipelint::python::eval {
 namespace {
 
@@ -120,26 +120,17 @@ Value zip(const Args& a) {
   return rows(a, 0, [&](const Values& row) { return a.sequence(Kind::Tuple, row); });
 }
 
-// Keeps what is known of an inexact iterable.
-Value transformed(const Args& a, const Value& iterable,
-                  const std::function<void(const Value&, const Value&)>& add) {
-  const Value result = a.sequence(Kind::Iterator, {});
-  for_items(a.m, consume(a.m, iterable, a.span), a.span, [&](const Value& item) { add(result, item); });
-  return result;
-}
-
-Value map(const Args& a) {
+Value map_or_filter(const Args& a) {
   if (a.size() != 2) return rows(a, 1, [&](const Values& row) { return call_with(a.m, a[0], row, a.span); });
-  return transformed(a, a[1], [&](const Value& result, const Value& item) {
-    append(a.m, result, call_with(a.m, a[0], {item}, a.span));
-  });
-}
-
-Value filter(const Args& a) {
-  return transformed(a, a[1], [&](const Value& result, const Value& item) {
-    a.m.under(test(a.m, a.omits(0) ? item : call_with(a.m, a[0], {item}, a.span)),
-              [&] { append(a.m, result, item); });
-  });
+  return new_lazy(
+      a.m,
+      [&m = a.m, function = a[0], source = a[1], maps = a.is("map"), span = a.span](const Value& result) {
+        for_items(m, consume(m, source, span), span, [&](const Value& item) {
+          const Value answer = function.is(Kind::None) ? item : call_with(m, function, {item}, span);
+          m.under(maps ? Guard() : test(m, answer), [&] { append(m, result, maps ? answer : item); });
+        });
+      },
+      a.span);
 }
 
 Value enumerate(const Args& a) {
@@ -329,8 +320,8 @@ constexpr Primitive kPrimitives[] = {
      Mode::Raw},
     {"range", range},
     {"zip", zip, Mode::Raw},
-    {"map", map, Mode::Raw},
-    {"filter", filter, Mode::Raw},
+    {"map", map_or_filter, Mode::Raw},
+    {"filter", map_or_filter, Mode::Raw},
     {"enumerate", enumerate, Mode::Raw},
     {"reversed", reversed, Mode::Raw},
     {"next", next, Mode::Raw},

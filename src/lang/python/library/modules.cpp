@@ -232,6 +232,18 @@ Value loaded_module(const Args& a) {
   return known != a.m.modules.end() ? known->second : Value();
 }
 
+// A frame is known only by its module.
+Value current_frame(const Args& a) {
+  return a.m.frame != nullptr ? a.m.handle("frame", {Kind::Module, a.m.frame->scope->module, a.span}, a.span)
+                              : Value();
+}
+
+Value file_of(const Args& a) {
+  const auto* frame = a[0].as<Handle>();
+  const auto* module = (frame != nullptr ? frame->content : a[0]).as<Module>();
+  return module != nullptr ? module->globals->find("__file__") : Value();
+}
+
 constexpr Primitive kPrimitives[] = {
     {"functools.partial", partial, Mode::Raw},
     {"functools.wraps", wraps, Mode::Raw},
@@ -240,6 +252,8 @@ constexpr Primitive kPrimitives[] = {
     {"operator.itemgetter", getter},
     {"operator.attrgetter", getter},
     {"operator.add", apply_operator<Operator::Add>, Mode::Raw},
+    {"operator.iadd", [](const Args& a) { return binary_in_place(a.m, Operator::Add, a[0], a[1], a.span); },
+     Mode::Raw},
     {"operator.or_", apply_operator<Operator::BitOr>, Mode::Raw},
     {"operator.and_", apply_operator<Operator::BitAnd>, Mode::Raw},
     {"operator.lshift", apply_operator<Operator::ShiftLeft>, Mode::Raw},
@@ -280,6 +294,8 @@ constexpr Primitive kPrimitives[] = {
     {"environ.__getitem__", environment_variable, Mode::Split},
     {"environ.*", opaque},
     {"importlib.import_module", import_by_name, Mode::Split},
+    {"inspect.currentframe", current_frame},
+    {"inspect.getfile", file_of},
     {"modules.__getitem__", loaded_module, Mode::Split},
     {"print", nothing, Mode::Split},
     {"pprint.pprint", nothing, Mode::Split},

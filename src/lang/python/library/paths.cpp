@@ -63,7 +63,7 @@ Value parents(const Args& a, Text) {
 Value name_part(const Args& a, Text path) {
   if (path == kWorkspaceRoot) return a.m.unknown("the name of the repository's folder", a.span);
   const Text name = is_method(a) ? last_name(path) : path.substr(path.rfind('/') + 1);
-  const Text suffix = suffix_of(name);
+  const Text suffix = name.ends_with('.') ? Text() : suffix_of(name);
   return a.string(a.is("suffix") ? suffix
                   : a.is("stem") ? name.substr(0, name.size() - suffix.size())
                                  : name);
@@ -164,11 +164,38 @@ Value glob_pattern(const Args& a, Text pattern) {
       a.keyword("recursive").as_bool() == true ? std::string(rest) : replace_all(rest, "**", "*"));
 }
 
+void walk_folder(const Args& a, const std::string& folder, const std::string& shown, const Value& result) {
+  const ListingPtr listing = a.m.inputs.list(folder);
+  if (!a.m.step(a.span, 16)) return;
+  const Value folders = a.sequence(Kind::List, {});
+  const Value files = a.sequence(Kind::List, {});
+  for (const FolderEntry& entry : listing->entries)
+    append(a.m, entry.kind == EntryKind::Folder ? folders : files, a.string(entry.name));
+  append(a.m, result, a.sequence(Kind::Tuple, {a.string(shown), folders, files}));
+  for (const FolderEntry& entry : listing->entries) {
+    if (entry.kind != EntryKind::Folder || entry.is_link) continue;
+    walk_folder(a, paths::join(folder, entry.name), shown + (shown.ends_with('/') ? "" : "/") + entry.name,
+                result);
+  }
+}
+
+// Only of a flat folder is it sure, since a loop may prune the folders that it is given.
+Value walk_tree(const Args& a, Text path) {
+  const std::optional<std::string> inside = workspace_path(path);
+  if (!inside || a.m.inputs.kind(*inside) != EntryKind::Folder || !a.call.keywords.empty()) return {};
+  const Value result = a.sequence(Kind::Iterator, {});
+  walk_folder(a, *inside, std::string(path), result);
+  for (Alternative& below : std::span(result.as<Sequence>()->items).subspan(a.m.dead() ? 0 : 1))
+    below.guard = a.m.fresh_condition();
+  return result;
+}
+
 Value as_text(const Args& a, Text path) { return Value::borrowed(path, a.span); }
 
 constexpr Primitive kPrimitives[] = {
     {"os.fspath", on_path<as_text>},
     {"os.listdir", on_path<list_folder>},
+    {"os.walk", on_path<walk_tree>},
     {"os.path.abspath", on_path<normalized>},
     {"os.path.basename", on_path<name_part>},
     {"os.path.dirname", on_path<parent>},

@@ -89,7 +89,7 @@ Value split_text(const Args& a, Text text) {
 
 Value split_lines(const Args& a, Text text) {
   if (text.find_first_of("\r\v\f") != kNone) return {};
-  const size_t kept = a.get(1, "keepends").as_int().value_or(0) != 0 ? 1 : 0;
+  const size_t kept = a.m.truth(a.get(1, "keepends")).value_or(false) ? 1 : 0;
   std::vector<Text> lines;
   while (!text.empty() && a.m.step(a.span)) {
     const size_t end = std::min(text.find('\n'), text.size());
