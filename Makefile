@@ -13,7 +13,11 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
+<<<<<<< Updated upstream
 .PHONY: build demo test test-install conformance conformance-dbt lint format wheel vscode clean
+=======
+.PHONY: build demo test conformance conformance-airflow conformance-dbt lint format wheel vscode clean
+>>>>>>> Stashed changes
 
 build:
 	@scripts/setup.sh build
@@ -36,7 +40,11 @@ test-install: build wheel
 	WERROR=$(WERROR) $(VENV)/pytest -q tests/install
 
 # Real Airflow and dbt as judges. Too slow for CI.
-conformance: conformance-dbt
+conformance: conformance-airflow conformance-dbt
+
+# AIRFLOW_VENVS names a folder that keeps the environments airflow2 and airflow3; GENERATED the number of generated DAGs.
+conformance-airflow: build
+	python3 -m conformance.airflow_cases $(if $(AIRFLOW_VENVS),--environments $(AIRFLOW_VENVS)) $(if $(GENERATED),--generated $(GENERATED))
 
 # DBT_VENV names an existing environment; DBT_PACKAGES a folder that holds dbt_utils and other packages.
 conformance-dbt: build

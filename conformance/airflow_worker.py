@@ -1,0 +1,158 @@
+"""Runs inside an Airflow environment. Reads jobs from standard input, and writes what Airflow makes of each.
+
+A job is one line of JSON: {"files": {PATH: TEXT}, "run": BOOLEAN, "answer": PATH}. Airflow is imported once, and each
+job gets a fork of it. AIRFLOW_HOME must be a scratch folder. No connection can be opened and no shell command runs.
+"""
+
+import gc
+import importlib
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NoReturn
+
+HOME = Path(os.environ["AIRFLOW_HOME"])
+SECONDS_PER_JOB = 120
+
+# Imported ahead of the forks, where they exist.
+COMMON_MODULES = """
+airflow.decorators airflow.sdk airflow.sdk.bases.decorator airflow.serialization.serialized_objects
+airflow.operators.bash airflow.operators.empty airflow.operators.python airflow.sensors.bash yaml
+airflow.providers.standard.decorators.bash airflow.providers.standard.decorators.branch_python
+airflow.providers.standard.operators.empty airflow.providers.standard.sensors.bash
+"""
+
+
+def offline(*_: object, **__: object) -> NoReturn:
+    raise OSError("the conformance run is offline")
+
+
+def find(*names: str) -> Any:
+    """The first of these `module:name`s that this Airflow has."""
+    for name in names:
+        module, attribute = name.split(":")
+        try:
+            return getattr(importlib.import_module(module), attribute)
+        except (ImportError, AttributeError):
+            continue
+    raise ImportError(names[0])
+
+
+def describe_schedule(dag: Any) -> object:
+    schedule = dag.schedule_interval if hasattr(dag, "schedule_interval") else dag.schedule
+    if isinstance(schedule, timedelta):
+        return {"seconds": schedule.total_seconds()}
+    if "Asset" in type(dag.timetable).__name__ or "Dataset" in type(dag.timetable).__name__:
+        return {"assets": True}
+    return schedule if schedule is None or isinstance(schedule, str) else {"other": True}
+
+
+def describe(dag: Any) -> dict[str, object]:
+    tasks = {
+        task.task_id: {
+            "trigger_rule": getattr(task.trigger_rule, "value", task.trigger_rule),
+            "mapped": hasattr(task, "partial_kwargs"),
+            "upstream": sorted(task.upstream_task_ids),
+        }
+        for task in dag.tasks
+    }
+    return {"schedule": describe_schedule(dag), "tasks": tasks}
+
+
+def run_problems(dag: Any) -> list[str]:
+    find("airflow.providers.standard.operators.bash:BashOperator", "airflow.operators.bash:BashOperator").execute = (
+        lambda self, context: "skipped"
+    )
+    for task in dag.tasks:
+        task.retries = 0
+    run = dag.test()
+    return [
+        f"{dag.dag_id}.{instance.task_id} ends as {instance.state}"
+        for instance in run.get_task_instances()
+        if instance.state not in ("success", "skipped")
+    ]
+
+
+def judge(run: bool) -> dict[str, object]:
+    bag_class = find("airflow.dag_processing.dagbag:DagBag", "airflow.models.dagbag:DagBag")
+    serializer = find(
+        *(f"airflow.serialization.serialized_objects:{name}" for name in ("DagSerialization", "SerializedDAG"))
+    )
+    sys.path += [str(HOME / folder) for folder in ("dags", "config", "plugins")]
+    bag = bag_class(str(HOME / "dags"))
+    errors = [str(error).strip().splitlines()[-1] for error in bag.import_errors.values()]
+    dags = {dag_id: describe(dag) for dag_id, dag in bag.dags.items()}
+    problems = []
+    for dag in bag.dags.values():
+        try:
+            serializer.from_dict(serializer.to_dict(dag))
+        except Exception as error:
+            errors.append(f"serialization: {error}")
+    for dag in bag.dags.values() if run and not errors else []:
+        try:
+            problems += run_problems(dag)
+        except Exception as error:
+            problems.append(f"{dag.dag_id} raises {type(error).__name__}: {error}")
+    return {"errors": errors, "dags": dags, "run_problems": problems}
+
+
+def do_job(job: dict[str, Any]) -> None:
+    for folder in ("dags", "config", "plugins"):
+        shutil.rmtree(HOME / folder, ignore_errors=True)
+    for name, text in job["files"].items():
+        (HOME / name).parent.mkdir(parents=True, exist_ok=True)
+        (HOME / name).write_bytes(text.encode())
+    if job["run"]:
+        shutil.copy(HOME / "empty.db", HOME / "airflow.db")
+    importlib.invalidate_caches()
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_JOB)
+    Path(job["answer"]).write_text(json.dumps(judge(job["run"])))
+
+
+def in_fork(work: Any, *arguments: object) -> None:
+    if os.fork() == 0:
+        try:
+            work(*arguments)
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            sys.stderr.flush()
+            os._exit(0)
+    os.wait()
+
+
+def make_database() -> None:
+    find("airflow.utils.db:initdb")()
+    find("airflow.settings:dispose_orm")()
+    shutil.copy(HOME / "airflow.db", HOME / "empty.db")
+
+
+def main() -> None:
+    jobs = [json.loads(line) for line in sys.stdin]
+    for owner, name in ((socket.socket, "connect"), (socket.socket, "connect_ex"), (socket, "getaddrinfo")):
+        setattr(owner, name, offline)
+    for module in COMMON_MODULES.split():
+        try:
+            importlib.import_module(module)
+        except ImportError:
+            continue
+    (HOME / "dags").mkdir(exist_ok=True)
+    (HOME / "dags/warm.py").write_text(
+        "from airflow.decorators import dag, task\ndag('warm')(lambda: task.bash(lambda: '', task_id='a')())()"
+    )
+    judge(run=False)
+    if any(job["run"] for job in jobs):
+        in_fork(make_database)
+    gc.freeze()  # or each fork's collector would copy every page
+    for job in jobs:
+        in_fork(do_job, job)
+
+
+if __name__ == "__main__":
+    main()
