@@ -114,7 +114,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_workspace_options(*app.add_subcommand("inspect", "Print the DAGs and models as JSON"), arguments,
                         "Print those in these files and folders");
   app.add_subcommand("lsp", "Run the language server, for an editor")
-      ->add_flag("--stdio", "Speak on standard input and output, as it always does");
+      ->add_flag("--stdio")
+      ->description("Speak on standard input and output, as it always does");
 }
 
 // CLI11 would only say that a command is required.
