@@ -102,13 +102,11 @@ class ConfigChecker {
     if (suggest(finding, *value, choices, {finding.span}) || !only_near) faults_.add(std::move(finding));
   }
 
-  bool defines_macro(std::string_view prefix) const {
+  bool defines_macro(const std::string& name) const {
     const dbt::Project& project = *node_.project;
     return !project.macros_complete ||
            std::any_of(project.packages.begin(), project.packages.end(), [&](const dbt::Package& package) {
-             const Names names = project.macros->names_in(package.name);
-             return std::any_of(names.begin(), names.end(),
-                                [&](const std::string& name) { return contains(name, prefix); });
+             return project.macros->find(package.name, name) != nullptr;
            });
   }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "dbt/model.h"
 #include "rules/dbt/config_checks.h"
+#include "rules/dbt/indirect_fixes.h"
 #include "rules/dbt/misspelling.h"
 #include "rules/rule.h"
 
@@ -109,6 +110,7 @@ void dbt_invalid_config(const Context& context, Findings& findings) {
       check_constraints(node, faults);
     }
   }
+  drop_indirect_fixes(*context.pipeline.dbt, findings);
 }
 
 }  // namespace pipelint::rules

@@ -5,8 +5,8 @@
 #include "dbt/model.h"
 #include "dbt/render/macros.h"
 #include "lang/jinja/ast.h"
-#include "lang/yaml/yaml.h"
 #include "rules/dbt/fault_list.h"
+#include "rules/dbt/indirect_fixes.h"
 #include "rules/dbt/misspelling.h"
 #include "rules/rule.h"
 
@@ -72,7 +72,7 @@ class TestChecker {
   // The end of the written name, without its package.
   static std::vector<Span> editable_name(const dbt::TestEntry& entry) {
     const size_t prefix = entry.package.empty() ? 0 : entry.package.size() + 1;
-    if (entry.yaml->shared || entry.span.end - entry.span.begin != prefix + entry.name.size()) return {};
+    if (entry.span.end - entry.span.begin != prefix + entry.name.size()) return {};
     return {make_span(entry.span.file, entry.span.begin + prefix, entry.span.end)};
   }
 
@@ -136,7 +136,7 @@ class TestChecker {
         accepted->empty() ? "remove it" : fmt::format("remove it, or write {}", quoted_list(*accepted, "or"));
     if (extra->value == "column_name") {
       finding.help = "list the test on the model: under a column, dbt passes it `column_name`";
-    } else if (!suggest(finding, extra->value, *accepted, {entry.yaml->shared ? Span() : extra->span})) {
+    } else if (!suggest(finding, extra->value, *accepted, {extra->span})) {
       suggest(finding, extra->value,
               {"config", "arguments", "severity", "where", "name", "description", "tags"});
     }
@@ -216,6 +216,7 @@ void dbt_invalid_test(const Context& context, Findings& findings) {
       if (test.package == &project->own()) checker.check(test);
     }
   }
+  drop_indirect_fixes(*context.pipeline.dbt, findings);
 }
 
 }  // namespace pipelint::rules

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "dbt/model.h"
-#include "lang/yaml/yaml.h"
+#include "rules/dbt/indirect_fixes.h"
 #include "rules/dbt/misspelling.h"
 #include "rules/rule.h"
 
@@ -40,9 +40,7 @@ void explain_absence(const dbt::Project& project, const dbt::StrayEntry& stray, 
     finding.help = fmt::format("an entry takes the model's name, `{}`, and not its alias", node.name);
     return;
   }
-  const bool is_editable =
-      (*stray.entry->yaml)["name"].text == name.value && !(*stray.entry->yaml)["name"].shared;
-  suggest(finding, name.value, undescribed, {is_editable ? name.span : Span()});
+  suggest(finding, name.value, undescribed, {name.span});
 }
 
 Finding report(const dbt::Project& project, const dbt::StrayEntry& stray, bool suggests) {
@@ -101,6 +99,7 @@ void dbt_orphan_properties(const Context& context, Findings& findings) {
       findings.push_back(report(*project, stray, reported.size() <= limits::kSuggestions));
     }
   }
+  drop_indirect_fixes(*context.pipeline.dbt, findings);
 }
 
 }  // namespace pipelint::rules

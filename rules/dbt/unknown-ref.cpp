@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "rules/dbt/doc_calls.h"
+#include "rules/dbt/indirect_fixes.h"
 #include "rules/dbt/misspelling.h"
 #include "rules/dbt/referrers.h"
 #include "rules/rule.h"
@@ -281,6 +282,7 @@ void dbt_unknown_ref(const Context& context, Findings& findings) {
     checker.check(*project);
     check_doc_calls(*project, findings);
   }
+  drop_indirect_fixes(*context.pipeline.dbt, findings);
 }
 
 }  // namespace pipelint::rules

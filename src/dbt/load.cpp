@@ -100,6 +100,27 @@ std::vector<bool> choose_projects(Inputs& inputs, const Layouts& layouts, const 
   return chosen;
 }
 
+// A ref may name a project that no file lists.
+void choose_reffed_projects(const Layouts& layouts, const std::vector<std::shared_ptr<const Project>>& loaded,
+                            std::vector<bool>& chosen) {
+  if (!has_item(chosen, false)) return;
+  StringSet names;
+  const auto add_names = [&](const auto& holders) {
+    for (const auto& holder : holders) {
+      for (const Ref& ref : holder.refs) {
+        if (ref.state == RefState::OtherProject) names.insert(ref.call->scope);
+      }
+    }
+  };
+  for (const auto& project : loaded) {
+    if (!project) continue;
+    add_names(project->nodes);
+    add_names(project->tests);
+    add_names(project->exposures);
+  }
+  for (size_t at = 0; at < layouts.size(); ++at) chosen[at] = chosen[at] || names.contains(layouts[at]->name);
+}
+
 Surroundings surroundings_of(Inputs& inputs, const Settings& settings, const Markers& markers,
                              const Layout& layout) {
   Surroundings surroundings{detect_connection(inputs, settings, layout)};
@@ -143,15 +164,24 @@ std::vector<Item> gather(const Layouts& layouts, std::vector<Item> Layout::* of_
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope) {
   const auto markers = markers_of(inputs, settings);
   const Layouts all = find_projects(inputs, settings, *markers);
-  const std::vector<bool> chosen = choose_projects(inputs, all, *markers, scope);
+  std::vector<bool> chosen = choose_projects(inputs, all, *markers, scope);
+  std::vector<std::shared_ptr<const Project>> loaded(all.size());
+  const auto load_chosen = [&] {
+    for (size_t at = 0; at < all.size(); ++at) {
+      if (!chosen[at] || loaded[at] || all[at]->name.empty()) continue;
+      loaded[at] = load_project(inputs, settings, all[at]->folder,
+                                surroundings_of(inputs, settings, *markers, *all[at]));
+    }
+  };
+  load_chosen();
+  choose_reffed_projects(all, loaded, chosen);
+  load_chosen();
+
   const auto repository = std::make_shared<Repository>();
   Layouts layouts;
   for (size_t at = 0; at < all.size(); ++at) {
-    if (!chosen[at]) continue;
-    const Layout& layout = *layouts.emplace_back(all[at]);
-    if (layout.name.empty()) continue;
-    repository->projects.push_back(
-        load_project(inputs, settings, layout.folder, surroundings_of(inputs, settings, *markers, layout)));
+    if (chosen[at]) layouts.push_back(all[at]);
+    if (loaded[at]) repository->projects.push_back(loaded[at]);
   }
   repository->yaml_errors = gather(layouts, &Layout::yaml_errors, *repository, &Project::yaml_errors);
   repository->jinja_errors = gather(layouts, &Layout::jinja_errors, *repository, &Project::jinja_errors);

@@ -197,6 +197,10 @@ TEST_CASE("a ref is missing only when nothing unseen could hold its name") {
         RefState::Unknown);
   CHECK(state(listing("{package: elementary-data/elementary}"), "ref('elementary', 'x')") ==
         RefState::Unknown);
+  CHECK(state({{"models/s.yml", "sources: [{name: \"{{ env_var('S') }}\"}]"}}, "ref('x')") ==
+        RefState::Missing);
+  CHECK(state({{"models/s.yml", "snapshots: [{name: \"{{ env_var('S') }}\"}]"}}, "ref('x')") ==
+        RefState::Unknown);
   Files installed = listing("{git: 'https://example.com/anything.git'}");
   installed["dbt_packages/other/dbt_project.yml"] = "name: other";
   CHECK(state(installed, "ref('x')") == RefState::Missing);
@@ -242,9 +246,10 @@ TEST_CASE("only the projects that bear on the scope are loaded") {
   CHECK(count("a/models/x.sql") == 1);
   CHECK(count("sources/s.yml") == 2);
   CHECK(count("dags") == 0);
+  files["b/models/z.sql"] = "select * from {{ ref('a', 'x') }}";
+  CHECK(count("b") == 2);
   files["b/dependencies.yml"] = "projects: [{name: a}]";
   CHECK(count("a") == 2);
-  CHECK(count("b") == 2);
 }
 
 TEST_CASE("a project that cannot be read says why") {

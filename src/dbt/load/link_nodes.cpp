@@ -94,6 +94,8 @@ Enabled enabled_state(const Node& node) {
   if (entry != nullptr && entry->level == ConfigLevel::Inline) return enabled;
   if (node.is_broken && node.file->source && contains(node.file->source->text, "enabled"))
     return Enabled::Unknown;
+  if (!node.properties_complete && node.project->index->broken_words.contains("enabled"))
+    return Enabled::Unknown;
   const bool is_sure = node.config.is_complete() && node.properties_complete;
   return enabled == Enabled::No && !is_sure ? Enabled::Unknown : enabled;
 }

@@ -40,6 +40,19 @@ void add_words(std::string_view text, StringSet& words) {
   }
 }
 
+// Whether it has an entry for a node whose name Jinja makes, and is not known.
+bool may_name_any_node(const PropertiesFile& file) {
+  const auto has_unknown_name = [&](std::string_view key, const std::vector<Entry>& read) {
+    const auto items = file.yaml->root()[key].items;
+    return read.size() < items.size() &&
+           std::any_of(
+               items.begin(), items.end(),
+               [](const yaml::Node* item) { return has_jinja((*item)["name"].text); });
+  };
+  return has_unknown_name("models", file.models) || has_unknown_name("seeds", file.seeds) ||
+         has_unknown_name("snapshots", file.snapshots);
+}
+
 class ProjectLoader {
  public:
   ProjectLoader(Inputs& inputs, const Settings& settings, const Surroundings& surroundings, Project& project)
@@ -162,8 +175,7 @@ class ProjectLoader {
   void note_broken(const PropertiesFile& file) {
     project_.properties_complete = false;
     const SourcePtr& source = file.yaml->source;
-    const bool has_unknown_name = file.yaml->ok() && (!file.unseen.empty() || !file.jinja_errors.empty());
-    if (!source || !source->problem.empty() || has_unknown_name) {
+    if (!source || !source->problem.empty() || may_name_any_node(file)) {
       index_->any_word = true;
     } else {
       add_words(source->text, index_->broken_words);

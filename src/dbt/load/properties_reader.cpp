@@ -86,8 +86,7 @@ class PropertiesReader {
       fault.severity = Severity::Warning;
       const bool is_tests = intended->ends_with("tests");
       if (is_tests) fault.kind = Fault::Kind::Test;
-      if (owner[*intended] || entry.key->shared || (is_tests && (owner["tests"] || owner["data_tests"])))
-        continue;
+      if (owner[*intended] || (is_tests && (owner["tests"] || owner["data_tests"]))) continue;
       fault.fix = Fix{fmt::format("Change to `{}`", *intended),
                       {{yaml::content_span(*entry.key), std::string(*intended)}}};
     }
