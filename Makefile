@@ -13,11 +13,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
-<<<<<<< Updated upstream
-.PHONY: build demo test test-install conformance conformance-dbt lint format wheel vscode clean
-=======
-.PHONY: build demo test conformance conformance-airflow conformance-dbt lint format wheel vscode clean
->>>>>>> Stashed changes
+.PHONY: build demo test test-install conformance conformance-airflow conformance-dbt lint format wheel vscode clean
 
 build:
 	@scripts/setup.sh build

@@ -46,32 +46,18 @@ uint32_t root_of(const Diagram& diagram) { return static_cast<uint32_t>(diagram.
 std::pair<uint32_t, uint32_t> follow(const Diagram& a, uint32_t x, const Diagram& b, uint32_t y, bool truth) {
   const Decision& left = a.nodes[x];
   const Decision& right = b.nodes[y];
-<<<<<<< Updated upstream
   return {left.rank < right.rank ? x
           : truth                ? left.high
                                  : left.low,
           right.rank < left.rank ? y
           : truth                ? right.high
                                  : right.low};
-=======
-  return {left.rank < right.rank ? x
-          : truth                ? left.high
-                                 : left.low,
-          right.rank < left.rank ? y
-          : truth                ? right.high
-                                 : right.low};
->>>>>>> Stashed changes
 }
 
 class Conjunction {
  public:
-<<<<<<< Updated upstream
   Conjunction(const Diagram& a, const Diagram& b)
       : a_(a), b_(b), visited_(a.nodes.size() * b.nodes.size(), kUnvisited) {}
-=======
-  Conjunction(const Diagram& a, const Diagram& b)
-      : a_(a), b_(b), visited_(a.nodes.size() * b.nodes.size(), kUnvisited) {}
->>>>>>> Stashed changes
 
   std::shared_ptr<const Diagram> build() {
     if (visit({root_of(a_), root_of(b_)}) == kFalse) return constant(kNever);
@@ -90,25 +76,15 @@ class Conjunction {
     if (known != kUnvisited) return known;
     const uint32_t low = visit(follow(a_, x, b_, y, false));
     const uint32_t high = visit(follow(a_, x, b_, y, true));
-<<<<<<< Updated upstream
     known = static_cast<uint16_t>(
         low == high ? low : intern({std::max(a_.nodes[x].rank, b_.nodes[y].rank), low, high}));
-=======
-    known = static_cast<uint16_t>(
-        low == high ? low : intern({std::max(a_.nodes[x].rank, b_.nodes[y].rank), low, high}));
->>>>>>> Stashed changes
     return known;
   }
 
   // A node stands after its children, so a search need not go further back.
   uint32_t intern(const Decision& node) {
-<<<<<<< Updated upstream
     const auto found =
         std::find(result_.nodes.begin() + std::max(node.low, node.high), result_.nodes.end(), node);
-=======
-    const auto found =
-        std::find(result_.nodes.begin() + std::max(node.low, node.high), result_.nodes.end(), node);
->>>>>>> Stashed changes
     const auto position = static_cast<uint32_t>(found - result_.nodes.begin());
     if (position == result_.nodes.size()) result_.nodes.push_back(node);
     return position;
@@ -123,13 +99,8 @@ class Conjunction {
 // Whether `a` can hold while `b` ends at the leaf `wanted`. It builds nothing, and stops at the first way.
 class Meeting {
  public:
-<<<<<<< Updated upstream
   Meeting(const Diagram& a, const Diagram& b, uint32_t wanted)
       : a_(a), b_(b), wanted_(wanted), visited_(a.nodes.size() * b.nodes.size()) {}
-=======
-  Meeting(const Diagram& a, const Diagram& b, uint32_t wanted)
-      : a_(a), b_(b), wanted_(wanted), visited_(a.nodes.size() * b.nodes.size()) {}
->>>>>>> Stashed changes
 
   bool is_possible() { return a_.nodes.empty() || b_.nodes.empty() || visit({root_of(a_), root_of(b_)}); }
 

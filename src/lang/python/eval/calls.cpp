@@ -231,21 +231,12 @@ Value call_function(Machine& m, const Function& function, const Call& call,
     return run_body(m, function, prepared_for_init(m, function, call), nullptr);
   }
   if (!function.node->is_generator || on_yield) return run_body(m, function, call, on_yield);
-<<<<<<< Updated upstream
   return new_lazy(
       m,
       [&m, &function, call](const Value& items) {
         call_function(m, function, call, [&](const Value& item) { append(m, items, item); });
       },
       call.span);
-=======
-  return new_lazy(
-      m,
-      [&m, &function, call](const Value& items) {
-        call_function(m, function, call, [&](const Value& item) { append(m, items, item); });
-      },
-      call.span);
->>>>>>> Stashed changes
 }
 
 void escape_arguments(Machine& m, const Call& call) {

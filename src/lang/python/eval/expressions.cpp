@@ -44,25 +44,15 @@ void run_clauses(Machine& m, const Node& node, size_t index, const Value& result
     return append(m, result, evaluate(m, node[0]));
   }
   const Node& clause = node[index];
-<<<<<<< Updated upstream
   if (clause.kind == NodeKind::ForClause)
     return run_for_clause(m, node, index, evaluate(m, clause[1]), result);
-=======
-  if (clause.kind == NodeKind::ForClause)
-    return run_for_clause(m, node, index, evaluate(m, clause[1]), result);
->>>>>>> Stashed changes
   m.under(test(m, evaluate(m, clause[0])), [&] { run_clauses(m, node, index + 1, result); });
 }
 
 // Only the first iterable is evaluated at once, and outside the comprehension's scope.
 Value comprehension(Machine& m, Kind kind, const Node& node) {
-<<<<<<< Updated upstream
   const auto fill = [&m, &node, outer = m.frame->scope,
                      first = evaluate(m, node[1][1])](const Value& result) {
-=======
-  const auto fill = [&m, &node, outer = m.frame->scope,
-                     first = evaluate(m, node[1][1])](const Value& result) {
->>>>>>> Stashed changes
     Frame frame{new_scope(m, Scope::Type::Comprehension, outer), nullptr, m.frame, m.live};
     m.frame = &frame;
     run_for_clause(m, node, 1, m.narrow(first), result);

@@ -61,13 +61,8 @@ void for_items(Machine& m, const Items& items, Span span, const std::function<vo
     if (m.live != before) ++unsure;
   }
   if (m.dead() || (items.complete && next == items.items.size())) return;
-<<<<<<< Updated upstream
   const Value gap = items.complete ? m.unknown("a loop that may end at any of many items", span)
                                    : m.derived(items.gap, span);
-=======
-  const Value gap = items.complete ? m.unknown("a loop that may end at any of many items", span)
-                                   : m.derived(items.gap, span);
->>>>>>> Stashed changes
   for (; next < items.items.size(); ++next) m.escape(items.items[next].value, span);
   unknown_pass(m, gap, [&] { body(m.derived(gap, span)); });
 }

@@ -199,11 +199,7 @@ Value Machine::fail(std::string_view type, std::string_view reason, Span span) {
 
 template <class T>
 void Machine::remember(T& object) {
-<<<<<<< Updated upstream
   if (!predates_probe(object) || !journal_->touched.insert(&object).second) return;
-=======
-  if (!predates_probe(object) || !journal_->touched.insert(&object).second) return;
->>>>>>> Stashed changes
   journal_->undo.emplace_back([&object, copy = object] { object = copy; });
 }
 

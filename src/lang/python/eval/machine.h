@@ -84,15 +84,9 @@ class Machine final : public Interpreter {
   // Call before each change, so that a probe can undo it.
   void touch(Dict& dict);
   void touch(Sequence& sequence);
-<<<<<<< Updated upstream
   bool predates_probe(const Object& object) const {
     return probing() && object.serial < journal_->first_serial;
   }
-=======
-  bool predates_probe(const Object& object) const {
-    return probing() && object.serial < journal_->first_serial;
-  }
->>>>>>> Stashed changes
 
   // Budgets. Once one is spent, no path is live.
 

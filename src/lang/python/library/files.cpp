@@ -86,15 +86,9 @@ class Converter {
 };
 
 bool is_usual_loader(const Value& loader) {
-<<<<<<< Updated upstream
   return loader.is(Kind::Absent) ||
          (loader.is(Kind::External) && loader.as<Unknown>()->trail.starts_with("yaml.") &&
           !contains(loader.as<Unknown>()->trail, "Base"));
-=======
-  return loader.is(Kind::Absent) ||
-         (loader.is(Kind::External) && loader.as<Unknown>()->trail.starts_with("yaml.") &&
-          !contains(loader.as<Unknown>()->trail, "Base"));
->>>>>>> Stashed changes
 }
 
 Value load(const Args& a) {

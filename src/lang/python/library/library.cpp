@@ -18,17 +18,10 @@ constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
     {"io.open", "open"},
     {"collections.OrderedDict", "dict"},
     {"types.MappingProxyType", "dict"},
-<<<<<<< Updated upstream
     {"operator.concat", "operator.add"},
     {"operator.iconcat", "operator.iadd"},
     {"inspect.getsourcefile", "inspect.getfile"},
     {"abc.ABCMeta", "abc.ABC"},
-=======
-    {"operator.concat", "operator.add"},
-    {"operator.iconcat", "operator.iadd"},
-    {"inspect.getsourcefile", "inspect.getfile"},
-    {"abc.ABCMeta", "abc.ABC"},
->>>>>>> Stashed changes
     {"functools.lru_cache", "functools.cache"},
     {"pathlib.PurePath", "pathlib.Path"},
     {"pathlib.PosixPath", "pathlib.Path"},

@@ -234,13 +234,8 @@ Value loaded_module(const Args& a) {
 
 // A frame is known only by its module.
 Value current_frame(const Args& a) {
-<<<<<<< Updated upstream
   return a.m.frame != nullptr ? a.m.handle("frame", {Kind::Module, a.m.frame->scope->module, a.span}, a.span)
                               : Value();
-=======
-  return a.m.frame != nullptr ? a.m.handle("frame", {Kind::Module, a.m.frame->scope->module, a.span}, a.span)
-                              : Value();
->>>>>>> Stashed changes
 }
 
 Value file_of(const Args& a) {
@@ -257,13 +252,8 @@ constexpr Primitive kPrimitives[] = {
     {"operator.itemgetter", getter},
     {"operator.attrgetter", getter},
     {"operator.add", apply_operator<Operator::Add>, Mode::Raw},
-<<<<<<< Updated upstream
     {"operator.iadd", [](const Args& a) { return binary_in_place(a.m, Operator::Add, a[0], a[1], a.span); },
      Mode::Raw},
-=======
-    {"operator.iadd", [](const Args& a) { return binary_in_place(a.m, Operator::Add, a[0], a[1], a.span); },
-     Mode::Raw},
->>>>>>> Stashed changes
     {"operator.or_", apply_operator<Operator::BitOr>, Mode::Raw},
     {"operator.and_", apply_operator<Operator::BitAnd>, Mode::Raw},
     {"operator.lshift", apply_operator<Operator::ShiftLeft>, Mode::Raw},

@@ -169,7 +169,6 @@ void walk_folder(const Args& a, const std::string& folder, const std::string& sh
   if (!a.m.step(a.span, 16)) return;
   const Value folders = a.sequence(Kind::List, {});
   const Value files = a.sequence(Kind::List, {});
-<<<<<<< Updated upstream
   for (const FolderEntry& entry : listing->entries)
     append(a.m, entry.kind == EntryKind::Folder ? folders : files, a.string(entry.name));
   append(a.m, result, a.sequence(Kind::Tuple, {a.string(shown), folders, files}));
@@ -177,15 +176,6 @@ void walk_folder(const Args& a, const std::string& folder, const std::string& sh
     if (entry.kind != EntryKind::Folder || entry.is_link) continue;
     walk_folder(a, paths::join(folder, entry.name), shown + (shown.ends_with('/') ? "" : "/") + entry.name,
                 result);
-=======
-  for (const FolderEntry& entry : listing->entries)
-    append(a.m, entry.kind == EntryKind::Folder ? folders : files, a.string(entry.name));
-  append(a.m, result, a.sequence(Kind::Tuple, {a.string(shown), folders, files}));
-  for (const FolderEntry& entry : listing->entries) {
-    if (entry.kind != EntryKind::Folder || entry.is_link) continue;
-    walk_folder(a, paths::join(folder, entry.name), shown + (shown.ends_with('/') ? "" : "/") + entry.name,
-                result);
->>>>>>> Stashed changes
   }
 }
 
@@ -195,13 +185,8 @@ Value walk_tree(const Args& a, Text path) {
   if (!inside || a.m.inputs.kind(*inside) != EntryKind::Folder || !a.call.keywords.empty()) return {};
   const Value result = a.sequence(Kind::Iterator, {});
   walk_folder(a, *inside, std::string(path), result);
-<<<<<<< Updated upstream
   for (Alternative& below : std::span(result.as<Sequence>()->items).subspan(a.m.dead() ? 0 : 1))
     below.guard = a.m.fresh_condition();
-=======
-  for (Alternative& below : std::span(result.as<Sequence>()->items).subspan(a.m.dead() ? 0 : 1))
-    below.guard = a.m.fresh_condition();
->>>>>>> Stashed changes
   return result;
 }
 
