@@ -68,8 +68,15 @@ void check_contract_files(const contracts::Repository& base, const contracts::Re
   for (const Contract& before : base.contracts) {
     // Nobody may rely on these yet, or any more.
     if (is_one_of(before.status, {"proposed", "draft", "retired"})) continue;
-    if (const Contract* after = successors.of(before, before.id.value))
+    if (const Contract* after = successors.of(before, before.id.value)) {
       check_contract(before, *after, findings);
+    } else if (before.status == "active" && now.contracts_complete) {
+      findings.push_back(
+          {.subject = before.id.value,
+           .message = fmt::format("the active contract `{}` was deleted", before.id.value),
+           .span = {before.file},
+           .help = "set its `status` to `deprecated` first, and delete it once its readers have moved"});
+    }
   }
 }
 

@@ -114,7 +114,9 @@ class TestAdder {
   }
 
   bool add_to_column(YamlEditor& editor, const NewTest& test) const {
-    for (const ColumnEntry* entry : node_.column_entries) {
+    // From the last, which is a version's own if it has one.
+    for (size_t at = node_.column_entries.size(); at-- > 0;) {
+      const ColumnEntry* entry = node_.column_entries[at];
       if (!equals_ignoring_case(entry->name.value, test.column) || !suits_every_version(node_, *entry, test))
         continue;
       if (editor.extend(*entry->yaml, column_tests(test, tests_key(*entry->yaml)))) return true;

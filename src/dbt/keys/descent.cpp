@@ -16,6 +16,8 @@ Descent::Descent(const Project& project)
 }
 
 bool Descent::is_downstream(const Node& node, const Node& of) {
+  if (depth(node) <= depth(of)) return false;
+  const auto pair_with = [&](const Node& lower) { return lower.index * depths_.size() + of.index; };
   ++visit_;
   std::vector<const Node*> pending{&node};
   while (!pending.empty()) {
@@ -23,7 +25,10 @@ bool Descent::is_downstream(const Node& node, const Node& of) {
     pending.pop_back();
     if (depth(*next) <= depth(of)) continue;
     for (const Node* parent : next->parents) {
-      if (parent == &of) return true;
+      if (parent == &of || known_pairs_.contains(pair_with(*parent))) {
+        known_pairs_.insert(pair_with(node));
+        return true;
+      }
       if (last_visit_[parent->index] == visit_) continue;
       last_visit_[parent->index] = visit_;
       pending.push_back(parent);

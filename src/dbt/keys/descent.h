@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_set>
 #include <vector>
 
 #include "dbt/project.h"
@@ -28,6 +29,8 @@ class Descent {
   std::vector<size_t> depths_;
   std::vector<size_t> last_visit_;
   size_t visit_ = 0;
+  std::unordered_set<size_t>
+      known_pairs_;  // earlier answers of yes, which cut later walks up a long chain short
 
   std::vector<const Source*> sources_;  // one for each name
   std::vector<uint64_t> source_bits_;   // a row of `words_` for each node
