@@ -201,6 +201,7 @@ Value make_function(Machine& m, const Node& node) {
 
 // A call that does not fit would raise. Here what is missing is unknown, and the rest goes on.
 void bind_parameters(Machine& m, const std::vector<Parameter>& parameters, const Call& call, Dict& names) {
+  if (!m.step(call.span, parameters.size() * call.keywords.size() / 32)) return;
   size_t next = 0;
   for (const Parameter& parameter : parameters) {
     Value value;

@@ -190,7 +190,9 @@ Guard test(Machine& m, const Value& value) {
     case Kind::Set:
     case Kind::Range:
     case Kind::View:
-    case Kind::Dict: return any_item(m, m.items(value, value.origin), [](const Value&) { return Guard(); });
+    case Kind::Dict:
+      if (const Sequence* list = settled(m, value)) return certain(!list->items.empty());
+      return any_item(m, m.items(value, value.origin), [](const Value&) { return Guard(); });
     case Kind::Time: {
       const Time& time = *value.as<Time>();
       if (time.type != Time::Type::Duration) return {};

@@ -18,7 +18,8 @@ Items unknown_items(Machine& m, const Value& iterable, Span span) {
 Items sequence_items(Machine& m, const Sequence& sequence, Span span) {
   Items result{{}, sequence.complete, sequence.gap};
   m.step(span, sequence.items.size() / 4);
-  for (const Alternative& item : sequence.items) {
+  // Reading an item may run code that changes the sequence.
+  for (const Alternative& item : std::vector<Alternative>(sequence.items)) {
     Guard guard = m.relative(item.guard);
     if (!guard.is_never()) result.items.push_back({m.narrow(item.value), std::move(guard)});
   }
@@ -135,8 +136,9 @@ void append(Machine& m, const Value& sequence, const Value& item) {
   if (sequence.is(Kind::Set)) {
     m.step(item.origin, list.items.size() / 16);
     const bool is_scalar = item.is(Kind::Str);
-    for (const Alternative& member : list.items) {
-      if (is_scalar && member.value.is(Kind::Str) && !member.value.same_as(item)) continue;
+    for (size_t i = list.items.size(); i-- > 0 && i < list.items.size();) {
+      if (is_scalar && list.items[i].value.is(Kind::Str) && !list.items[i].value.same_as(item)) continue;
+      const Alternative member = list.items[i];  // its __eq__ may change the set
       guard = guard & !(member.guard & equal(m, member.value, item));
       if (guard.is_never()) return;
     }
@@ -171,6 +173,14 @@ void open_up(Machine& m, Sequence& sequence, const Value& gap) {
   m.touch(sequence);
   sequence.complete = false;
   sequence.gap = gap.is(Kind::Unknown) ? gap : m.derived(gap, gap.origin);
+}
+
+Sequence* settled(Machine& m, const Value& sequence) {
+  if (!sequence.is(Kind::List) && !sequence.is(Kind::Tuple) && !sequence.is(Kind::Range)) return nullptr;
+  auto* list = sequence.as<Sequence>();
+  const auto is_sure = [](const Alternative& item) { return item.guard.is_always(); };
+  m.step(sequence.origin, list->items.size() / 64);
+  return list->complete && std::all_of(list->items.begin(), list->items.end(), is_sure) ? list : nullptr;
 }
 
 Value with_exact(Machine& m, const Items& items,

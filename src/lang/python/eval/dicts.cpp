@@ -82,7 +82,7 @@ Value lookup_unknown_key(Machine& m, const Dict& dict, const Value& key, Span sp
     return m.derived(key, span);
   std::vector<Alternative> alternatives;
   Guard missing;
-  for (const DictEntry& entry : dict.entries) {
+  for (const DictEntry& entry : std::vector<DictEntry>(dict.entries)) {
     if (entry.key.is(Kind::Absent)) continue;
     const Guard matches = equal(m, key, entry.key) & missing;
     alternatives.push_back({entry.value, matches});
@@ -166,11 +166,12 @@ void open_up(Machine& m, Dict& dict, const Value& gap) {
   dict.complete = false;
   dict.gap = m.derived(gap, gap.origin);
   const Guard overwritten = m.fresh_condition() & m.live;
-  for (DictEntry& entry : dict.entries) {
+  for (size_t i = 0, count = dict.entries.size(); i < count; ++i) {
+    const DictEntry entry = dict.entries[i];
     const auto* choice = entry.value.as<Choice>();
     const bool is_doubted = choice != nullptr && choice->alternatives.back().value.is_unknown();
     if (is_doubted || !is_definite_key(entry.key)) continue;
-    entry.value = m.doubted(entry.value, m.derived(gap, gap.origin), overwritten);
+    dict.entries[i].value = m.doubted(entry.value, m.derived(gap, gap.origin), overwritten);
   }
 }
 

@@ -16,6 +16,9 @@ void replace_items(Machine& m, Sequence& sequence, const std::vector<Value>& ite
 void open_up(Machine& m, Sequence& sequence, const Value& gap);
 Items consume(Machine& m, const Value& iterable, Span span);  // Machine::items, but exhausts an iterator
 
+// The storage of a list, tuple or range that is the same on all paths, for quick access. Else null.
+Sequence* settled(Machine& m, const Value& sequence);
+
 // Calls `each` for every list that conditional items allow. Absent if there are too many, or unknown ones.
 Value with_exact(Machine& m, const Items& items, const std::function<Value(const std::vector<Value>&)>& each);
 

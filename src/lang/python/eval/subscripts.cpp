@@ -66,6 +66,10 @@ Value text_item(Machine& m, std::string_view text, const Value& index, Span span
 
 Value sequence_item(Machine& m, const Value& sequence, const Value& index, Span span) {
   const Sequence& list = *sequence.as<Sequence>();
+  if (index.as_int() && settled(m, sequence) != nullptr) {
+    if (const auto position = position_of(*index.as_int(), list.items.size()))
+      return m.narrow(Value(list.items[*position].value));
+  }
   const Call* bounds = slice_bounds(index);
   const Value item = with_exact(m, m.items(sequence, span), [&](const std::vector<Value>& all) {
     if (bounds != nullptr) {

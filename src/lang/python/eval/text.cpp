@@ -56,12 +56,12 @@ Value container_repr(Machine& m, const Value& value, Span span) {
   return with_exact(m, items, [&](const std::vector<Value>& all) {
     std::vector<Value> parts = {Value::borrowed(is_dict ? "{" : value.is(Kind::List) ? "[" : "(")};
     for (const Value& item : all) {
+      if (m.dead()) return Value();
       if (parts.size() > 1) parts.push_back(Value::borrowed(", "));
       if (is_dict)
         parts.insert(parts.end(),
                      {to_repr(m, item.as<Sequence>()->items.front().value, span), Value::borrowed(": ")});
       parts.push_back(to_repr(m, is_dict ? item.as<Sequence>()->items.back().value : item, span));
-      if (m.dead()) return Value();
     }
     parts.push_back(Value::borrowed(is_dict                ? "}"
                                     : value.is(Kind::List) ? "]"

@@ -80,6 +80,7 @@ Value length(const Args& a) {
     return call_with(a.m, method, {}, a.span);
   if (const auto text = a.text(0)) return a.integer(count_code_points(*text));
   if (a[0].native().is(Kind::Host)) return {};
+  if (const Sequence* list = settled(a.m, a[0])) return a.integer(list->items.size());
   return a.exact(0, [&](const std::vector<Value>& items) { return a.integer(items.size()); });
 }
 

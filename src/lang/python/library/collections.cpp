@@ -65,6 +65,14 @@ Value insert(const Args& a) {
 }
 
 Value pop_item(const Args& a) {
+  Sequence* list = settled(a.m, a[0]);
+  if (list != nullptr && !list->items.empty() && a.m.covers(*list) && (a.size() == 1 || a[1].as_int() == 0)) {
+    a.m.touch(*list);
+    const auto end = a.size() == 1 ? list->items.end() - 1 : list->items.begin();
+    const Value item = end->value;
+    list->items.erase(end);
+    return a.m.narrow(item);
+  }
   return edit(a, [&](Values& items) {
     if (a.size() > 1 && !a[1].as_int()) return Value();
     const auto size = static_cast<int64_t>(items.size());

@@ -11,7 +11,7 @@ constexpr size_t kMaxCombinations = 64;
 
 // Names that behave, as far as it matters here, like another. One that ends in a dot is a prefix.
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
-    {"builtins.", ""},
+
     {"posixpath.", "os.path."},
     {"typing_extensions.", "typing."},
     {"frozenset", "set"},
