@@ -5,6 +5,7 @@ python -m conformance.dbt_cases [--environment VENV] [--packages FOLDER] [PART-O
 It fails on a false error (pipelint reports one where dbt parses and builds without objection), on a missed parse
 error, and on a wrong value. Builds that fail where pipelint is silent are listed but pass: a case has no data, and
 its SQL need not be DuckDB's. dbt's verdicts are kept in build/conformance/dbt until the case or dbt changes.
+Without names it also checks the recorded selections against dbt, and the Jinja evaluator against Jinja2.
 """
 
 import argparse
@@ -119,17 +120,22 @@ def main() -> None:
             cases.append(case)
     with tempfile.TemporaryDirectory() as scratch:
         python = (options.environment or install_dbt(Path(scratch))).absolute() / "bin/python"
-        recordings = [
-            subprocess.run([python, "-m", f"conformance.{name}"], cwd=ROOT, check=False).returncode
-            for name in ("jinja_snippets", "dbt_selection")
+        other_checks = [
+            ["dbt_selection"],
+            ["jinja_snippets"],
+            ["jinja_programs", "--pipelint", str(options.pipelint.resolve())],
         ]
+        other_failures = sum(
+            subprocess.run([python, "-m", f"conformance.{name}", *rest], cwd=ROOT, check=False).returncode != 0
+            for name, *rest in ([] if options.names else other_checks)
+        )
         verdicts = verdicts_of(cases, python, options.packages, Path(scratch))
     for case, verdict in zip(cases, verdicts, strict=True):
         for kind, remark in remarks_on(case, verdict, options.pipelint, totals):
             totals[kind] += 1
             print(f"{case.name}: {kind}: {remark}")
     print("; ".join(f"{kind}: {count}" for kind, count in totals.items()))
-    sys.exit(1 if any(recordings) or any(totals[kind] for kind in FAILURES) else 0)
+    sys.exit(1 if other_failures or any(totals[kind] for kind in FAILURES) else 0)
 
 
 if __name__ == "__main__":

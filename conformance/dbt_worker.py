@@ -7,11 +7,12 @@ import json
 import multiprocessing
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import duckdb  # type: ignore[import-not-found]
-import yaml  # type: ignore[import-untyped]
+import yaml
 from dbt.cli.main import dbtRunner  # type: ignore[import-not-found]
 
 from conformance.dbt_manifest import manifest_facts, model_key
@@ -30,17 +31,31 @@ def write_profile(project: Path, database: Path) -> None:
     (project / "profiles.yml").write_text(json.dumps({name: {"target": "dev", "outputs": {"dev": output}}}))
 
 
-def create_sources(manifest: dict[str, Any], database: Path, column_type: str) -> None:
-    """A case has no data, so each source is an empty table with a column for every word of the SQL that reads it."""
+def outside_tables(manifest: dict[str, Any]) -> dict[tuple[str, str], str]:
+    """Each source, and each table written out as `raw.name`, with the text of all that reads it."""
+    texts = {
+        key: f"{node['raw_code']} {node['config'].get('unique_key')} {node['config'].get('updated_at')}"
+        for key, node in manifest["nodes"].items()
+    }
+    tables: dict[tuple[str, str], str] = defaultdict(str)
+    for key, source in manifest["sources"].items():
+        readers = [texts.get(child, "") for child in manifest["child_map"][key]]
+        tables[source["schema"], source["identifier"]] += " ".join([*readers, *source["columns"], "id "])
+    for text in texts.values():
+        for name in re.findall(r"\braw\.(\w+)", text):
+            tables["raw", name] += text
+    return tables
+
+
+def create_outside_tables(manifest: dict[str, Any], database: Path, column_type: str) -> None:
+    """A case has no data, so each table is empty and has a column for every word of what reads it."""
     database.unlink(missing_ok=True)
     with duckdb.connect(database) as connection:
-        for key, source in manifest["sources"].items():
-            readers = [manifest["nodes"].get(child, {}).get("raw_code", "") for child in manifest["child_map"][key]]
-            words = set(re.findall(r"[a-z_]\w*", " ".join([*readers, *source["columns"], "id"]).lower()))
-            columns = ", ".join(f'"{word}" {column_type}' for word in sorted(words))
-            table = f'"{source["schema"]}"."{source["identifier"]}"'
-            connection.execute(f'create schema if not exists "{source["schema"]}"')
-            connection.execute(f"create table if not exists {table} ({columns})")
+        for (schema, name), text in outside_tables(manifest).items():
+            words = sorted(set(re.findall(r"[a-z_]\w*", text.lower())))
+            columns = ", ".join(f'"{word}" {column_type}' for word in words)
+            connection.execute(f'create schema if not exists "{schema}"')
+            connection.execute(f'create table if not exists "{schema}"."{name}" ({columns})')
 
 
 def add_built_columns(facts: dict[str, Any], manifest: dict[str, Any], database: Path) -> None:
@@ -71,7 +86,7 @@ def invoke(project: Path, command: str, warnings: list[str], manifest: Any = Non
 
 def build(project: Path, database: Path, manifest: dict[str, Any], parsed: Any, column_type: str) -> dict[str, Any]:
     facts = manifest_facts(manifest)
-    create_sources(manifest, database, column_type)
+    create_outside_tables(manifest, database, column_type)
     _, errors = invoke(project, "build", [], parsed)
     add_built_columns(facts, manifest, database)
     return {"build_errors": errors, "models": facts}
@@ -85,7 +100,9 @@ def judge(project: Path, column_type: str) -> None:
     verdict = {"parse_errors": errors, "warnings": warnings, "build_errors": [], "models": None, "has_sources": False}
     if not errors:
         manifest = json.loads((project / "target/manifest.json").read_text())
-        verdict |= build(project, database, manifest, parsed, column_type) | {"has_sources": bool(manifest["sources"])}
+        verdict |= build(project, database, manifest, parsed, column_type) | {
+            "has_sources": bool(outside_tables(manifest))
+        }
     (project / "attempt.json").write_text(json.dumps(verdict))
 
 

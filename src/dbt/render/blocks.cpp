@@ -26,7 +26,9 @@ class Scanner {
     for (size_t at = text_.find('{'); at != kNone && at + 1 < text_.size(); at = text_.find('{', at)) {
       at = after_construct(at);
     }
-    if (is_open_) fail_unclosed(span_of(result_.blocks.back().tag), fmt::format("{{% end{} %}}", result_.blocks.back().tag));
+    if (is_open_)
+      fail_unclosed(span_of(result_.blocks.back().tag),
+                    fmt::format("{{% end{} %}}", result_.blocks.back().tag));
     return std::move(result_);
   }
 
@@ -42,7 +44,8 @@ class Scanner {
     result_.error = {span, std::move(message)};
     if (!is_open_ || result_.blocks.back().tag == "snapshot") return;
     const size_t begin = result_.blocks.back().whole.begin;
-    if (const auto tree = parse_jinja(text_.substr(begin), source_.id, begin); tree->error) result_.error = tree->error;
+    if (const auto tree = parse_jinja(text_.substr(begin), source_.id, begin); tree->error)
+      result_.error = tree->error;
   }
 
   void fail_unclosed(Span span, std::string_view close) {
@@ -56,7 +59,9 @@ class Scanner {
     return text_.substr(at, end - at);
   }
 
-  std::string_view tag_word(size_t open) const { return word_at(text_.substr(open).starts_with("{%-") ? open + 3 : open + 2); }
+  std::string_view tag_word(size_t open) const {
+    return word_at(text_.substr(open).starts_with("{%-") ? open + 3 : open + 2);
+  }
 
   size_t after_string(size_t open) {
     bool& is_hopeless = text_[open] == '"' ? no_double_close_ : no_single_close_;
@@ -121,7 +126,8 @@ class Scanner {
   }
 
   void close_control(const Tag& tag) {
-    if (controls_.empty()) return fail(span_of(tag.word), fmt::format("`{}` has no block to belong to", tag.word));
+    if (controls_.empty())
+      return fail(span_of(tag.word), fmt::format("`{}` has no block to belong to", tag.word));
     if (controls_.back() != tag.word.substr(3)) {
       fail(span_of(tag.word), fmt::format("expected `end{}`, found `{}`", controls_.back(), tag.word));
     }
@@ -130,12 +136,14 @@ class Scanner {
 
   void open_block(const Tag& tag) {
     if (!controls_.empty()) {
-      fail(span_of(controls_.back()), fmt::format("this `{}` is still open at the next `{}`, which dbt wants at the top level",
-                                                  controls_.back(), tag.word));
+      fail(span_of(controls_.back()),
+           fmt::format("this `{}` is still open at the next `{}`, which dbt wants at the top level",
+                       controls_.back(), tag.word));
     } else if (is_open_ && !result_.error) {
       const std::string_view outer = result_.blocks.back().tag;
-      result_.error = {span_of(outer), fmt::format("this `{0}` is not closed with `{{% end{0} %}}` before the next `{1}`",
-                                                   outer, tag.word)};
+      result_.error = {span_of(outer),
+                       fmt::format("this `{0}` is not closed with `{{% end{0} %}}` before the next `{1}`",
+                                   outer, tag.word)};
     }
     result_.blocks.push_back({tag.word, {tag.name, span_of(tag.name)}, source_.span(tag.begin, tag.end)});
     is_open_ = true;
@@ -166,8 +174,9 @@ std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId
 std::optional<Unseen> reading_problem(const SourceFile& source) {
   if (!source.problem.empty()) return Unseen{source.span(0, 0), "the file " + source.problem};
   if (source.encoding == Encoding::Utf8 || source.encoding == Encoding::Utf8WithBom) return std::nullopt;
-  return Unseen{source.span(0, 0), fmt::format("dbt cannot read this file: it is {}, not UTF-8",
-                                               source.encoding == Encoding::Utf16 ? "UTF-16" : "in a legacy encoding")};
+  return Unseen{source.span(0, 0),
+                fmt::format("dbt cannot read this file: it is {}, not UTF-8",
+                            source.encoding == Encoding::Utf16 ? "UTF-16" : "in a legacy encoding")};
 }
 
 }  // namespace pipelint::dbt

@@ -32,7 +32,8 @@ struct Blocks {
 Blocks find_blocks(const SourceFile& source, std::initializer_list<std::string_view> tags);
 
 // With dbt's tags and filters. The text must outlive the result.
-std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId file = {}, size_t offset = 0);
+std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId file = {},
+                                                   size_t offset = 0);
 
 // That the file cannot be read, or that dbt cannot read it.
 std::optional<Unseen> reading_problem(const SourceFile& source);

@@ -29,9 +29,11 @@ const StringMap<BuiltInPackage>& built_in_packages() {
       if (paths::parent(file.name) != "dbt/render/data") continue;
       BuiltInPackage& package = all[std::string(paths::stem(file.name))];
       package.tree = parse_jinja(file.text);
-      if (package.tree->error) throw std::logic_error(fmt::format("{}: {}", file.name, package.tree->error->message));
+      if (package.tree->error)
+        throw std::logic_error(fmt::format("{}: {}", file.name, package.tree->error->message));
       for (const jinja::Node* statement : package.tree->body->children) {
-        if (statement->kind == jinja::NodeKind::Set) package.macros.emplace((*statement)[0].name(), &(*statement)[1]);
+        if (statement->kind == jinja::NodeKind::Set)
+          package.macros.emplace((*statement)[0].name(), &(*statement)[1]);
       }
     }
     return all;
@@ -54,7 +56,9 @@ class TextArguments {
     return texts;
   }
 
-  jinja::Value result(std::string_view text) { return spoiler_ ? heap_.unknown_from(*spoiler_) : heap_.string(text); }
+  jinja::Value result(std::string_view text) {
+    return spoiler_ ? heap_.unknown_from(*spoiler_) : heap_.string(text);
+  }
 
  private:
   std::string text_of(jinja::Value value) {
@@ -71,12 +75,14 @@ class TextArguments {
 
 jinja::Value star(jinja::Heap& heap, const jinja::Call& call) {
   TextArguments in(heap, call);
-  return in.result(sql::star_text({in.text("relation"), in.text("alias"), in.text("prefix"), in.text("suffix"), in.list("except")}));
+  return in.result(sql::star_text(
+      {in.text("relation"), in.text("alias"), in.text("prefix"), in.text("suffix"), in.list("except")}));
 }
 
 jinja::Value union_by_name(jinja::Heap& heap, const jinja::Call& call) {
   TextArguments in(heap, call);
-  const sql::UnionSpelling spelling{in.list("relations"), in.list("include"), in.list("exclude"), in.text("source_column")};
+  const sql::UnionSpelling spelling{in.list("relations"), in.list("include"), in.list("exclude"),
+                                    in.text("source_column")};
   return spelling.relations.empty() ? heap.unknown("`union_relations` is given no relation")
                                     : in.result(sql::union_text(spelling));
 }
@@ -97,7 +103,8 @@ std::optional<jinja::Value> sql_helper(jinja::Heap& heap, std::string_view name)
   if (name == "surrogate_key") return heap.string(sql::placeholder_text(sql::PlaceholderKind::SurrogateKey));
   if (name == "from_warehouse") return heap.unknown("it is asked of the warehouse");
   if (name == "star") return heap.function([&heap](const jinja::Call& call) { return star(heap, call); });
-  if (name == "union") return heap.function([&heap](const jinja::Call& call) { return union_by_name(heap, call); });
+  if (name == "union")
+    return heap.function([&heap](const jinja::Call& call) { return union_by_name(heap, call); });
   return std::nullopt;
 }
 

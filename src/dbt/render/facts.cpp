@@ -7,7 +7,9 @@ namespace {
 enum Kind : char { kContext = 'c', kMacro = 'm', kName = 'n', kVar = 'v', kInherited = 'i' };
 
 Hash hash_of(const Macro* macro) {
-  return macro != nullptr ? hash_combine(macro->file->source->hash, std::hash<FileId>()(macro->file->source->id)) : 0;
+  return macro != nullptr
+             ? hash_combine(macro->file->source->hash, std::hash<FileId>()(macro->file->source->id))
+             : 0;
 }
 
 Hash hash_of(const Value* value) { return value != nullptr ? value->hash() : 0; }
@@ -45,7 +47,9 @@ const Macro* Facts::macro(std::string_view name) const {
   record(kName, name);
   if (context_.macros == nullptr) return nullptr;
   const Macro* own = context_.macros->find(context_.package, name);
-  return own != nullptr || context_.package == context_.root_name ? own : context_.macros->find(context_.root_name, name);
+  return own != nullptr || context_.package == context_.root_name
+             ? own
+             : context_.macros->find(context_.root_name, name);
 }
 
 bool Facts::has_package(std::string_view name) const {
@@ -69,7 +73,8 @@ FactHashes fact_hashes(const RenderContext& context, const Value* inherited_conf
     const Facts facts(context, inherited_config, nullptr);
     const std::string_view name = fact.substr(1);
     switch (fact[0]) {
-      case kMacro: return hash_of(facts.macro(name.substr(0, name.find('\n')), name.substr(name.find('\n') + 1)));
+      case kMacro:
+        return hash_of(facts.macro(name.substr(0, name.find('\n')), name.substr(name.find('\n') + 1)));
       case kName: return hash_combine(hash_of(facts.macro(name)), facts.has_package(name) ? 1 : 0);
       case kVar: return hash_of(facts.var(name));
       case kInherited: return hash_of(facts.inherited(name));

@@ -22,7 +22,9 @@ class Facts {
   bool has_package(std::string_view name) const;
   const Value* var(std::string_view name) const;
 
-  bool has_inherited_config() const { return inherited_config_ != nullptr && inherited_config_->is_mapping(); }
+  bool has_inherited_config() const {
+    return inherited_config_ != nullptr && inherited_config_->is_mapping();
+  }
   const Value* inherited(std::string_view key) const;
 
  private:

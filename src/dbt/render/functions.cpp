@@ -60,7 +60,9 @@ Result dump_json(Heap& heap, const Call& call) {
   return jinja::to_json(heap, call.get(0, "value"), call.get(2, "sort_keys").truth() == true);
 }
 
-Result to_set(Heap& heap, const Call& call) { return jinja::make_set(heap, jinja::items_of(heap, call.get(0, "value"))); }
+Result to_set(Heap& heap, const Call& call) {
+  return jinja::make_set(heap, jinja::items_of(heap, call.get(0, "value")));
+}
 
 Result nothing(Heap& heap, const Call& /*call*/) { return heap.string(""); }
 
@@ -75,7 +77,8 @@ Result zip(Heap& heap, const Call& call) {
   Values rows(length);
   Values row(columns.size());
   for (size_t i = 0; i < length; ++i) {
-    std::transform(columns.begin(), columns.end(), row.begin(), [&](const Values& column) { return column[i]; });
+    std::transform(columns.begin(), columns.end(), row.begin(),
+                   [&](const Values& column) { return column[i]; });
     rows[i] = heap.list(row, jinja::Flavor::Tuple);
   }
   return heap.list(std::move(rows));
@@ -113,7 +116,8 @@ jinja::Value bound(Heap& heap, Result (*function)(Heap&, const Call&)) {
 }
 
 Result python_module(Heap& heap, std::string_view module) {
-  if (module == "re") return make_module(heap, [&heap](std::string_view name) { return pattern_function(heap, name); });
+  if (module == "re")
+    return make_module(heap, [&heap](std::string_view name) { return pattern_function(heap, name); });
   if (module != "itertools") return heap.unknown(fmt::format("`modules.{}` is not evaluated", module));
   return make_module(heap, [&heap](std::string_view name) -> Result {
     if (name != "chain" && name != "product") return std::nullopt;
@@ -129,8 +133,15 @@ jinja::Value make_module(Heap& heap, Members members, Heap::Function call) {
 
 std::optional<jinja::Value> plain_function(Heap& heap, std::string_view name) {
   static const std::unordered_map<std::string_view, Result (*)(Heap&, const Call&)> functions{
-      {"fromjson", load<yaml::parse_json>}, {"fromyaml", load<yaml::parse>}, {"tojson", dump_json}, {"set", to_set},
-      {"set_strict", to_set}, {"zip", zip}, {"zip_strict", zip}, {"log", nothing}, {"print", nothing}};
+      {"fromjson", load<yaml::parse_json>},
+      {"fromyaml", load<yaml::parse>},
+      {"tojson", dump_json},
+      {"set", to_set},
+      {"set_strict", to_set},
+      {"zip", zip},
+      {"zip_strict", zip},
+      {"log", nothing},
+      {"print", nothing}};
   if (const auto found = functions.find(name); found != functions.end()) return bound(heap, found->second);
   if (name != "modules") return std::nullopt;
   return make_module(heap, [&heap](std::string_view module) { return python_module(heap, module); });

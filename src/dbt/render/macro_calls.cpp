@@ -15,8 +15,9 @@ using jinja::Kind;
 using jinja::NodeKind;
 
 // When the adapter is not known, a dispatched macro may be that of any of these.
-constexpr std::array<std::string_view, 10> kAdapters{"default",    "snowflake", "bigquery", "postgres", "redshift",
-                                                     "databricks", "spark",     "trino",    "athena",   "duckdb"};
+constexpr std::array<std::string_view, 10> kAdapters{"default",  "snowflake",  "bigquery", "postgres",
+                                                     "redshift", "databricks", "spark",    "trino",
+                                                     "athena",   "duckdb"};
 
 std::vector<std::string_view> dispatch_prefixes(std::string_view adapter) {
   if (adapter == "redshift") return {adapter, "postgres", "default"};
@@ -38,7 +39,8 @@ std::string callee_name(const Call& call) {
 jinja::Value Session::call_undefined(const Call& call) {
   const std::string name = callee_name(call);
   const jinja::Value result = heap_.unknown(
-      name.empty() ? "it comes from a macro that is not installed" : fmt::format("the macro `{}` is not in the project or an installed package", name));
+      name.empty() ? "it comes from a macro that is not installed"
+                   : fmt::format("the macro `{}` is not in the project or an installed package", name));
   rendering_.relations_complete = false;
   calls_absent_macro_ = calls_absent_macro_ || !in_hook_;
   // Macros that add to a list of columns are common.
@@ -88,14 +90,17 @@ Session::Result Session::dispatch(const Call& call) {
   for (const std::string_view candidate : adapter.empty() ? std::vector(kAdapters.begin(), kAdapters.end())
                                                           : std::vector<std::string_view>{adapter}) {
     const Macro* macro = implementation(name.bytes(), space.is_missing() ? "" : space.bytes(), candidate);
-    if (macro != nullptr && std::find(found.begin(), found.end(), macro) == found.end()) found.push_back(macro);
+    if (macro != nullptr && std::find(found.begin(), found.end(), macro) == found.end())
+      found.push_back(macro);
   }
-  if (found.empty()) return stand_in(space.is_missing() ? "dbt" : space.bytes(), name.bytes()).value_or(jinja::Value());
+  if (found.empty())
+    return stand_in(space.is_missing() ? "dbt" : space.bytes(), name.bytes()).value_or(jinja::Value());
   if (found.size() == 1) return macro_value(*found[0]);
   return heap_.function([this, found](const Call& inner) { return call_any(found, inner); });
 }
 
-const Macro* Session::implementation(std::string_view name, std::string_view space, std::string_view adapter) {
+const Macro* Session::implementation(std::string_view name, std::string_view space,
+                                     std::string_view adapter) {
   const RenderContext& context = facts_.context();
   std::vector<std::string> packages{context.package, context.root_name};
   if (const auto order = context.dispatch.find(space); order != context.dispatch.end()) {

@@ -55,7 +55,10 @@ MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& pack
   files_.resize(work.size());
   parallel_for(work.size(), [&](size_t i) {
     const std::string& path = *work[i].first;
-    files_[i] = inputs.unit<MacroUnit>(path, [&](Inputs& own) { return MacroUnit{parse_macro_file(own.read(path))}; })->file;
+    files_[i] =
+        inputs
+            .unit<MacroUnit>(path, [&](Inputs& own) { return MacroUnit{parse_macro_file(own.read(path))}; })
+            ->file;
   });
   for (size_t i = 0; i < work.size(); ++i) {
     for (const Macro& macro : files_[i]->macros) work[i].second->insert_or_assign(macro.name, &macro);

@@ -29,8 +29,9 @@ class Search {
   Search(Heap& heap, jinja::Value pattern, jinja::Value subject, jinja::Value flags) : heap_(heap) {
     const int64_t bits = flags.is_integer() ? flags.integer : 0;
     const auto is_plain = [](jinja::Value text) {
-      return text.is_known_string() && std::all_of(text.bytes().begin(), text.bytes().end(),
-                                                   [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+      return text.is_known_string() && std::all_of(text.bytes().begin(), text.bytes().end(), [](char c) {
+               return static_cast<unsigned char>(c) < 0x80;
+             });
     };
     if (!is_plain(pattern) || !is_plain(subject) || flags.is_vague()) return;
     if ((bits & ~(kIgnoreCase | kMultiline | kDotAll)) != 0) return;
@@ -39,7 +40,8 @@ class Search {
     RE2::Options options(RE2::Quiet);
     options.set_case_sensitive((bits & kIgnoreCase) == 0);
     options.set_dot_nl((bits & kDotAll) != 0);
-    pattern_ = std::make_unique<RE2>(((bits & kMultiline) != 0 ? "(?m)" : "") + std::string(pattern.bytes()), options);
+    pattern_ = std::make_unique<RE2>(((bits & kMultiline) != 0 ? "(?m)" : "") + std::string(pattern.bytes()),
+                                     options);
   }
 
   bool is_possible() const { return pattern_ && pattern_->ok(); }
@@ -53,7 +55,8 @@ class Search {
       if (name != "group") return std::nullopt;
       return heap.function([&heap, all](const Call& call) -> Result {
         if (call.positional.size() > 1 || call.get(0).is(jinja::Kind::String)) return std::nullopt;
-        return jinja::get_item(heap, all, call.positional.empty() ? jinja::Value::of(int64_t{0}) : call.get(0));
+        return jinja::get_item(heap, all,
+                               call.positional.empty() ? jinja::Value::of(int64_t{0}) : call.get(0));
       });
     });
   }
@@ -61,7 +64,8 @@ class Search {
   Result find_all() {
     const jinja::Value found = heap_.list({});
     each_match(0, [&](std::string_view) {
-      heap_.append(found, groups_.size() > 2 ? groups(1, heap_.string("")) : heap_.string(view(groups_.back())));
+      heap_.append(found,
+                   groups_.size() > 2 ? groups(1, heap_.string("")) : heap_.string(view(groups_.back())));
     });
     return found;
   }
@@ -70,7 +74,8 @@ class Search {
     const jinja::Value parts = heap_.list({});
     const std::string_view rest = each_match(limit, [&](std::string_view before) {
       heap_.append(parts, heap_.string(before));
-      for (const jinja::Value& group : jinja::items_of(heap_, groups(1, jinja::Value::none()))) heap_.append(parts, group);
+      for (const jinja::Value& group : jinja::items_of(heap_, groups(1, jinja::Value::none())))
+        heap_.append(parts, group);
     });
     heap_.append(parts, heap_.string(rest));
     return parts;
@@ -93,7 +98,8 @@ class Search {
   bool find(size_t from, RE2::Anchor anchor) {
     heap_.spend(1 + (subject_.size() - from) / 64);
     groups_.resize(static_cast<size_t>(pattern_->NumberOfCapturingGroups()) + 1);
-    return pattern_->Match(subject_, from, subject_.size(), anchor, groups_.data(), static_cast<int>(groups_.size()));
+    return pattern_->Match(subject_, from, subject_.size(), anchor, groups_.data(),
+                           static_cast<int>(groups_.size()));
   }
 
   jinja::Value groups(size_t first, jinja::Value absent) {
@@ -109,7 +115,8 @@ class Search {
     const std::string_view subject = subject_;
     size_t done = 0;
     size_t count = 0;
-    for (size_t from = 0; from <= subject.size() && (limit == 0 || count < limit) && find(from, RE2::UNANCHORED); ++count) {
+    for (size_t from = 0;
+         from <= subject.size() && (limit == 0 || count < limit) && find(from, RE2::UNANCHORED); ++count) {
       const auto begin = static_cast<size_t>(groups_[0].data() - subject.data());
       visit(subject.substr(done, begin - done));
       done = begin + groups_[0].size();
@@ -129,7 +136,8 @@ Result run(Heap& heap, std::string_view function, const Call& call) {
   const bool has_limit = substitutes || function == "split";
   const size_t subject = substitutes ? 2 : 1;
   const jinja::Value text = call.get(subject, "string");
-  const jinja::Value limit = has_limit ? call.get(subject + 1, substitutes ? "count" : "maxsplit") : jinja::Value();
+  const jinja::Value limit =
+      has_limit ? call.get(subject + 1, substitutes ? "count" : "maxsplit") : jinja::Value();
   Search search(heap, call.get(0, "pattern"), text, call.get(subject + (has_limit ? 2 : 1), "flags"));
   if (!search.is_possible() || limit.is_vague()) return heap.unknown_from(text);
   const size_t most = limit.is_integer() ? static_cast<size_t>(limit.integer) : 0;
@@ -147,7 +155,8 @@ std::optional<jinja::Value> pattern_function(Heap& heap, std::string_view name) 
   if (name == "M" || name == "MULTILINE") return jinja::Value::of(kMultiline);
   if (name == "S" || name == "DOTALL") return jinja::Value::of(kDotAll);
   if (!is_one_of(name, {"match", "fullmatch", "search", "findall", "split", "sub"})) return std::nullopt;
-  return heap.function([&heap, function = std::string(name)](const Call& call) { return run(heap, function, call); });
+  return heap.function(
+      [&heap, function = std::string(name)](const Call& call) { return run(heap, function, call); });
 }
 
 }  // namespace pipelint::dbt

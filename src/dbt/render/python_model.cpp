@@ -27,7 +27,8 @@ Value literal(const Node& node) {
     case NodeKind::Dict: {
       Value mapping = Value::mapping(node.span);
       for (const Node* pair : node.children) {
-        if (pair->kind != NodeKind::Pair || (*pair)[0].kind != NodeKind::String) return Value::unknown(node.span);
+        if (pair->kind != NodeKind::Pair || (*pair)[0].kind != NodeKind::String)
+          return Value::unknown(node.span);
         mapping.set({std::string((*pair)[0].text), (*pair)[0].span}, literal((*pair)[1]));
       }
       return mapping;
@@ -70,16 +71,19 @@ RelationCall relation_of(const Node& call, RelationCall::Kind kind) {
 
 void read_call(const Node& call, Rendering& model) {
   const Node& callee = call[0];
-  if (callee.kind != NodeKind::Attribute || callee[0].kind != NodeKind::Name || callee[0].text != "dbt") return;
+  if (callee.kind != NodeKind::Attribute || callee[0].kind != NodeKind::Name || callee[0].text != "dbt")
+    return;
   if (callee.text == "config") {
     Arguments arguments = arguments_of(call);
     model.configs.push_back(std::move(arguments.keywords));
     if (!arguments.positional.empty()) model.configs_complete = false;
   } else if (callee.text == "ref" || callee.text == "source") {
-    model.relations.push_back(relation_of(call, callee.text == "ref" ? RelationCall::Kind::Ref : RelationCall::Kind::Source));
+    model.relations.push_back(
+        relation_of(call, callee.text == "ref" ? RelationCall::Kind::Ref : RelationCall::Kind::Source));
     if (model.relations.back().is_known) return;
     model.relations_complete = false;
-    model.unknowns.push_back({call.span, fmt::format("the arguments of `dbt.{}` are not literals", callee.text)});
+    model.unknowns.push_back(
+        {call.span, fmt::format("the arguments of `dbt.{}` are not literals", callee.text)});
   }
 }
 

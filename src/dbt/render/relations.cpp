@@ -12,7 +12,9 @@ namespace {
 using jinja::Call;
 using jinja::Kind;
 
-std::string known_text(jinja::Value value) { return value.is_known_string() ? std::string(value.bytes()) : ""; }
+std::string known_text(jinja::Value value) {
+  return value.is_known_string() ? std::string(value.bytes()) : "";
+}
 
 // What api.Relation.create() gives: a relation that is nothing but its name.
 jinja::Value named_relation(jinja::Heap& heap, const Call& call) {
@@ -37,11 +39,13 @@ class Session::Relation : public jinja::Object {
 
   size_t index() const {
     if (index_) return *index_;
-    return session_.index_of({.kind = RelationCall::Kind::This, .span = session_.heap_.here, .made_at = session_.heap_.here});
+    return session_.index_of(
+        {.kind = RelationCall::Kind::This, .span = session_.heap_.here, .made_at = session_.heap_.here});
   }
 
   Result printed() override {
-    return session_.heap_.string(sql::placeholder_text(sql::PlaceholderKind::Relation, static_cast<uint32_t>(index())));
+    return session_.heap_.string(
+        sql::placeholder_text(sql::PlaceholderKind::Relation, static_cast<uint32_t>(index())));
   }
 
   bool stands_for(const Object& other) const override {
@@ -74,10 +78,12 @@ class Session::Relation : public jinja::Object {
 Session::Result Session::ref(const Call& call) {
   jinja::Value version = call.keyword("version");
   if (version.truth() == false) version = call.keyword("v");
-  RelationCall relation{.kind = RelationCall::Kind::Ref, .is_known = call.positional.size() <= 2 && !version.is_vague()};
+  RelationCall relation{.kind = RelationCall::Kind::Ref,
+                        .is_known = call.positional.size() <= 2 && !version.is_vague()};
   if (!version.is_missing() && relation.is_known) relation.version = jinja::to_text(heap_, version).bytes;
   const bool has_project = call.positional.size() == 2;
-  return record(std::move(relation), call, has_project ? call.get(0) : heap_.string(""), call.get(has_project ? 1 : 0));
+  return record(std::move(relation), call, has_project ? call.get(0) : heap_.string(""),
+                call.get(has_project ? 1 : 0));
 }
 
 Session::Result Session::source(const Call& call) {
@@ -90,7 +96,8 @@ jinja::Value Session::record(RelationCall relation, const Call& call, jinja::Val
   relation.name = known_text(name);
   relation.span = heap_.here;
   relation.made_at = call.node != nullptr && call.node->span ? call.node->span : heap_.here;
-  if (name.origin != nullptr && name.origin->kind == jinja::NodeKind::Constant) relation.name_span = name.origin->span;
+  if (name.origin != nullptr && name.origin->kind == jinja::NodeKind::Constant)
+    relation.name_span = name.origin->span;
   if (!relation.is_known) {
     rendering_.relations_complete = false;
     heap_.note(name.is_known_string() ? scope : name);
@@ -113,7 +120,8 @@ size_t Session::index_of(const RelationCall& relation) {
 
 // The phase in which a call is first made decides its reach.
 void Session::settle_relations() {
-  const Reach certain = phase_ == Phase::Parse ? Reach::Always : (phase_ == Phase::Build ? Reach::Execute : Reach::Incremental);
+  const Reach certain =
+      phase_ == Phase::Parse ? Reach::Always : (phase_ == Phase::Build ? Reach::Execute : Reach::Incremental);
   for (const jinja::Entry& entry : reached_.contents().entries) {
     const auto index = static_cast<size_t>(entry.key.integer);
     if (index >= settled_relations_ && !entry.value.is_gap) rendering_.relations[index].reach = certain;
@@ -125,7 +133,9 @@ std::optional<size_t> Session::relation_index(jinja::Value value) {
   if (!value.is(Kind::Object) && !value.is(Kind::String)) return std::nullopt;
   const std::string_view text = trim(jinja::to_text(heap_, value).bytes);
   const std::optional<sql::Placeholder> placeholder = sql::read_placeholder(text);
-  if (!placeholder || placeholder->kind != sql::PlaceholderKind::Relation || placeholder->length != text.size()) return {};
+  if (!placeholder || placeholder->kind != sql::PlaceholderKind::Relation ||
+      placeholder->length != text.size())
+    return {};
   return placeholder->number;
 }
 
@@ -140,9 +150,11 @@ jinja::Value Session::this_identifier() {
 
 Session::Result Session::api_member(std::string_view name) {
   return make_module(heap_, [this, is_relation = name == "Relation"](std::string_view method) -> Result {
-    if (is_relation && method == "create") return heap_.function([this](const Call& call) { return named_relation(heap_, call); });
+    if (is_relation && method == "create")
+      return heap_.function([this](const Call& call) { return named_relation(heap_, call); });
     if (method != "translate_type") return std::nullopt;
-    return heap_.function([this](const Call&) { return heap_.string(sql::placeholder_text(sql::PlaceholderKind::Value)); });
+    return heap_.function(
+        [this](const Call&) { return heap_.string(sql::placeholder_text(sql::PlaceholderKind::Value)); });
   });
 }
 

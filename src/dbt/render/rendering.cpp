@@ -7,8 +7,9 @@ namespace {
 
 // The origin of one byte: the byte itself where it is written as it is, else all of what gave it.
 Origin origin_at(const std::vector<RenderedSql::Segment>& segments, size_t offset, size_t& index) {
-  const auto after = std::upper_bound(segments.begin(), segments.end(), offset,
-                                      [](size_t at, const RenderedSql::Segment& segment) { return at < segment.offset; });
+  const auto after =
+      std::upper_bound(segments.begin(), segments.end(), offset,
+                       [](size_t at, const RenderedSql::Segment& segment) { return at < segment.offset; });
   index = static_cast<size_t>(after - segments.begin()) - 1;
   const RenderedSql::Segment& segment = segments[index];
   Origin origin = segment.origin;
@@ -31,12 +32,14 @@ Origin RenderedSql::origin(size_t begin, size_t end) const {
   const Origin first = origin_at(segments, begin, first_index);
   Origin whole = origin_at(segments, end - 1, last_index);
   const bool is_in_place = first.span == first.written && whole.span == whole.written;
-  if (first.span.file == whole.span.file && first.span.begin <= whole.span.begin) whole.span.begin = first.span.begin;
+  if (first.span.file == whole.span.file && first.span.begin <= whole.span.begin)
+    whole.span.begin = first.span.begin;
   // Pieces written in several places are placed at the last, where a select item has its name.
   if (is_in_place) {
     whole.written = whole.span;
   } else if (segments[last_index].verbatim) {
-    whole.written.begin = first_index == last_index ? first.written.begin : segments[last_index].origin.written.begin;
+    whole.written.begin =
+        first_index == last_index ? first.written.begin : segments[last_index].origin.written.begin;
   }
   return whole;
 }

@@ -17,14 +17,32 @@ using jinja::Call;
 using jinja::Kind;
 
 bool belongs_to_the_run(std::string_view name) {
-  return is_one_of(name, {"run_started_at", "invocation_id", "invocation_args_dict", "thread_id", "dbt_version", "flags",
-                          "graph", "selected_resources", "schema", "database", "schemas", "results", "sql", "sql_now",
-                          "compiled_code", "pre_hooks", "post_hooks", "defer_relation", "dbt_metadata_envs", "env"});
+  return is_one_of(name, {"run_started_at",
+                          "invocation_id",
+                          "invocation_args_dict",
+                          "thread_id",
+                          "dbt_version",
+                          "flags",
+                          "graph",
+                          "selected_resources",
+                          "schema",
+                          "database",
+                          "schemas",
+                          "results",
+                          "sql",
+                          "sql_now",
+                          "compiled_code",
+                          "pre_hooks",
+                          "post_hooks",
+                          "defer_relation",
+                          "dbt_metadata_envs",
+                          "env"});
 }
 
 bool is_not_evaluated(std::string_view name) {
-  return is_one_of(name, {"toyaml", "local_md5", "doc", "metric", "function", "validation", "diff_of_two_dicts", "debug",
-                          "write", "store_result", "store_raw_result", "load_agate_table", "try_or_compiler_error"});
+  return is_one_of(
+      name, {"toyaml", "local_md5", "doc", "metric", "function", "validation", "diff_of_two_dicts", "debug",
+             "write", "store_result", "store_raw_result", "load_agate_table", "try_or_compiler_error"});
 }
 
 // Whether Python's literal_eval would read it.
@@ -106,12 +124,15 @@ Session::Result Session::member(std::string_view name) {
   if (name == "env_var") {
     return heap_.function([this](const Call& call) {
       const jinja::Value key = call.get(0, "var");
-      return heap_.unknown(key.is_known_string() ? fmt::format("it depends on the environment variable `{}`", key.bytes())
-                                                 : "it depends on an environment variable");
+      return heap_.unknown(key.is_known_string()
+                               ? fmt::format("it depends on the environment variable `{}`", key.bytes())
+                               : "it depends on an environment variable");
     });
   }
   if (name == "return") {
-    return heap_.function([this](const Call& call) { return evaluator_.return_from_macro(call.get(0, "data")), jinja::Value(); });
+    return heap_.function([this](const Call& call) {
+      return evaluator_.return_from_macro(call.get(0, "data")), jinja::Value();
+    });
   }
   if (name == "target") return module(&Session::target_member);
   if (name == "builtins") return module(&Session::member);
@@ -134,8 +155,11 @@ Session::Result Session::node_member(std::string_view name) {
   if (name == "this") return this_relation();
   if (name == "adapter") return module(&Session::adapter_member);
   if (name == "api") return module(&Session::api_member);
-  if (name == "model") return subject_ == Subject::Node ? module(&Session::model_member) : heap_.unknown("`model` is not known here");
-  if (name == "_sql") return make_module(heap_, [this](std::string_view helper) { return sql_helper(heap_, helper); });
+  if (name == "model")
+    return subject_ == Subject::Node ? module(&Session::model_member)
+                                     : heap_.unknown("`model` is not known here");
+  if (name == "_sql")
+    return make_module(heap_, [this](std::string_view helper) { return sql_helper(heap_, helper); });
   if (name == "render") {
     return heap_.function([this](const Call& call) -> Result {
       if (!call.get(0).is(Kind::String)) return std::nullopt;
@@ -146,7 +170,9 @@ Session::Result Session::node_member(std::string_view name) {
   if (name == "context") {
     return make_module(heap_, [this](std::string_view inner) -> Result {
       if (inner != "get") return resolve(inner);
-      return heap_.function([this](const Call& call) { return call.get(0).is_known_string() ? resolve(call.get(0).bytes()) : std::nullopt; });
+      return heap_.function([this](const Call& call) {
+        return call.get(0).is_known_string() ? resolve(call.get(0).bytes()) : std::nullopt;
+      });
     });
   }
   if (name != "exceptions") return std::nullopt;
@@ -162,7 +188,8 @@ Session::Result Session::target_member(std::string_view name) {
   const std::string& adapter = facts_.context().adapter;
   if (name == "type" && !adapter.empty()) return heap_.string(jinja::without_reserved(adapter));
   const bool is_set = name == "type" || name == "name" || name == "schema";
-  return heap_.unknown(name == "type" ? "the dbt adapter is not known" : fmt::format("`target.{}` depends on the profile", name),
+  return heap_.unknown(name == "type" ? "the dbt adapter is not known"
+                                      : fmt::format("`target.{}` depends on the profile", name),
                        is_set ? std::optional(true) : std::nullopt);
 }
 
@@ -172,7 +199,8 @@ Session::Result Session::adapter_member(std::string_view name) {
   if (name == "Relation") return api_member(name);
   if (name != "quote") return heap_.unknown(fmt::format("`adapter.{}` asks the warehouse", name));
   return heap_.function([this](const Call& call) {
-    const jinja::Value quote = heap_.string(is_one_of(facts_.context().adapter, {"bigquery", "databricks", "spark"}) ? "`" : "\"");
+    const jinja::Value quote =
+        heap_.string(is_one_of(facts_.context().adapter, {"bigquery", "databricks", "spark"}) ? "`" : "\"");
     return jinja::join_items(heap_, {}, {quote, call.get(0, "identifier"), quote});
   });
 }
@@ -184,12 +212,13 @@ Session::Result Session::model_member(std::string_view name) {
   if (name != "config") return heap_.unknown(fmt::format("`model.{}` is not evaluated", name));
   reads_phase_ = reads_phase_ || !in_hook_;
   if (phase_ == Phase::Parse) return heap_.unknown("`model.config` is not settled while dbt parses");
-  return make_module(heap_, [this](std::string_view key) { return key == "get" ? bound(&Session::get_config) : config_value(key); });
+  return make_module(heap_, [this](std::string_view key) {
+    return key == "get" ? bound(&Session::get_config) : config_value(key);
+  });
 }
 
 jinja::Value Session::bound(Method method) {
-  return make_module(
-      heap_, nullptr, [this, method](const Call& call) { return (this->*method)(call); });
+  return make_module(heap_, nullptr, [this, method](const Call& call) { return (this->*method)(call); });
 }
 
 jinja::Value Session::module(Result (Session::*members)(std::string_view)) {
@@ -200,7 +229,8 @@ Session::Result Session::var(const Call& call) {
   const jinja::Value name = call.get(0, "var_name");
   if (!name.is_known_string()) return heap_.unknown_from(name);
   if (const Value* value = facts_.var(name.bytes())) {
-    return value->is_string() && jinja::has_tags(value->text) ? render_text(value->text) : to_jinja(heap_, *value);
+    return value->is_string() && jinja::has_tags(value->text) ? render_text(value->text)
+                                                              : to_jinja(heap_, *value);
   }
   const bool has_default = call.positional.size() > 1 || !call.keyword("default").is(Kind::Undefined);
   if (has_default && facts_.context().vars_complete) return call.get(1, "default");
@@ -216,7 +246,8 @@ Session::Result Session::render_text(std::string_view text, bool keeps_type) {
   heap_.spend(text.size() / 4);
   const auto& tree = heap_.keep(parse_jinja(heap_.keep(std::string(text))));
   const Span site = heap_.here;
-  const Result value = tree->body != nullptr ? evaluator_.render(*tree->body, site, keeps_type) : std::nullopt;
+  const Result value =
+      tree->body != nullptr ? evaluator_.render(*tree->body, site, keeps_type) : std::nullopt;
   heap_.here = site;
   return value;
 }

@@ -71,7 +71,8 @@ Value get_attribute(Heap& heap, Value owner, Value name) {
   }
   if (const std::optional<Value> method = method_of(heap, owner, name.bytes())) return *method;
   if (owner.is(Kind::List) && owner.container->flavor == Flavor::Group) {
-    if (name.bytes() == "grouper" || name.bytes() == "list") return list_item(heap, owner, name.bytes() == "list" ? 1 : 0);
+    if (name.bytes() == "grouper" || name.bytes() == "list")
+      return list_item(heap, owner, name.bytes() == "list" ? 1 : 0);
   }
   return owner.is(Kind::Dict) ? heap.lookup(owner, name) : Value();
 }
@@ -113,7 +114,7 @@ Value get_slice(Heap& heap, Value owner, Value start, Value stop, Value step) {
 Value length_of(Heap& heap, Value value) {
   if (value.is(Kind::Undefined)) return Value::of(size_t{0});
   if (value.is_known_string()) {
-    heap.spend(value.bytes().size() / kItemsPerStep / kItemsPerStep);
+    heap.spend_reading(value);
     return Value::of(count_code_points(value.bytes()));
   }
   if (!value.is_container() || value.contents().has_gaps) return heap.unknown_from(value);
@@ -125,7 +126,8 @@ std::vector<Value> items_of(Heap& heap, Value value) {
   if (value.is(Kind::List)) {
     items = value.contents().items;
   } else if (value.is(Kind::Dict)) {
-    for (const Entry& entry : value.contents().entries) items.push_back(entry.value.is_gap ? entry.value : entry.key);
+    for (const Entry& entry : value.contents().entries)
+      items.push_back(entry.value.is_gap ? entry.value : entry.key);
   } else if (value.is_known_string() && value.bytes().size() <= limits::kListItems) {
     const std::vector<size_t> offsets = character_offsets(heap, value.bytes());
     for (size_t i = 1; i < offsets.size(); ++i) {

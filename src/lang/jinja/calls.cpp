@@ -20,7 +20,8 @@ void spread_by_name(Value dict, const Node& argument, Call& call) {
     if (entry.value.is_gap || !entry.key.is_known_string()) {
       call.complete = false;
     } else {
-      call.keywords.push_back({entry.key.bytes(), entry.value, entry.key.origin != nullptr ? entry.key.origin : &argument});
+      call.keywords.push_back(
+          {entry.key.bytes(), entry.value, entry.key.origin != nullptr ? entry.key.origin : &argument});
     }
   }
 }
@@ -78,7 +79,9 @@ Value Evaluator::call(Value callee, const Call& call) {
 
 Value Evaluator::invoke(const Node& macro, const Scope* outer, const Call& call) {
   if (calls_.size() >= limits::kCallDepth) return heap_.too_large("macros call one another too deeply");
-  const auto is_unsure = [&](const ActiveCall& active) { return active.macro == &macro && active.forks < forks_.size(); };
+  const auto is_unsure = [&](const ActiveCall& active) {
+    return active.macro == &macro && active.forks < forks_.size();
+  };
   if (std::count_if(calls_.begin(), calls_.end(), is_unsure) >= kUnsureRecursions) {
     return heap_.unknown_from(forks_.back());
   }
@@ -116,7 +119,8 @@ void Evaluator::bind(const Node& macro, const Call& call) {
       heap_.put(keyword.name == "caller" ? names : extras, key, keyword.value);
     }
   }
-  const Value spread = call.complete ? Value() : heap_.unknown("the arguments of this call are not all known");
+  const Value spread =
+      call.complete ? Value() : heap_.unknown("the arguments of this call are not all known");
   if (macro.takes_extras) {
     std::vector<Value> rest(call.positional.data() + std::min(parameters.size(), call.positional.size()),
                             call.positional.data() + call.positional.size());

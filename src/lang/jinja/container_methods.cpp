@@ -99,7 +99,8 @@ Result count(Heap& heap, Value list, const Call& call) {
 }
 
 Result sort(Heap& heap, Value list, const Call& call) {
-  const Value sorted = apply_filter(heap, "sort", list, {call.node, {call.keyword("reverse"), Value::of(true)}});
+  const Value sorted =
+      apply_filter(heap, "sort", list, {call.node, {call.keyword("reverse"), Value::of(true)}});
   replace_items(heap, list, items_of(heap, sorted));
   return Value::none();
 }
@@ -191,16 +192,23 @@ Result set_default(Heap& heap, Value dict, const Call& call) {
 }
 
 const Methods& methods_of(Flavor flavor) {
-  static const Methods list{{"append", append}, {"extend", extend}, {"insert", insert}, {"pop", pop_item},
-                            {"remove", remove}, {"index", index},   {"count", count},   {"sort", sort},
-                            {"reverse", reverse}, {"clear", clear}, {"copy", copy}};
+  static const Methods list{{"append", append},   {"extend", extend}, {"insert", insert}, {"pop", pop_item},
+                            {"remove", remove},   {"index", index},   {"count", count},   {"sort", sort},
+                            {"reverse", reverse}, {"clear", clear},   {"copy", copy}};
   static const Methods tuple{{"index", index}, {"count", count}};
-  static const Methods set{{"add", add}, {"update", add_all}, {"remove", remove}, {"discard", remove},
-                           {"union", set_union}, {"intersection", set_part<Operator::In>},
-                           {"difference", set_part<Operator::NotIn>}, {"clear", clear}, {"copy", copy}};
-  static const Methods dict{{"get", get}, {"keys", keys}, {"values", values}, {"items", pairs}, {"update", update},
-                            {"pop", pop_key}, {"popitem", pop_last}, {"setdefault", set_default},
-                            {"clear", clear}, {"copy", copy}};
+  static const Methods set{{"add", add},
+                           {"update", add_all},
+                           {"remove", remove},
+                           {"discard", remove},
+                           {"union", set_union},
+                           {"intersection", set_part<Operator::In>},
+                           {"difference", set_part<Operator::NotIn>},
+                           {"clear", clear},
+                           {"copy", copy}};
+  static const Methods dict{
+      {"get", get},       {"keys", keys},   {"values", values},    {"items", pairs},
+      {"update", update}, {"pop", pop_key}, {"popitem", pop_last}, {"setdefault", set_default},
+      {"clear", clear},   {"copy", copy}};
   static const Methods none;
   switch (flavor) {
     case Flavor::List: return list;
@@ -230,7 +238,8 @@ std::optional<Value> container_method(Heap& heap, Value owner, std::string_view 
   const Methods& methods = methods_of(owner.container->flavor);
   const auto found = methods.find(name);
   if (found == methods.end()) return std::nullopt;
-  return heap.function([&heap, owner, apply = found->second](const Call& call) { return apply(heap, owner, call); });
+  return heap.function(
+      [&heap, owner, apply = found->second](const Call& call) { return apply(heap, owner, call); });
 }
 
 Value make_set(Heap& heap, const std::vector<Value>& items) {
@@ -245,7 +254,8 @@ void update_dict(Heap& heap, Value dict, const Call& call) {
     for (const Entry& entry : entries) overwrite(heap, dict, entry.key, entry.value);
   } else {
     for (const Value& pair : items_of(heap, source)) {
-      overwrite(heap, dict, get_item(heap, pair, Value::of(int64_t{0})), get_item(heap, pair, Value::of(int64_t{1})));
+      overwrite(heap, dict, get_item(heap, pair, Value::of(int64_t{0})),
+                get_item(heap, pair, Value::of(int64_t{1})));
     }
   }
   for (const Keyword& keyword : call.keywords) {

@@ -106,6 +106,7 @@ class Evaluator {
   std::vector<Value> loop_items(const Node& node, Value iterable);
   void run_round(const Node& node, Value loop, Value item);
   void run_unknown_rounds(const Node& node, Value loop, Value gap);
+  bool changes_nothing(const std::function<void()>& work);
 
   // expressions.cpp
   Value evaluate(const Node& node);

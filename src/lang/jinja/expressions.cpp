@@ -32,7 +32,8 @@ Value Evaluator::compute(const Node& node) {
     case NodeKind::Binary: {
       const Value left = evaluate(node[0]);
       const Value right = evaluate(node[1]);
-      return node.kind == NodeKind::Item ? get_item(heap_, left, right) : calculate(heap_, node.op, left, right);
+      return node.kind == NodeKind::Item ? get_item(heap_, left, right)
+                                         : calculate(heap_, node.op, left, right);
     }
     case NodeKind::Slice: {
       const std::vector<Value> parts = evaluate_all(node);
@@ -105,7 +106,8 @@ Value Evaluator::evaluate_comparison(const Node& node) {
 Value Evaluator::evaluate_conditional(const Node& node) {
   const Value condition = evaluate(node[0]);
   if (condition.truth()) return evaluate_or_undefined(node.children[condition.truth() == true ? 1 : 2]);
-  return fork(condition, [&] { return evaluate(node[1]); }, [&] { return evaluate_or_undefined(node.children[2]); });
+  return fork(
+      condition, [&] { return evaluate(node[1]); }, [&] { return evaluate_or_undefined(node.children[2]); });
 }
 
 Value Evaluator::evaluate_filter(const Node& node) {

@@ -23,20 +23,26 @@ Value as_method(Heap& heap, Value value, std::string_view method, const Call& ca
 
 Value lower(Heap& heap, Value value, const Call& call) { return as_method(heap, value, "lower", call); }
 Value upper(Heap& heap, Value value, const Call& call) { return as_method(heap, value, "upper", call); }
-Value capitalize(Heap& heap, Value value, const Call& call) { return as_method(heap, value, "capitalize", call); }
+Value capitalize(Heap& heap, Value value, const Call& call) {
+  return as_method(heap, value, "capitalize", call);
+}
 Value strip(Heap& heap, Value value, const Call& call) { return as_method(heap, value, "strip", call); }
 Value string(Heap& heap, Value value, const Call& /*call*/) { return to_string(heap, value); }
 Value length(Heap& heap, Value value, const Call& /*call*/) { return length_of(heap, value); }
-Value attribute(Heap& heap, Value value, const Call& call) { return get_attribute(heap, value, call.get(0, "name")); }
+Value attribute(Heap& heap, Value value, const Call& call) {
+  return get_attribute(heap, value, call.get(0, "name"));
+}
 Value not_modelled(Heap& heap, Value value, const Call& /*call*/) { return heap.unknown_from(value); }
 
 Value replace(Heap& heap, Value value, const Call& call) {
-  return as_method(heap, value, "replace",
-                   {call.node, {to_string(heap, call.get(0, "old")), call.get(1, "new"), call.get(2, "count")}});
+  return as_method(
+      heap, value, "replace",
+      {call.node, {to_string(heap, call.get(0, "old")), call.get(1, "new"), call.get(2, "count")}});
 }
 
 Value center(Heap& heap, Value value, const Call& call) {
-  return as_method(heap, value, "center", {call.node, {argument_or(call, 0, "width", Value::of(int64_t{80}))}});
+  return as_method(heap, value, "center",
+                   {call.node, {argument_or(call, 0, "width", Value::of(int64_t{80}))}});
 }
 
 Value title(Heap& heap, Value value, const Call& /*call*/) {
@@ -44,7 +50,8 @@ Value title(Heap& heap, Value value, const Call& /*call*/) {
   if (!lowered.is_known_string()) return heap.unknown_from(lowered);
   std::string bytes(lowered.bytes());
   for (size_t at = 0; at < bytes.size(); ++at) {
-    if (at == 0 || is_space(bytes[at - 1]) || contains("-({[<", bytes.substr(at - 1, 1))) bytes[at] = to_upper(bytes[at]);
+    if (at == 0 || is_space(bytes[at - 1]) || contains("-({[<", bytes.substr(at - 1, 1)))
+      bytes[at] = to_upper(bytes[at]);
   }
   return heap.string(bytes);
 }
@@ -81,14 +88,15 @@ Value to_int(Heap& heap, Value value, const Call& call) {
     std::string_view digits = trim(value.bytes());
     if (base.integer == 16 && digits.starts_with("0x")) digits.remove_prefix(2);
     int64_t integer = 0;
-    const char* const last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, integer, static_cast<int>(base.integer));
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), integer,
+                                              static_cast<int>(base.integer));
     if (error == std::errc::result_out_of_range) return heap.unknown_from(value);
-    if (error == std::errc() && end == last) return Value::of(integer);
+    if (error == std::errc() && end == digits.data() + digits.size()) return Value::of(integer);
   }
   const std::optional<double> real = real_of(value);
   if (!real) return argument_or(call, 0, "default", Value::of(int64_t{0}));
-  return std::abs(*real) < kLargestInteger ? Value::of(static_cast<int64_t>(*real)) : heap.unknown_from(value);
+  return std::abs(*real) < kLargestInteger ? Value::of(static_cast<int64_t>(*real))
+                                           : heap.unknown_from(value);
 }
 
 Value absolute(Heap& heap, Value value, const Call& /*call*/) {
@@ -107,7 +115,8 @@ Value round(Heap& heap, Value value, const Call& call) {
   if (method.bytes() == "ceil") return Value::of(std::ceil(value.number() * scale) / scale);
   if (method.bytes() == "floor") return Value::of(std::floor(value.number() * scale) / scale);
   if (value.is_integer()) return value;
-  return to_float(heap, format_percent(heap, heap.string("%." + std::to_string(precision.integer) + "f"), value), {});
+  return to_float(
+      heap, format_percent(heap, heap.string("%." + std::to_string(precision.integer) + "f"), value), {});
 }
 
 Value format(Heap& heap, Value value, const Call& call) {
@@ -141,9 +150,11 @@ Value truncate(Heap& heap, Value value, const Call& call) {
   const Value most = argument_or(call, 0, "length", Value::of(int64_t{255}));
   const Value end = argument_or(call, 2, "end", heap.string("..."));
   const Value leeway = call.get(3, "leeway").is_missing() ? Value::of(int64_t{5}) : call.get(3, "leeway");
-  const std::optional<bool> cuts = is_less(heap, calculate(heap, Operator::Add, most, leeway), length_of(heap, value));
+  const std::optional<bool> cuts =
+      is_less(heap, calculate(heap, Operator::Add, most, leeway), length_of(heap, value));
   if (cuts != true) return cuts ? value : heap.unknown_from(value);
-  Value kept = get_slice(heap, value, {}, calculate(heap, Operator::Subtract, most, length_of(heap, end)), {});
+  Value kept =
+      get_slice(heap, value, {}, calculate(heap, Operator::Subtract, most, length_of(heap, end)), {});
   if (call.get(1, "killwords").truth() != true && kept.is_known_string()) {
     kept = heap.string(kept.bytes().substr(0, kept.bytes().rfind(' ')));
   }
@@ -160,14 +171,16 @@ Value word_count(Heap& heap, Value value, const Call& /*call*/) {
   return Value::of(words);
 }
 
-Value with_escapes(Heap& heap, Value value, std::initializer_list<std::pair<const char*, const char*>> escapes) {
+Value with_escapes(Heap& heap, Value value,
+                   std::initializer_list<std::pair<const char*, const char*>> escapes) {
   std::string bytes(to_text(heap, value).bytes);
   for (const auto& [from, to] : escapes) bytes = replace_all(bytes, from, to);
   return heap.string(bytes);
 }
 
 Value escape(Heap& heap, Value value, const Call& /*call*/) {
-  return with_escapes(heap, value, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"'", "&#39;"}, {"\"", "&#34;"}});
+  return with_escapes(heap, value,
+                      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"'", "&#39;"}, {"\"", "&#34;"}});
 }
 
 Value json(Heap& heap, Value value, const Call& call) {
@@ -178,14 +191,34 @@ Value json(Heap& heap, Value value, const Call& call) {
 
 const std::map<std::string_view, Filter>& filters() {
   static const auto table = [] {
-    std::map<std::string_view, Filter> all{
-        {"abs", absolute}, {"attr", attribute}, {"capitalize", capitalize}, {"center", center}, {"count", length},
-        {"d", fall_back}, {"default", fall_back}, {"e", escape}, {"escape", escape}, {"float", to_float},
-        {"forceescape", escape}, {"format", format}, {"indent", indent}, {"int", to_int}, {"length", length},
-        {"lower", lower}, {"replace", replace}, {"round", round}, {"safe", string}, {"string", string},
-        {"title", title}, {"tojson", json}, {"trim", strip}, {"truncate", truncate}, {"upper", upper},
-        {"wordcount", word_count}};
-    for (const char* name : {"filesizeformat", "pprint", "random", "striptags", "urlencode", "urlize", "wordwrap", "xmlattr"}) {
+    std::map<std::string_view, Filter> all{{"abs", absolute},
+                                           {"attr", attribute},
+                                           {"capitalize", capitalize},
+                                           {"center", center},
+                                           {"count", length},
+                                           {"d", fall_back},
+                                           {"default", fall_back},
+                                           {"e", escape},
+                                           {"escape", escape},
+                                           {"float", to_float},
+                                           {"forceescape", escape},
+                                           {"format", format},
+                                           {"indent", indent},
+                                           {"int", to_int},
+                                           {"length", length},
+                                           {"lower", lower},
+                                           {"replace", replace},
+                                           {"round", round},
+                                           {"safe", string},
+                                           {"string", string},
+                                           {"title", title},
+                                           {"tojson", json},
+                                           {"trim", strip},
+                                           {"truncate", truncate},
+                                           {"upper", upper},
+                                           {"wordcount", word_count}};
+    for (const char* name :
+         {"filesizeformat", "pprint", "random", "striptags", "urlencode", "urlize", "wordwrap", "xmlattr"}) {
       all.emplace(name, not_modelled);
     }
     for (const NamedFilter& filter : sequence_filters()) all.emplace(filter.name, filter.apply);
@@ -198,8 +231,10 @@ const std::map<std::string_view, Filter>& filters() {
 
 Value apply_filter(Heap& heap, std::string_view name, Value value, const Call& call) {
   const Heap::Level level(heap);
+  heap.spend_reading(value);
   const auto found = filters().find(name);
-  return found != filters().end() && call.complete ? found->second(heap, value, call) : heap.unknown_from(value);
+  return found != filters().end() && call.complete ? found->second(heap, value, call)
+                                                   : heap.unknown_from(value);
 }
 
 bool has_filter(std::string_view name) { return filters().contains(name); }

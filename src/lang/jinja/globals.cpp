@@ -13,7 +13,8 @@ std::optional<Value> range(Heap& heap, const Call& call) {
   if (bounds.empty() || step == 0) return std::nullopt;
   const int64_t stop = bounds[bounds.size() > 1 ? 1 : 0].integer;
   int64_t at = bounds.size() > 1 ? bounds[0].integer : 0;
-  if ((static_cast<double>(stop) - static_cast<double>(at)) / static_cast<double>(step) > limits::kListItems) {
+  if ((static_cast<double>(stop) - static_cast<double>(at)) / static_cast<double>(step) >
+      limits::kListItems) {
     return heap.too_large("a list grows past its limit");
   }
   std::vector<Value> items;
@@ -51,7 +52,8 @@ Value cycler(Heap& heap, const Call& call) {
     return Value::none();
   };
   move_to(Value::of(int64_t{0}));
-  heap.put(state, heap.string("reset"), heap.function([move_to](const Call&) { return move_to(Value::of(int64_t{0})); }));
+  heap.put(state, heap.string("reset"),
+           heap.function([move_to](const Call&) { return move_to(Value::of(int64_t{0})); }));
   heap.put(state, heap.string("next"), heap.function([&heap, state, items, move_to](const Call&) {
     const Value position = heap.lookup(state, heap.string("pos"));
     const Value following = calculate(heap, Operator::Add, position, Value::of(int64_t{1}));

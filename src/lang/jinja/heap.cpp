@@ -12,6 +12,9 @@ namespace pipelint::jinja {
 namespace {
 
 constexpr size_t kEntriesPerStep = 16;
+constexpr size_t kBytesPerStep = 128;
+constexpr size_t kBytesPerPass = 32;
+constexpr size_t kStepsPerOverflow = limits::kEvaluationSteps / 100;
 
 class FunctionObject : public Object {
  public:
@@ -26,7 +29,8 @@ class FunctionObject : public Object {
 
 Heap::Level::Level(Heap& heap) : heap_(heap) {
   heap.spend();
-  if (heap.depth_ >= limits::kTemplateDepth) throw OverBudget{"its values or expressions are nested too deeply"};
+  if (heap.depth_ >= limits::kTemplateDepth)
+    throw OverBudget{"its values or expressions are nested too deeply"};
   ++heap.depth_;
 }
 
@@ -35,6 +39,16 @@ void Heap::spend(size_t steps) {
   if (steps_ > limits::kEvaluationSteps) {
     throw OverBudget{fmt::format("it takes more than {} steps", limits::kEvaluationSteps)};
   }
+}
+
+void Heap::spend_reading(Value value) {
+  if (value.is(Kind::String)) spend(value.bytes().size() / kBytesPerStep);
+}
+
+// A search may compare all of `wanted` at each place.
+void Heap::spend_searching(Value text, Value wanted) {
+  const size_t passes = 1 + (wanted.is(Kind::String) ? wanted.bytes().size() / kBytesPerPass : 0);
+  spend(text.bytes().size() * passes / kBytesPerStep);
 }
 
 void Heap::allocate(size_t bytes) {
@@ -98,7 +112,8 @@ Value Heap::unknown(std::string_view reason, std::optional<bool> truth, const Te
 
 Value Heap::unknown_from(Value cause) {
   allocate(sizeof(Mystery));
-  if (cause.is(Kind::Unknown)) return Value::of(arena_.make<Mystery>(cause.mystery->reason, cause.mystery->span));
+  if (cause.is(Kind::Unknown))
+    return Value::of(arena_.make<Mystery>(cause.mystery->reason, cause.mystery->span));
   if (cause.is_container()) {
     spend((cause.contents().items.size() + cause.contents().entries.size()) / kEntriesPerStep);
     for (const Value& item : cause.contents().items) {
@@ -109,6 +124,7 @@ Value Heap::unknown_from(Value cause) {
     }
   }
   if (!cause.is_vague()) return unknown("this Jinja expression cannot be evaluated");
+  spend_reading(cause);
   const std::string_view bytes = cause.bytes();
   size_t index = unknowns_.size();
   if (const size_t hole = bytes.find(std::string{kMarkerOpen, kHoleSign}); hole != std::string_view::npos) {
@@ -133,14 +149,42 @@ size_t Heap::note(Value cause) {
 }
 
 Value Heap::too_large(std::string_view reason) {
+  spend(kStepsPerOverflow);
   if (overflows_.empty()) overflows_.push_back({here, std::string(reason)});
   return unknown(reason);
 }
 
+void Heap::may_be_same(Container& a, Container& b) {
+  allocate(2 * sizeof(std::vector<Container*>));
+  for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    if (one->twins == nullptr) one->twins = arena_.make<std::vector<Container*>>();
+    one->twins->push_back(other);
+  }
+}
+
+void Heap::forget_twins(Container& changed) {
+  const Value gap = gap_from(unknown("a list or dict that an unknown condition chose is changed here"));
+  std::unordered_set<const Container*> seen{&changed};
+  std::vector<Container*> due = *changed.twins;
+  while (!due.empty()) {
+    spend();
+    Container* twin = due.back();
+    due.pop_back();
+    if (!seen.insert(twin).second) continue;
+    due.insert(due.end(), twin->twins->begin(), twin->twins->end());
+    const bool is_dict = twin->flavor == Flavor::Dict || twin->flavor == Flavor::Namespace;
+    const Value blank = is_dict ? dict() : list({gap});
+    if (is_dict) put(blank, gap, gap);
+    apply({twin, blank.container->contents});
+  }
+}
+
 Contents& Heap::edit(Container& container) {
+  if (container.twins != nullptr) forget_twins(container);
   const Contents& present = *container.contents;
   if (holds_ > 0 && present.epoch != epoch_) {
-    allocate(sizeof(Contents) + present.items.size() * sizeof(Value) + present.entries.size() * sizeof(Entry));
+    allocate(sizeof(Contents) + present.items.size() * sizeof(Value) +
+             present.entries.size() * sizeof(Entry));
     apply({&container, arena_.make<Contents>(present.items, present.entries, present.has_gaps, epoch_)});
   }
   return *container.contents;
@@ -171,6 +215,7 @@ void Heap::put(Value dict, Value key, Hash hash, Value value) {
 
 const Entry* Heap::find(const Contents& contents, Value key, Hash hash) {
   spend(contents.entries.size() / kEntriesPerStep);
+  spend_reading(key);
   for (const Entry& entry : contents.entries) {
     if (entry.hash != hash) continue;
     if (key.is_gap ? entry.key.is_gap : equals(*this, entry.key, key) == true) return &entry;
@@ -208,7 +253,8 @@ std::vector<Heap::Change> Heap::changes_since(size_t trail_size) {
 }
 
 void Heap::take_back(size_t trail_size) {
-  for (; trail_.size() > trail_size; trail_.pop_back()) trail_.back().container->contents = trail_.back().contents;
+  for (; trail_.size() > trail_size; trail_.pop_back())
+    trail_.back().container->contents = trail_.back().contents;
 }
 
 void Heap::apply(Change change) {

@@ -39,6 +39,8 @@ class Heap {
   };
 
   void spend(size_t steps = 1);
+  void spend_reading(Value value);
+  void spend_searching(Value text, Value wanted);
   void renew_budget() { steps_ = bytes_ = 0; }
 
   Value string(std::string_view bytes);
@@ -75,6 +77,9 @@ class Heap {
   Value too_large(std::string_view reason);
   const std::vector<Unseen>& overflows() const { return overflows_; }
 
+  // A change to either will make the other unknown.
+  void may_be_same(Container& a, Container& b);
+
   Contents& edit(Container& container);
   void append(Value list, Value item);
   void put(Value dict, Value key, Value value);
@@ -98,6 +103,7 @@ class Heap {
  private:
   void allocate(size_t bytes);
   Value container(Kind kind, Flavor flavor);
+  void forget_twins(Container& changed);
 
   Arena arena_;
   size_t steps_ = 0;

@@ -52,14 +52,18 @@ class Lexer {
     result_.error = std::move(message);
   }
 
-  size_t after_space(size_t at) const {
-    while (at < text_.size()) {
-      size_t next = at + 1;
-      if (!is_space(text_[at]) && (text_[at] > ' ' || !is_wide_space(next_code_point(text_, next = at)))) break;
-      at = next;
+  size_t after_run(size_t at, bool (*belongs)(char), bool (*belongs_wide)(char32_t)) const {
+    for (size_t next = at; at < text_.size(); at = next) {
+      if (belongs(text_[at])) {
+        ++next;
+      } else if (!belongs_wide(next_code_point(text_, next))) {
+        break;
+      }
     }
     return at;
   }
+
+  size_t after_space(size_t at) const { return after_run(at, is_space, is_wide_space); }
 
   size_t find_opening(size_t at) const {
     for (at = text_.find('{', at); at != kNone; at = text_.find('{', at + 1)) {
@@ -91,7 +95,8 @@ class Lexer {
   void skip_comment(size_t open) {
     const size_t start = after_modifier(open + 2);
     const size_t close = text_.find("#}", start);
-    if (close == kNone && start < text_.size()) return fail(open, start, "this comment is never closed with `#}`");
+    if (close == kNone && start < text_.size())
+      return fail(open, start, "this comment is never closed with `#}`");
     if (close == kNone) {
       at_ = start;
     } else {
@@ -142,12 +147,7 @@ class Lexer {
     const char c = text_[at_];
     if (is_digit(c)) return read_number();
     if (c == '\'' || c == '"') return read_string();
-    size_t end = at_;
-    while (end < text_.size()) {
-      size_t next = end + 1;
-      if (!is_word_char(text_[end]) && !is_wide_letter(next_code_point(text_, next = end))) break;
-      end = next;
-    }
+    const size_t end = after_run(at_, is_word_char, is_wide_letter);
     if (end > at_) return add(TokenKind::Name, at_, end);
     read_sign();
   }

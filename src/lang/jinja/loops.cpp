@@ -5,11 +5,14 @@
 #include "base/text.h"
 #include "lang/jinja/evaluator.h"
 #include "lang/jinja/library.h"
+#include "lang/jinja/merge.h"
 
 namespace pipelint::jinja {
 namespace {
 
 enum Part : uint8_t { kTarget, kItems, kCondition, kBody, kOtherwise };
+
+constexpr size_t kTriesToSettle = 16;
 
 }  // namespace
 
@@ -18,7 +21,11 @@ enum Part : uint8_t { kTarget, kItems, kCondition, kBody, kOtherwise };
 class Evaluator::Loop : public Object {
  public:
   Loop(Evaluator& evaluator, const Node& node, std::vector<Value> all, int64_t depth)
-      : items(std::move(all)), evaluator_(evaluator), node_(node), scope_(evaluator.frame_.scope), depth_(depth) {
+      : items(std::move(all)),
+        evaluator_(evaluator),
+        node_(node),
+        scope_(evaluator.frame_.scope),
+        depth_(depth) {
     for (size_t i = 0; i < items.size(); ++i) {
       if (!items[i].is_gap) continue;
       first_gap_ = std::min(first_gap_, i);
@@ -28,11 +35,11 @@ class Evaluator::Loop : public Object {
 
   std::optional<Value> attribute(std::string_view name) override {
     Heap& heap = evaluator_.heap_;
-    if (name == "first") return Value::of(index == 0);
-    if (name == "last") return Value::of(index + 1 == items.size());
+    if (name == "first" || name == "last") return is_at_end(name == "first");
     const size_t base = name.ends_with('0') ? 0 : 1;
     if (name == "index" || name == "index0") return known_if(index < first_gap_, index + base);
-    if (name == "revindex" || name == "revindex0") return known_if(index >= after_gaps_, items.size() - index - 1 + base);
+    if (name == "revindex" || name == "revindex0")
+      return known_if(index >= after_gaps_, items.size() - index - 1 + base);
     if (name == "length") return known_if(after_gaps_ == 0, items.size());
     if (name == "depth" || name == "depth0") return Value::of(static_cast<size_t>(depth_) - 1 + base);
     if (name == "previtem" || name == "nextitem") {
@@ -46,7 +53,8 @@ class Evaluator::Loop : public Object {
   }
 
   std::optional<Value> call(const Call& call) override {
-    if (static_cast<size_t>(depth_) > limits::kCallDepth || call.get(0).is(Kind::Unknown)) return std::nullopt;
+    if (static_cast<size_t>(depth_) > limits::kCallDepth || call.get(0).is(Kind::Unknown))
+      return std::nullopt;
     const size_t from = evaluator_.output_.size();
     const Scope* inner = std::exchange(evaluator_.frame_.scope, scope_);
     evaluator_.run_loop(node_, call.get(0), depth_ + 1);
@@ -56,8 +64,16 @@ class Evaluator::Loop : public Object {
 
   std::vector<Value> items;
   size_t index = 0;
+  bool hides_ends = false;  // while a gap's effects are sought
+  bool has_hidden_an_end = false;
 
  private:
+  Value is_at_end(bool first) {
+    if (first ? index > 0 : index + 1 < items.size()) return Value::of(false);
+    has_hidden_an_end = has_hidden_an_end || hides_ends;
+    return hides_ends ? evaluator_.heap_.unknown_from(items[index]) : Value::of(true);
+  }
+
   Value known_if(bool known, size_t number) const {
     return known ? Value::of(number) : evaluator_.heap_.unknown_from(items[first_gap_]);
   }
@@ -117,7 +133,8 @@ void Evaluator::run_loop(const Node& node, Value iterable, int64_t depth) {
     frame_ = outer;
     return arrive(breaks, {});
   };
-  const bool may_be_empty = std::all_of(state.items.begin(), state.items.end(), [](Value item) { return item.is_gap; });
+  const bool may_be_empty =
+      std::all_of(state.items.begin(), state.items.end(), [](Value item) { return item.is_gap; });
   if (node.children[kOtherwise] == nullptr || !may_be_empty) {
     rounds();
   } else if (state.items.empty()) {
@@ -138,28 +155,48 @@ void Evaluator::run_round(const Node& node, Value loop, Value item) {
   arrive(continues, {});
 }
 
-// Any number of rounds. A first one finds what the body changes, which is then unknown; if there is
-// any, a second round shows what the body prints in that state. That text stands for all rounds.
+// Any number of rounds. The body is tried until all that it can change is unknown. What it then
+// prints, as the only round, stands for the text of all.
 void Evaluator::run_unknown_rounds(const Node& node, Value loop, Value gap) {
+  Loop& state = static_cast<Loop&>(*loop.object);
   const size_t from = output_.size();
-  const uint32_t epoch = heap_.next_epoch();
   Value printed = heap_.string("");
-  bool changes_state = false;
-  const Arm round = [&] {
-    const size_t trail = heap_.trail_size();
-    run_round(node, loop, heap_.unknown_from(gap));
-    for (const Heap::Change& change : heap_.changes_since(trail)) {
-      changes_state |= change.container->born < epoch && change.container != frame_.scope->names.container;
-    }
-    printed = take_output(from);
-    return Value();
+  const auto try_round = [&] {
+    const Arm round = [&] {
+      run_round(node, loop, heap_.unknown_from(gap));
+      printed = take_output(from);
+      return Value();
+    };
+    fork(gap, round, [] { return Value(); }, true);
   };
-  const Arm no_round = [] { return Value(); };
-  fork(gap, round, no_round, true);
-  if (changes_state) fork(gap, round, no_round, true);
+  state.hides_ends = true;
+  state.has_hidden_an_end = false;
+  for (size_t tries = 1; !changes_nothing(try_round); ++tries) {
+    if (tries == kTriesToSettle) throw OverBudget{"a loop over unknown items keeps changing its variables"};
+  }
+  state.hides_ends = false;
+  if (state.has_hidden_an_end) try_round();
   const Text text = to_text(heap_, printed);
   output_.append(text);
-  if (!trim(text.bytes).empty() && !has_hole(text.bytes)) output_.append(" " + hole_marker(heap_.note(gap)) + " ");
+  if (!trim(text.bytes).empty() && !has_hole(text.bytes))
+    output_.append(" " + hole_marker(heap_.note(gap)) + " ");
+}
+
+// The loop's own scope and what is born in the work do not count.
+bool Evaluator::changes_nothing(const std::function<void()>& work) {
+  heap_.hold_trail();
+  const size_t trail = heap_.trail_size();
+  const uint32_t epoch = heap_.next_epoch();
+  work();
+  const std::vector<Heap::Change> changes = heap_.changes_since(trail);
+  heap_.take_back(trail);
+  const bool is_same = std::all_of(changes.begin(), changes.end(), [&](const Heap::Change& change) {
+    return change.container->born >= epoch || change.container == frame_.scope->names.container ||
+           says_the_same(heap_, *change.container->contents, *change.contents);
+  });
+  for (const Heap::Change& change : changes) heap_.apply(change);
+  heap_.release_trail();
+  return is_same;
 }
 
 }  // namespace pipelint::jinja

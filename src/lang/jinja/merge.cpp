@@ -33,15 +33,21 @@ bool all_are(const Items& items, const Predicate& predicate) {
 Value Merger::merge(const std::vector<Value>& values) {
   const Heap::Level level(heap_);
   const Value first = values.front();
+  heap_.spend_reading(first);
   if (all_are(values, [&](Value value) { return is_same(first, value); })) return first;
   if (!all_are(values, [](Value value) { return !value.is_gap; })) return heap_.gap_from(cause_);
   if (all_are(values, [&](Value value) {
-        return value.is_container() && first.is_container() && value.container->flavor == first.container->flavor;
+        return value.is_container() && first.is_container() &&
+               value.container->flavor == first.container->flavor;
       })) {
     std::vector<const Contents*> all;
     all.reserve(values.size());
     for (const Value& value : values) all.push_back(&value.contents());
-    Value merged = first.is(Kind::List) ? merge_lists(all, first.container->flavor) : merge_dicts(all, first.container->flavor);
+    Value merged = first.is(Kind::List) ? merge_lists(all, first.container->flavor)
+                                        : merge_dicts(all, first.container->flavor);
+    for (size_t i = 0; merged.is_container() && i < values.size(); ++i) {
+      heap_.may_be_same(*merged.container, *values[i].container);
+    }
     merged.origin = first.origin;
     return merged;
   }
@@ -52,10 +58,11 @@ Value Merger::merge(const std::vector<Value>& values) {
   for (const Value& value : values) texts.push_back(to_text(heap_, value));
   const Value shown = choose(texts);
   if (!shown.is(Kind::String)) return shown;
-  if (shown.text->partial && all_are(values, [](Value value) { return value.is(Kind::String); })) return shown;
+  if (shown.text->partial && all_are(values, [](Value value) { return value.is(Kind::String); }))
+    return shown;
   const bool truths_agree = all_are(values, [&](Value value) { return value.truth() == first.truth(); });
-  return Value::of(&heap_.keep(
-      Mystery{unknown.mystery->reason, unknown.mystery->span, shown.text, truths_agree ? first.truth() : std::nullopt}));
+  return Value::of(&heap_.keep(Mystery{unknown.mystery->reason, unknown.mystery->span, shown.text,
+                                       truths_agree ? first.truth() : std::nullopt}));
 }
 
 Contents* Merger::merge(const std::vector<const Contents*>& all) {
@@ -74,7 +81,8 @@ Value Merger::choose(const std::vector<Text>& texts) {
   }
   TextBuilder out;
   for (const Text* text : distinct) {
-    if (distinct.size() > 1) out.append(std::string_view(text == distinct.front() ? &kChoiceOpen : &kChoiceNext, 1));
+    if (distinct.size() > 1)
+      out.append(std::string_view(text == distinct.front() ? &kChoiceOpen : &kChoiceNext, 1));
     out.append(*text);
   }
   if (distinct.size() > 1) {
@@ -94,7 +102,8 @@ Value Merger::merge_lists(const std::vector<const Contents*>& all, Flavor flavor
   if (all_are(all, [&](const Contents* contents) { return contents->items.size() == shortest; })) {
     std::vector<Value> column(all.size());
     for (size_t i = 0; i < shortest; ++i) {
-      std::transform(all.begin(), all.end(), column.begin(), [&](const Contents* one) { return one->items[i]; });
+      std::transform(all.begin(), all.end(), column.begin(),
+                     [&](const Contents* one) { return one->items[i]; });
       items.push_back(merge(column));
     }
     return heap_.list(std::move(items), flavor);
@@ -123,10 +132,26 @@ Value Merger::merge_dicts(const std::vector<const Contents*>& all, Flavor flavor
       for (const Contents* other : all) {
         if (const Entry* found = heap_.find(*other, entry.key, entry.hash)) values.push_back(found->value);
       }
-      heap_.put(merged, entry.key, entry.hash, values.size() == all.size() ? merge(values) : heap_.gap_from(cause_));
+      heap_.put(merged, entry.key, entry.hash,
+                values.size() == all.size() ? merge(values) : heap_.gap_from(cause_));
     }
   }
   return merged;
+}
+
+bool says_the_same(Heap& heap, const Contents& a, const Contents& b) {
+  const Heap::Level level(heap);
+  const auto agree = [&](Value x, Value y) {
+    heap.spend();
+    if (is_same(x, y)) return true;
+    if (x.kind != y.kind || x.is_gap != y.is_gap) return false;
+    if (x.is(Kind::Unknown)) return x.mystery->shown == y.mystery->shown && x.truth() == y.truth();
+    return x.is_container() && says_the_same(heap, x.contents(), y.contents());
+  };
+  return std::equal(a.items.begin(), a.items.end(), b.items.begin(), b.items.end(), agree) &&
+         std::equal(
+             a.entries.begin(), a.entries.end(), b.entries.begin(), b.entries.end(),
+             [&](const Entry& x, const Entry& y) { return agree(x.key, y.key) && agree(x.value, y.value); });
 }
 
 }  // namespace pipelint::jinja

@@ -28,4 +28,7 @@ class Merger {
   bool widens_;
 };
 
+// Whether the two are known and unknown in the same places, and agree where they are known.
+bool says_the_same(Heap& heap, const Contents& a, const Contents& b);
+
 }  // namespace pipelint::jinja

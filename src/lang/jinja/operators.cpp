@@ -8,8 +8,6 @@
 namespace pipelint::jinja {
 namespace {
 
-constexpr size_t kBytesPerStep = 256;
-
 using Verdict = std::optional<bool>;
 
 Verdict negated(Verdict verdict) { return verdict ? Verdict(!*verdict) : std::nullopt; }
@@ -17,9 +15,11 @@ Verdict negated(Verdict verdict) { return verdict ? Verdict(!*verdict) : std::nu
 // Strings that are partly known differ if their known beginnings do.
 Verdict strings_equal(const Text& left, const Text& right) {
   if (!left.partial && !right.partial) return left.bytes == right.bytes;
-  const auto [a, b] = std::mismatch(left.bytes.begin(), left.bytes.end(), right.bytes.begin(), right.bytes.end());
+  const auto [a, b] =
+      std::mismatch(left.bytes.begin(), left.bytes.end(), right.bytes.begin(), right.bytes.end());
   const bool known = std::none_of(left.bytes.begin(), a, is_reserved) &&
-                     (a == left.bytes.end() || !is_reserved(*a)) && (b == right.bytes.end() || !is_reserved(*b));
+                     (a == left.bytes.end() || !is_reserved(*a)) &&
+                     (b == right.bytes.end() || !is_reserved(*b));
   const bool one_is_empty = (left.bytes.empty() && Value::of(&right).truth() == true) ||
                             (right.bytes.empty() && Value::of(&left).truth() == true);
   return known || one_is_empty ? Verdict(false) : std::nullopt;
@@ -29,7 +29,7 @@ Verdict has_member(Heap& heap, Value whole, Value member) {
   if (whole.is(Kind::Undefined)) return false;
   if (whole.is(Kind::String)) {
     if (!member.is_known_string()) return std::nullopt;
-    heap.spend(whole.bytes().size() / kBytesPerStep);
+    heap.spend_searching(whole, member);
     return whole.text->partial ? std::nullopt : Verdict(contains(whole.bytes(), member.bytes()));
   }
   if (whole.is(Kind::Dict) && !member.is_vague()) {
@@ -178,7 +178,7 @@ std::optional<bool> equals(Heap& heap, Value left, Value right) {
   }
   if (left.kind != right.kind) return false;
   if (left.is(Kind::String)) {
-    heap.spend(std::min(left.bytes().size(), right.bytes().size()) / kBytesPerStep);
+    heap.spend_reading(left.bytes().size() < right.bytes().size() ? left : right);
     return strings_equal(*left.text, *right.text);
   }
   return left.is_container() ? containers_equal(heap, left, right) : true;
@@ -189,7 +189,7 @@ std::optional<bool> is_less(Heap& heap, Value left, Value right) {
   if (left.is_integer() && right.is_integer()) return left.integer < right.integer;
   if (left.is_number() && right.is_number()) return left.number() < right.number();
   if (left.is_known_string() && right.is_known_string()) {
-    heap.spend(std::min(left.bytes().size(), right.bytes().size()) / kBytesPerStep);
+    heap.spend_reading(left.bytes().size() < right.bytes().size() ? left : right);
     return left.bytes() < right.bytes();
   }
   if (!left.is(Kind::List) || !right.is(Kind::List)) return std::nullopt;
@@ -212,13 +212,15 @@ Value calculate(Heap& heap, Operator op, Value left, Value right) {
   if (op == Operator::Modulo && left.is(Kind::String)) return format_percent(heap, left, right);
   if (op == Operator::Multiply) {
     if (left.is_integer()) std::swap(left, right);
-    if (right.is_integer() && (left.is(Kind::String) || left.is(Kind::List))) return repeat(heap, left, right.integer);
+    if (right.is_integer() && (left.is(Kind::String) || left.is(Kind::List)))
+      return repeat(heap, left, right.integer);
   }
   if (op == Operator::Add) {
     if (const std::optional<Value> sum = add_sequences(heap, left, right)) return *sum;
   }
   if (op == Operator::Subtract && left.is(Kind::List) && left.container->flavor == Flavor::Set) {
-    if (const auto rest = container_method(heap, left, "difference")->object->call({nullptr, {right}})) return *rest;
+    if (const auto rest = container_method(heap, left, "difference")->object->call({nullptr, {right}}))
+      return *rest;
   }
   return heap.unknown_from(left.is_vague() ? left : right);
 }

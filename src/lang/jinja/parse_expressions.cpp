@@ -189,7 +189,8 @@ const Node* Parser::number() {
 
 const Node* Parser::strings() {
   const Span start = span_of(peek());
-  if (const std::string_view token = peek().text; peek(1).kind != TokenKind::String && !contains(token, "\\")) {
+  if (const std::string_view token = peek().text;
+      peek(1).kind != TokenKind::String && !contains(token, "\\")) {
     take();
     return make_text(NodeKind::Constant, start, token.substr(1, token.size() - 2), start.begin + 1);
   }
@@ -200,7 +201,8 @@ const Node* Parser::strings() {
     if (!part) fail(span_of(token), "this string has an incomplete `\\x`, `\\u` or `\\U` escape");
     bytes += *part;
   }
-  return make_text(NodeKind::Constant, start, tree_.arena.copy_text(without_reserved(bytes)), Mark::kComputed);
+  return make_text(NodeKind::Constant, start, tree_.arena.copy_text(without_reserved(bytes)),
+                   Mark::kComputed);
 }
 
 const Node* Parser::collection(NodeKind kind, std::string_view close) {
@@ -245,7 +247,8 @@ const Node* Parser::subscript(const Node* owner) {
     keys.push_back(first != nullptr ? first : owner);
   }
   if (keys.size() == 1 && !slice.empty()) return make(NodeKind::Slice, owner->span, slice);
-  return make(NodeKind::Item, owner->span, {owner, keys.size() == 1 ? keys[0] : make(NodeKind::Tuple, owner->span, keys)});
+  return make(NodeKind::Item, owner->span,
+              {owner, keys.size() == 1 ? keys[0] : make(NodeKind::Tuple, owner->span, keys)});
 }
 
 const Node* Parser::filters(const Node* value) {
@@ -267,14 +270,16 @@ std::string_view Parser::filter_name(NodeKind kind) {
   const Token& first = expect(TokenKind::Name, is_test ? "the name of a test" : "the name of a filter");
   std::string_view name = first.text;
   while (accept(".")) {
-    const std::string_view last = expect(TokenKind::Name, "a name").text;
-    name = {name.data(), static_cast<size_t>(last.data() - name.data()) + last.size()};
+    const Token& last = expect(TokenKind::Name, "a name");
+    const size_t begin = span_of(first).begin - offset_;
+    name = text_.substr(begin, span_of(last).end - offset_ - begin);
   }
   const bool exists = is_test ? has_test(name) : has_filter(name) || has_item(extensions_.filters, name);
   if (!exists && !tree_.compile_error) {
     const auto hint = did_you_mean(name, is_test ? test_names() : filter_names());
-    tree_.compile_error = {span_from(span_of(first)), fmt::format("there is no {} named `{}`{}", is_test ? "test" : "filter",
-                                                                  name, hint ? "; " + *hint : "")};
+    tree_.compile_error = {span_from(span_of(first)),
+                           fmt::format("there is no {} named `{}`{}", is_test ? "test" : "filter", name,
+                                       hint ? "; " + *hint : "")};
   }
   return name;
 }
@@ -290,8 +295,9 @@ const Node* Parser::test(const Node* value) {
   const bool negated = accept("not");
   const std::string_view name = filter_name(NodeKind::Test);
   Nodes parts{value};
-  const bool has_bare_argument = at(TokenKind::String) || at(TokenKind::Integer) || at(TokenKind::Float) || at("[") ||
-                                 at("{") || (at(TokenKind::Name) && !at("else") && !at("or") && !at("and"));
+  const bool has_bare_argument = at(TokenKind::String) || at(TokenKind::Integer) || at(TokenKind::Float) ||
+                                 at("[") || at("{") ||
+                                 (at(TokenKind::Name) && !at("else") && !at("or") && !at("and"));
   if (at("(")) {
     arguments(parts);
   } else if (has_bare_argument) {

@@ -43,7 +43,8 @@ const Node* Parser::statements(Words ends) {
     body.push_back(statement());
   }
   if (!blocks_.empty()) {
-    fail(blocks_.back().span, fmt::format("this `{0}` is never closed with `{{% end{0} %}}`", blocks_.back().tag));
+    fail(blocks_.back().span,
+         fmt::format("this `{0}` is never closed with `{{% end{0} %}}`", blocks_.back().tag));
   }
   return make(NodeKind::Body, start, body);
 }
@@ -98,22 +99,26 @@ const Node* Parser::tag(std::string_view name, Span start) {
 }
 
 void Parser::fail_at_tag(std::string_view name, Span span) {
-  std::vector<std::string> tags{"if", "elif", "else", "for", "set", "do", "macro", "call", "filter", "with", "raw"};
+  std::vector<std::string> tags{"if",    "elif", "else",   "for",  "set", "do",
+                                "macro", "call", "filter", "with", "raw"};
   for (const std::string_view block : {"if", "for", "set", "macro", "call", "filter", "with", "raw"}) {
     tags.push_back(fmt::format("end{}", block));
   }
-  const bool is_end = name.starts_with("end") && (has_item(tags, name) || has_item(extensions_.block_tags, name.substr(3)));
+  const bool is_end =
+      name.starts_with("end") && (has_item(tags, name) || has_item(extensions_.block_tags, name.substr(3)));
   if (!is_end && name != "else" && name != "elif") {
-    const auto hint = is_one_of(name, {"elseif", "elsif"}) ? "did you mean `elif`?" : did_you_mean(name, tags);
+    const auto hint =
+        is_one_of(name, {"elseif", "elsif"}) ? "did you mean `elif`?" : did_you_mean(name, tags);
     fail(span, fmt::format("unknown tag `{}`{}", name, hint ? "; " + *hint : ""));
   }
   if (blocks_.empty()) fail(span, fmt::format("`{}` has no block to belong to", name));
   const OpenBlock& open = blocks_.back();
-  const bool closes_outer = is_end && std::any_of(blocks_.begin(), blocks_.end(), [&](const OpenBlock& outer) {
-                              return outer.tag == name.substr(3);
-                            });
+  const bool closes_outer =
+      is_end && std::any_of(blocks_.begin(), blocks_.end(),
+                            [&](const OpenBlock& outer) { return outer.tag == name.substr(3); });
   if (closes_outer) {
-    fail(open.span, fmt::format("this `{0}` is not closed with `{{% end{0} %}}` before `{1}`", open.tag, name));
+    fail(open.span,
+         fmt::format("this `{0}` is not closed with `{{% end{0} %}}` before `{1}`", open.tag, name));
   }
   fail(span, fmt::format("expected `end{}`, found `{}`", open.tag, name));
 }
@@ -164,8 +169,9 @@ const Node* Parser::with_tag(Span start) {
     expect("=");
     values.push_back(expression());
   }
-  return make(NodeKind::With, start,
-              {make(NodeKind::Tuple, start, targets), make(NodeKind::Tuple, start, values), block_until_end()});
+  return make(
+      NodeKind::With, start,
+      {make(NodeKind::Tuple, start, targets), make(NodeKind::Tuple, start, values), block_until_end()});
 }
 
 const Node* Parser::macro_tag(Span start, bool is_extension) {
@@ -175,7 +181,8 @@ const Node* Parser::macro_tag(Span start, bool is_extension) {
     name();
     if (accept("=")) expression();
   }
-  return make(NodeKind::Set, start, {variable, macro(variable->span, variable->name(), std::move(parameters))});
+  return make(NodeKind::Set, start,
+              {variable, macro(variable->span, variable->name(), std::move(parameters))});
 }
 
 const Node* Parser::macro(Span span, std::string_view name, Nodes parameters) {
@@ -193,7 +200,8 @@ const Node* Parser::call_tag(Span start) {
   const Node* call = expression();
   if (call->kind != NodeKind::Call) fail(call->span, "`call` needs a call of a macro");
   Nodes parts(call->children.begin(), call->children.end());
-  parts.push_back(make_named(NodeKind::Keyword, start, "caller", {macro(start, "caller", std::move(parameters))}));
+  parts.push_back(
+      make_named(NodeKind::Keyword, start, "caller", {macro(start, "caller", std::move(parameters))}));
   Node* whole = make(NodeKind::Call, start, parts);
   whole->span = call->span;
   return make(NodeKind::Print, start, {whole});
@@ -249,7 +257,8 @@ Parser::Nodes Parser::signature() {
     if (accept(":")) skip_type();
     const Node* fallback = accept("=") ? expression() : nullptr;
     if (fallback == nullptr && !parameters.empty() && parameters.back()->children[0] != nullptr) {
-      fail(variable->span, fmt::format("parameter `{}` needs a default, as the one before it has one", variable->name()));
+      fail(variable->span,
+           fmt::format("parameter `{}` needs a default, as the one before it has one", variable->name()));
     }
     Node* parameter = make_named(NodeKind::Keyword, variable->span, variable->name(), {fallback});
     parameter->span = variable->span;

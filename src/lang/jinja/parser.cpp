@@ -7,7 +7,8 @@
 
 namespace pipelint::jinja {
 
-Parser::Parser(std::string_view text, const Extensions& extensions, FileId file, size_t offset, Template& tree)
+Parser::Parser(std::string_view text, const Extensions& extensions, FileId file, size_t offset,
+               Template& tree)
     : text_(has_reserved(text) ? tree.arena.copy_text(without_reserved(text)) : text),
       extensions_(extensions),
       file_(file),
@@ -69,9 +70,11 @@ void Parser::fail_expecting(std::string_view description) {
   const Token& found = peek();
   if (found.kind == TokenKind::Error) fail(span_of(found), tokens_.error);
   if (found.kind == TokenKind::End) {
-    fail(open_tag_, fmt::format("this tag is never closed: expected {}, found the end of the text", description));
+    fail(open_tag_,
+         fmt::format("this tag is never closed: expected {}, found the end of the text", description));
   }
-  if (found.kind == TokenKind::String) fail(span_of(found), fmt::format("expected {}, found a string", description));
+  if (found.kind == TokenKind::String)
+    fail(span_of(found), fmt::format("expected {}, found a string", description));
   if (at("{") && at("{", 1)) fail(span_of(found), "`{{` cannot stand inside another tag");
   fail(span_of(found), fmt::format("expected {}, found `{}`", description, found.text));
 }

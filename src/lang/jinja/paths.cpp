@@ -72,14 +72,16 @@ Value Evaluator::join(const std::vector<Path>& paths, Value cause, bool widens) 
   }
   // The youngest first: a scope that is merged later may hold them.
   std::stable_sort(changed.begin(), changed.end(), [](const Versions& a, const Versions& b) {
-    return std::pair(b.container->born, a.container->flavor) < std::pair(a.container->born, b.container->flavor);
+    return std::pair(b.container->born, a.container->flavor) <
+           std::pair(a.container->born, b.container->flavor);
   });
   Merger merger(heap_, cause, widens);
   for (const auto& [container, by_path] : changed) {
     std::vector<const Contents*> seen;
     for (size_t i = 0; i < paths.size(); ++i) {
       const uint32_t born = container->born;
-      if (born < paths[i].ended && (born < paths[i].forked || born >= paths[i].began)) seen.push_back(by_path[i]);
+      if (born < paths[i].ended && (born < paths[i].forked || born >= paths[i].began))
+        seen.push_back(by_path[i]);
     }
     if (!seen.empty()) heap_.apply({container, merger.merge(seen)});
   }

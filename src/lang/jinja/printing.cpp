@@ -128,7 +128,7 @@ std::optional<Field> read_field(std::string_view spec) {
   }
   if (spec.starts_with('0')) field.fill = '0';
   const char* const end = spec.data() + spec.size();
-  const char* at = std::from_chars(spec.data(), end, field.width).ptr;
+  const char* at = std::from_chars(spec.data(), spec.data() + spec.size(), field.width).ptr;
   if (at != end && *at == '.') at = std::from_chars(at + 1, end, field.precision.emplace()).ptr;
   if (at != end) field.type = *at++;
   if (at != end || field.width > kWidestField || field.precision > kWidestField) return std::nullopt;
@@ -136,7 +136,8 @@ std::optional<Field> read_field(std::string_view spec) {
 }
 
 void write_field(Heap& heap, Value value, const std::optional<Field>& field, TextBuilder& out) {
-  if (field && field->type == 's' && field->width == 0 && !field->precision) return out.append(to_text(heap, value));
+  if (field && field->type == 's' && field->width == 0 && !field->precision)
+    return out.append(to_text(heap, value));
   std::string text;
   if (field && field->type == 'f' && value.is_number()) {
     text = fmt::format("{:.{}f}", value.number(), field->precision.value_or(6));
@@ -177,7 +178,10 @@ Text to_text(Heap& heap, Value value) {
     case Kind::Bool: return {value.integer != 0 ? "True" : "False"};
     case Kind::Int: return *heap.string(std::to_string(value.integer)).text;
     case Kind::Float: return *heap.string(float_text(value.real)).text;
-    case Kind::String: return *value.text;
+    case Kind::String:
+      heap.spend_reading(value);
+      heap.spend(value.text->marks.size() / 2);
+      return *value.text;
     case Kind::List:
     case Kind::Dict: return to_text(heap, heap.string(to_repr(heap, value)));
     case Kind::Object:
@@ -227,8 +231,9 @@ Value format_percent(Heap& heap, Value pattern, Value arguments) {
       continue;
     }
     if (key_end == sign && next >= values.size()) return heap.unknown_from(arguments);
-    const Value value = key_end == sign ? values[next++]
-                                        : get_item(heap, arguments, heap.string(bytes.substr(sign + 2, key_end - sign - 2)));
+    const Value value =
+        key_end == sign ? values[next++]
+                        : get_item(heap, arguments, heap.string(bytes.substr(sign + 2, key_end - sign - 2)));
     const bool left = bytes[key_end + 1] == '-';
     const size_t spec = key_end + (left ? 2 : 1);
     std::optional<Field> field = read_field(bytes.substr(spec, at - spec));
@@ -249,7 +254,8 @@ Value format_braces(Heap& heap, Value pattern, const Call& call) {
     const bool doubled = open + 1 < bytes.size() && bytes[open + 1] == bytes[open];
     out.append(*pattern.text, at, doubled ? open + 1 : open);
     const size_t close = doubled ? open + 1 : bytes.find('}', open);
-    if (close == kNone || close == open || out.size() > limits::kStringBytes) return heap.unknown_from(pattern);
+    if (close == kNone || close == open || out.size() > limits::kStringBytes)
+      return heap.unknown_from(pattern);
     at = close + 1;
     if (doubled) continue;
     const std::string_view inside = bytes.substr(open + 1, close - open - 1);

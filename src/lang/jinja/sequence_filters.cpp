@@ -14,8 +14,9 @@ Value follow(Heap& heap, Value item, Value path) {
   if (!path.is_known_string()) return get_item(heap, item, path);
   for (const std::string_view part : split(path.bytes(), '.')) {
     int64_t index = 0;
-    const bool is_index = !part.empty() && std::from_chars(part.data(), part.data() + part.size(), index).ptr ==
-                                               part.data() + part.size();
+    const bool is_index =
+        !part.empty() &&
+        std::from_chars(part.data(), part.data() + part.size(), index).ptr == part.data() + part.size();
     item = get_item(heap, item, is_index ? Value::of(index) : heap.string(part));
   }
   return item;
@@ -68,8 +69,8 @@ Value sorted_list(Heap& heap, Value source, const std::optional<std::vector<Keye
 
 Value sort(Heap& heap, Value value, const Call& call) {
   return sorted_list(heap, value,
-                     in_order(heap, items_of(heap, value), call.get(2, "attribute"), call.get(1, "case_sensitive"),
-                              call.get(0, "reverse")));
+                     in_order(heap, items_of(heap, value), call.get(2, "attribute"),
+                              call.get(1, "case_sensitive"), call.get(0, "reverse")));
 }
 
 Value sort_dict(Heap& heap, Value value, const Call& call) {
@@ -81,8 +82,8 @@ Value sort_dict(Heap& heap, Value value, const Call& call) {
 
 template <bool kLargest>
 Value extreme(Heap& heap, Value value, const Call& call) {
-  const auto keyed = in_order(heap, items_of(heap, value), call.get(1, "attribute"), call.get(0, "case_sensitive"),
-                              Value::of(kLargest));
+  const auto keyed = in_order(heap, items_of(heap, value), call.get(1, "attribute"),
+                              call.get(0, "case_sensitive"), Value::of(kLargest));
   if (!keyed) return heap.unknown_from(value);
   return keyed->empty() ? Value() : keyed->front().item;
 }
@@ -151,8 +152,9 @@ Value sum(Heap& heap, Value value, const Call& call) {
 // The call that is left after its first arguments are taken.
 Call without_first(const Call& call, size_t count) {
   Call rest = call;
-  rest.positional.erase(rest.positional.begin(),
-                        rest.positional.begin() + static_cast<std::ptrdiff_t>(std::min(count, rest.positional.size())));
+  rest.positional.erase(
+      rest.positional.begin(),
+      rest.positional.begin() + static_cast<std::ptrdiff_t>(std::min(count, rest.positional.size())));
   return rest;
 }
 
@@ -205,7 +207,8 @@ Value rows(Heap& heap, Value value, const Call& call) {
   const Value filler = call.get(1, "fill_with");
   std::vector<Value> all;
   for (size_t at = 0; kBySize ? at < items.size() : all.size() < n;) {
-    const size_t size = kBySize ? std::min(n, items.size() - at) : items.size() / n + (all.size() < items.size() % n ? 1 : 0);
+    const size_t size =
+        kBySize ? std::min(n, items.size() - at) : items.size() / n + (all.size() < items.size() % n ? 1 : 0);
     std::vector<Value> row(items.data() + at, items.data() + at + size);
     if (!filler.is_missing()) row.resize(kBySize ? n : items.size() / n + 1, filler);
     all.push_back(heap.list(std::move(row)));
@@ -217,11 +220,25 @@ Value rows(Heap& heap, Value value, const Call& call) {
 }  // namespace
 
 std::vector<NamedFilter> sequence_filters() {
-  return {{"batch", rows<true>}, {"dictsort", sort_dict}, {"first", item_at<0>}, {"groupby", group},
-          {"items", pairs}, {"join", join}, {"last", item_at<-1>}, {"list", list}, {"map", map},
-          {"max", extreme<true>}, {"min", extreme<false>}, {"reject", select<false, false>},
-          {"rejectattr", select<false, true>}, {"reverse", reverse}, {"select", select<true, false>},
-          {"selectattr", select<true, true>}, {"slice", rows<false>}, {"sort", sort}, {"sum", sum},
+  return {{"batch", rows<true>},
+          {"dictsort", sort_dict},
+          {"first", item_at<0>},
+          {"groupby", group},
+          {"items", pairs},
+          {"join", join},
+          {"last", item_at<-1>},
+          {"list", list},
+          {"map", map},
+          {"max", extreme<true>},
+          {"min", extreme<false>},
+          {"reject", select<false, false>},
+          {"rejectattr", select<false, true>},
+          {"reverse", reverse},
+          {"select", select<true, false>},
+          {"selectattr", select<true, true>},
+          {"slice", rows<false>},
+          {"sort", sort},
+          {"sum", sum},
           {"unique", unique}};
 }
 

@@ -69,7 +69,8 @@ void Evaluator::print(const Node& node, Value value) {
   if (halted_) return;
   heap_.here = site_of(node);
   output_.append(to_text(heap_, value), &node);
-  if (output_.size() > limits::kFileBytes) throw OverBudget{"its output grows past the limit of a file's size"};
+  if (output_.size() > limits::kFileBytes)
+    throw OverBudget{"its output grows past the limit of a file's size"};
   if (calls_.empty()) {
     ++prints_;
     last_printed_ = value;
@@ -78,7 +79,8 @@ void Evaluator::print(const Node& node, Value value) {
 
 void Evaluator::assign(const Node& target, Value value) {
   if (halted_) return;
-  if (target.kind == NodeKind::Name) return heap_.put(frame_.scope->names, target.constant, target.hash, value);
+  if (target.kind == NodeKind::Name)
+    return heap_.put(frame_.scope->names, target.constant, target.hash, value);
   if (target.kind == NodeKind::Attribute) {
     const Value owner = evaluate(target[0]);
     if (owner.is(Kind::Dict)) heap_.put(owner, target.constant, target.hash, value);
@@ -86,7 +88,8 @@ void Evaluator::assign(const Node& target, Value value) {
   }
   const std::vector<Value> items = items_of(heap_, value);
   const bool fits = items.size() == target.children.size() && !has_gap(items);
-  for (size_t i = 0; i < target.children.size(); ++i) assign(target[i], fits ? items[i] : heap_.unknown_from(value));
+  for (size_t i = 0; i < target.children.size(); ++i)
+    assign(target[i], fits ? items[i] : heap_.unknown_from(value));
 }
 
 Value Evaluator::take_output(size_t from) {

@@ -10,7 +10,7 @@ namespace pipelint::jinja {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kBytesPerStep = 128;
+constexpr size_t kLongestMarker = 16;
 constexpr std::string_view kSpaces = " \t\n\r\v\f";
 
 using Result = std::optional<Value>;
@@ -62,6 +62,13 @@ Result strip(const Use& use) {
   return use.part(begin, end);
 }
 
+bool is_in_marker(std::string_view bytes, size_t at) {
+  const std::string_view before =
+      bytes.substr(at - std::min(at, kLongestMarker), std::min(at, kLongestMarker));
+  const size_t open = before.rfind(kMarkerOpen);
+  return open != kNone && before.find(kMarkerClose, open) == kNone;
+}
+
 Result replace(const Use& use) {
   const auto old = use.text(0, "old");
   std::optional<size_t> left = use.limit(2, "count");
@@ -71,11 +78,10 @@ Result replace(const Use& use) {
   const Text replacement = to_text(use.heap, use.call.get(1, "new"));
   TextBuilder out;
   size_t done = 0;
-  for (size_t at = bytes.find(*old); at != kNone && *left > 0; at = bytes.find(*old, std::max(done, at + 1))) {
+  for (size_t at = bytes.find(*old); at != kNone && *left > 0;
+       at = bytes.find(*old, std::max(done, at + 1))) {
     use.heap.spend();
-    const size_t before = bytes.find_last_not_of("0123456789", at);
-    const bool in_marker = before != kNone && before > 0 && bytes[before - 1] == kMarkerOpen;
-    if (in_marker) continue;
+    if (is_in_marker(bytes, at)) continue;
     out.append(*use.owner.text, done, at);
     out.append(replacement);
     done = at + old->size();
@@ -108,7 +114,8 @@ Result split(const Use& use) {
   size_t begin = 0;
   size_t end = use.bytes().size();
   while (parts.size() < *limit) {
-    const size_t at = backwards ? use.bytes().substr(0, end).rfind(*separator) : use.bytes().find(*separator, begin);
+    const size_t at =
+        backwards ? use.bytes().substr(0, end).rfind(*separator) : use.bytes().find(*separator, begin);
     if (at == kNone) break;
     parts.push_back(backwards ? use.part(at + separator->size(), end) : use.part(begin, at));
     if (backwards) {
@@ -149,7 +156,10 @@ Result has_affix(const Use& use) {
   const Value wanted = use.call.get(0);
   for (const Value& affix : wanted.is(Kind::List) ? wanted.contents().items : std::vector{wanted}) {
     if (!affix.is_known_string()) return std::nullopt;
-    if (use.name == "startswith" ? use.bytes().starts_with(affix.bytes()) : use.bytes().ends_with(affix.bytes())) {
+    use.heap.spend();
+    use.heap.spend_reading(affix);
+    if (use.name == "startswith" ? use.bytes().starts_with(affix.bytes())
+                                 : use.bytes().ends_with(affix.bytes())) {
       return Value::of(true);
     }
   }
@@ -214,17 +224,45 @@ struct Method {
 
 const std::unordered_map<std::string_view, Method>& methods() {
   static const std::unordered_map<std::string_view, Method> table{
-      {"lower", {change_case, true}}, {"upper", {change_case, true}}, {"casefold", {change_case, true}},
-      {"title", {change_case}}, {"capitalize", {change_case}}, {"strip", {strip, true}},
-      {"lstrip", {strip, true}}, {"rstrip", {strip, true}}, {"replace", {replace, true}},
-      {"join", {join, true}}, {"format", {format, true}}, {"split", {split}}, {"rsplit", {split}},
-      {"splitlines", {split_lines}}, {"partition", {partition}}, {"rpartition", {partition}},
-      {"startswith", {has_affix}}, {"endswith", {has_affix}}, {"removeprefix", {remove_affix}},
-      {"removesuffix", {remove_affix}}, {"find", {find}}, {"rfind", {find}}, {"index", {find}},
-      {"rindex", {find}}, {"count", {count}}, {"isdigit", {classify}}, {"isnumeric", {classify}},
-      {"isdecimal", {classify}}, {"isalpha", {classify}}, {"isalnum", {classify}}, {"isspace", {classify}},
-      {"islower", {classify}}, {"isupper", {classify}}, {"zfill", {pad}}, {"ljust", {pad}}, {"rjust", {pad}},
-      {"center", {pad}}, {"encode", {not_modelled}}, {"translate", {not_modelled}},
+      {"lower", {change_case, true}},
+      {"upper", {change_case, true}},
+      {"casefold", {change_case, true}},
+      {"title", {change_case}},
+      {"capitalize", {change_case}},
+      {"strip", {strip, true}},
+      {"lstrip", {strip, true}},
+      {"rstrip", {strip, true}},
+      {"replace", {replace, true}},
+      {"join", {join, true}},
+      {"format", {format, true}},
+      {"split", {split}},
+      {"rsplit", {split}},
+      {"splitlines", {split_lines}},
+      {"partition", {partition}},
+      {"rpartition", {partition}},
+      {"startswith", {has_affix}},
+      {"endswith", {has_affix}},
+      {"removeprefix", {remove_affix}},
+      {"removesuffix", {remove_affix}},
+      {"find", {find}},
+      {"rfind", {find}},
+      {"index", {find}},
+      {"rindex", {find}},
+      {"count", {count}},
+      {"isdigit", {classify}},
+      {"isnumeric", {classify}},
+      {"isdecimal", {classify}},
+      {"isalpha", {classify}},
+      {"isalnum", {classify}},
+      {"isspace", {classify}},
+      {"islower", {classify}},
+      {"isupper", {classify}},
+      {"zfill", {pad}},
+      {"ljust", {pad}},
+      {"rjust", {pad}},
+      {"center", {pad}},
+      {"encode", {not_modelled}},
+      {"translate", {not_modelled}},
   };
   return table;
 }
@@ -234,7 +272,8 @@ const std::unordered_map<std::string_view, Method>& methods() {
 Value call_string_method(Heap& heap, Value owner, std::string_view name, const Call& call) {
   if (!owner.is(Kind::String)) return heap.unknown_from(owner);
   const Method& method = methods().at(name);
-  heap.spend(owner.bytes().size() / kBytesPerStep);
+  heap.spend_searching(
+      owner, call.positional.empty() && !call.keywords.empty() ? call.keywords[0].value : call.get(0));
   if (owner.text->partial && !method.takes_partial) return heap.unknown_from(owner);
   if (const Result result = method.apply({heap, owner, name, call})) return *result;
   return heap.unknown_from(call.get(0).is_vague() ? call.get(0) : owner);

@@ -45,7 +45,8 @@ Value compares(Heap& heap, Value value, const Call& call) {
 }
 
 Value has_remainder(Heap& heap, Value value, Value divisor, int64_t remainder) {
-  return compare(heap, Operator::Equal, calculate(heap, Operator::Modulo, value, divisor), Value::of(remainder));
+  return compare(heap, Operator::Equal, calculate(heap, Operator::Modulo, value, divisor),
+                 Value::of(remainder));
 }
 
 template <int64_t kRemainder>
@@ -53,7 +54,9 @@ Value has_parity(Heap& heap, Value value, const Call& /*call*/) {
   return has_remainder(heap, value, Value::of(int64_t{2}), kRemainder);
 }
 
-Value is_divisible(Heap& heap, Value value, const Call& call) { return has_remainder(heap, value, call.get(0, "num"), 0); }
+Value is_divisible(Heap& heap, Value value, const Call& call) {
+  return has_remainder(heap, value, call.get(0, "num"), 0);
+}
 
 template <bool kLower>
 Value has_case(Heap& heap, Value value, const Call& /*call*/) {
@@ -116,7 +119,8 @@ const std::map<std::string_view, Filter>& tests() {
 
 Value apply_test(Heap& heap, std::string_view name, Value value, const Call& call) {
   const auto found = tests().find(name);
-  return found != tests().end() && call.complete ? found->second(heap, value, call) : heap.unknown_from(value);
+  return found != tests().end() && call.complete ? found->second(heap, value, call)
+                                                 : heap.unknown_from(value);
 }
 
 bool has_test(std::string_view name) { return tests().contains(name); }

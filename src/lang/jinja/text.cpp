@@ -22,7 +22,8 @@ struct Choice {
 
 class ChoiceTree {
  public:
-  ChoiceTree(const Text& text, size_t limit, std::string_view hole) : text_(text), limit_(limit), hole_(hole) {
+  ChoiceTree(const Text& text, size_t limit, std::string_view hole)
+      : text_(text), limit_(limit), hole_(hole) {
     stretches_.push_back({0, text.bytes.size()});
     for (size_t at = 0; at < text.bytes.size(); ++at) {
       if (is_reserved(text.bytes[at])) read_sign(at);

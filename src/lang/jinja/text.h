@@ -48,7 +48,9 @@ struct Text {
 class TextBuilder {
  public:
   void append(std::string_view bytes) { append(Text{bytes}); }
-  void append(const Text& text, const Node* printer = nullptr) { append(text, 0, text.bytes.size(), printer); }
+  void append(const Text& text, const Node* printer = nullptr) {
+    append(text, 0, text.bytes.size(), printer);
+  }
   void append(const Text& text, size_t begin, size_t end, const Node* printer = nullptr);
   void truncate(size_t size);
 

@@ -5,6 +5,9 @@
 namespace pipelint::jinja {
 namespace {
 
+// How far into a value that is partly known its truth is sought, since that costs no steps.
+constexpr size_t kFarthestLook = 256;
+
 Value of_kind(Kind kind) {
   Value value;
   value.kind = kind;
@@ -19,7 +22,7 @@ std::optional<bool> partial_truth(std::string_view bytes) {
       ++depth;
     } else if (bytes[at] == kChoiceClose) {
       --depth;
-    } else if (bytes[at] == kMarkerOpen && at + 1 < bytes.size() && bytes[at + 1] == kHoleSign) {
+    } else if (bytes[at] == kMarkerOpen && (at + 1 == bytes.size() || bytes[at + 1] == kHoleSign)) {
       at = std::min(bytes.find(kMarkerClose, at), bytes.size());
     } else if (depth == 0) {
       return true;
@@ -30,11 +33,10 @@ std::optional<bool> partial_truth(std::string_view bytes) {
 
 std::optional<bool> container_truth(const Contents& contents) {
   if (!contents.has_gaps) return !contents.items.empty() || !contents.entries.empty();
-  const bool has_item =
-      std::any_of(contents.items.begin(), contents.items.end(), [](const Value& item) { return !item.is_gap; }) ||
-      std::any_of(contents.entries.begin(), contents.entries.end(),
-                  [](const Entry& entry) { return !entry.value.is_gap; });
-  return has_item ? std::optional(true) : std::nullopt;
+  for (size_t i = 0; i < std::min(contents.items.size() + contents.entries.size(), kFarthestLook); ++i) {
+    if (!(contents.items.empty() ? contents.entries[i].value : contents.items[i]).is_gap) return true;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -85,7 +87,8 @@ std::optional<bool> Value::truth() const {
     case Kind::Bool:
     case Kind::Int: return integer != 0;
     case Kind::Float: return real != 0;
-    case Kind::String: return text->partial ? partial_truth(bytes()) : !bytes().empty();
+    case Kind::String:
+      return text->partial ? partial_truth(bytes().substr(0, kFarthestLook)) : !bytes().empty();
     case Kind::List:
     case Kind::Dict: return container->flavor == Flavor::Namespace ? true : container_truth(contents());
     case Kind::Object: break;

@@ -90,6 +90,7 @@ struct Container {
   Contents* contents = nullptr;
   Flavor flavor = Flavor::List;
   uint32_t born = 0;
+  std::vector<Container*>* twins = nullptr;  // those that it may be, on some path
 };
 
 inline const Contents& Value::contents() const { return *container->contents; }

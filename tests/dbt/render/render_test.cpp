@@ -65,6 +65,7 @@ std::string show(const Value& value) {
   if (value.is_unknown() || value.is_null()) return value.is_null() ? "null" : "?";
   if (!value.is_list() && !value.is_mapping()) return value.is_string() ? "'" + value.text + "'" : value.text;
   std::vector<std::string> parts;
+  parts.reserve(value.items.size());
   for (size_t i = 0; i < value.items.size(); ++i) {
     parts.push_back((value.is_list() ? "" : value.keys[i].value + "=") + show(value.items[i]));
   }

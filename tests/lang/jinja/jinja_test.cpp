@@ -117,6 +117,8 @@ TEST_CASE("state is merged after an unknown condition") {
       {"{% set d = {'a': 1} %}{% if unknown %}{% do d.update(b=2) %}{% endif %}{{ d.a }} {{ 'b' in d }} {{ "
        "'c' in d }}",
        "1 ? False"},
+      {"{% set a = [1] %}{% set b = a if unknown else [1] %}{{ b }}{% do b.append(2) %}{{ a }}{{ b }}",
+       "[1][?][1, 2]"},
       {"{% set d = {'a': 1} %}{% do d.update({unknown: 2}) %}{{ d.a }} {{ 'c' in d }}", "? ?"},
       {"{% if unknown %}{% set l = [] %}{% if unknown %}{% do l.append(1) %}{% else %}{% do l.append(1) %}{% "
        "endif %}"
@@ -152,6 +154,12 @@ TEST_CASE("an unknown loop is its body once, and what it changes is unknown") {
       {"{% set n = namespace(i=0) %}{% for x in unknown %}c{{ n.i }}{% set n.i = n.i + 1 %}{% endfor %}{{ "
        "n.i }}",
        "c??"},
+      {"{% set l = [] %}{% for x in unknown if true %}{% if not loop.first %}{% do l.append(1) %}{% endif "
+       "%}{% endfor %}{{ l }}",
+       "[?]"},
+      {"{% set n = namespace(a=0, b=0, c=0) %}{% for x in unknown %}{% set n.c, n.b, n.a = n.b, n.a, 1 %}{% "
+       "endfor %}{{ n.c }}",
+       "?"},
       {"{% for x in [1, 2] if x == 1 or unknown %}{{ x }}{% endfor %}", "1?"},
       {"{% for x in unknown %}{{ x }}{% else %}none{% endfor %}", "? / none"},
   });
@@ -177,6 +185,8 @@ TEST_CASE("evaluation is bounded") {
        "over budget"},
       {"{% set n = namespace(l=[]) %}{% for i in range(99) %}{% set n.l = [n.l, n.l] %}{% endfor %}{{ n.l }}",
        "over budget"},
+      {"{{ 'a' * 4000000 ~ 'b' in 'a' * 9000000 }}", "over budget"},
+      {"{% set s = '1' * 9000000 %}{% for i in range(99999) %}{% do s | float %}{% endfor %}", "over budget"},
       {"{% set l = [] %}{% do l.append(l) %}{{ l }}", "over budget"},
       {"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "?"},
       {"{% macro m() %}{% if unknown %}{% do m() %}{% do m() %}{% endif %}{% endmacro %}{{ m() }}a", "a"},
