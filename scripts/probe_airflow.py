@@ -155,29 +155,29 @@ def source_of(function: Any) -> str:
 
 
 def named_parameters(function: Any) -> Parameters:
-    parameters = {
+    return {
         name: parameter.default is parameter.empty
         for name, parameter in inspect.signature(function).parameters.items()
         if name != "self" and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
-    for match in KEYWORD_TAKEN_BY_HAND.finditer(source_of(function)):
-        parameters.setdefault(match[1] or match[2], False)
-    return parameters
 
 
 def operator_parameters(operator: type, base: type) -> Parameters:
     """What the constructors from `operator` up to BaseOperator take, without BaseOperator's own."""
     parameters: Parameters = {}
     subclass_source = ""
+    basic = inspect.unwrap(vars(base)["__init__"])
     for ancestor in operator.__mro__:
         constructor = vars(ancestor).get("__init__")
-        if ancestor in base.__mro__ or constructor is None:
+        # Before 2.10, a class with no constructor of its own gets a wrapped copy of its parent's.
+        if ancestor in base.__mro__ or constructor is None or inspect.unwrap(constructor) is basic:
             continue
         for name, required in named_parameters(constructor).items():
             may_be_supplied = re.search(rf"\b{name}\b", subclass_source) is not None
             parameters.setdefault(name, required and not may_be_supplied)
         subclass_source += source_of(constructor)
-    return parameters
+    by_hand = {match[1] or match[2] for match in KEYWORD_TAKEN_BY_HAND.finditer(subclass_source)}
+    return {**dict.fromkeys(by_hand - named_parameters(basic).keys(), False), **parameters}
 
 
 def newest(name: str, old_home: str) -> Any:

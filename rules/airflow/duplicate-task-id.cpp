@@ -42,6 +42,9 @@ Finding describe(const Dag& dag, const Holder& first, const Holder& second) {
     finding.related.push_back({one.given_id.span, "also used here"});
   } else if (one.site != other.site) {
     finding.related = {{one.site, "made once here"}, {other.site, "and again here"}};
+  } else if (second.is_group && second.group && other.given_id.text != last_name(other.name())) {
+    finding.label = "inside another group, Airflow gives the same suffix twice";
+    finding.help = "give each call its own id with `.override(group_id=...)`";
   } else {
     finding.label = "this runs more than once with the same id";
     finding.help = "put what differs, such as the loop's variable, into the id";

@@ -15,7 +15,7 @@ const std::vector<std::string> kOwnPresets{"@once", "@continuous", "@quarterly"}
 std::optional<std::string> intended_preset(const std::string& text) {
   std::vector<std::string> presets = cron::aliases();
   presets.insert(presets.end(), kOwnPresets.begin(), kOwnPresets.end());
-  const std::string written = (text.starts_with('@') ? "" : "@") + to_lower(trim(text));
+  std::string written = (text.starts_with('@') ? "" : "@") + to_lower(trim(text));
   if (has_item(presets, written)) return written;
   const std::vector<std::string> close = closest_names(written, presets);
   return close.size() == 1 ? std::optional(close[0]) : std::nullopt;

@@ -35,6 +35,9 @@ Dag to_model(DagObject& object) {
     Task& model = dag.tasks.emplace_back(std::move(task->model));
     if (task->group != nullptr && task->group->dag == &object) model.group = index_of(task->group);
     model.mapping = to_mapping(task->expansion, object);
+    const auto renamed = renamed_trigger_rule(model.trigger_rule.value.value_or(""));
+    if (renamed && !model.mapping && object.session.version().high.major < 3)
+      model.trigger_rule.value = renamed;
   }
   for (GroupObject* group : object.groups) {
     Group& model = dag.groups.emplace_back(std::move(group->model));

@@ -87,10 +87,15 @@ std::string availability(Releases works_on, const Version& version) {
   return "was removed in " + minor_name(last << 1);
 }
 
+std::optional<std::string> renamed_trigger_rule(std::string_view name) {
+  if (name == "dummy") return "always";
+  if (name == "none_failed_or_skipped") return "none_failed_min_one_success";
+  return std::nullopt;
+}
+
 std::optional<std::string> intended_trigger_rule(std::string_view name, const Version& version) {
-  const std::string lower = replace_all(replace_all(to_lower(name), "triggerrule.", ""), " ", "_");
-  if (lower == "dummy") return "always";
-  if (lower == "none_failed_or_skipped") return "none_failed_min_one_success";
+  std::string lower = replace_all(replace_all(to_lower(name), "triggerrule.", ""), " ", "_");
+  if (auto renamed = renamed_trigger_rule(lower)) return renamed;
   const std::vector<std::string> rules = names_in(catalog().trigger_rules, newest_of(version.candidates()));
   if (has_item(rules, lower)) return lower;
   const std::vector<std::string> close = closest_names(lower, rules);

@@ -36,6 +36,9 @@ std::optional<Finding> judge(Finding finding, Releases works_on, const Version& 
 // "was removed in Airflow 3.0" or "needs Airflow 2.9 or later", for what `judge` found at fault.
 std::string availability(Releases works_on, const Version& version);
 
+// The present name of a trigger rule that only Airflow 2 knows by this one.
+std::optional<std::string> renamed_trigger_rule(std::string_view name);
+
 // The trigger rule of the version that a wrong or removed name stands for, if there is just one.
 std::optional<std::string> intended_trigger_rule(std::string_view name, const Version& version);
 

@@ -54,7 +54,10 @@ void write_dag(JsonWriter& json, const Dag& dag, const std::string& path) {
   json.key("complete").boolean(dag.is_exact());
 
   std::vector<std::set<std::optional<std::string>>> upstream(dag.tasks.size());
-  for (const airflow::Edge& edge : dag.edges) upstream[edge.downstream].insert(dag.tasks[edge.upstream].id);
+  for (const airflow::Edge& edge : dag.edges) {
+    const bool is_certain = dag.tasks[edge.downstream].guard.implies(edge.guard);
+    upstream[edge.downstream].insert(is_certain ? dag.tasks[edge.upstream].id : std::nullopt);
+  }
   json.key("tasks").begin_array();
   for (size_t index = 0; index < dag.tasks.size(); ++index)
     write_task(json, dag, dag.tasks[index], upstream[index]);

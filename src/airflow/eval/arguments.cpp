@@ -219,9 +219,8 @@ std::vector<std::string> Accepted::required() const {
 }
 
 bool Accepted::is_basic(std::string_view keyword) const {
-  const bool is_date = keyword == "start_date" || keyword == "end_date";
   return basic_->accepted.contains(keyword) && !has_item(extra, keyword) &&
-         (own_ == nullptr || is_date || !own_->accepted.contains(keyword));
+         (own_ == nullptr || !own_->accepted.contains(keyword));
 }
 
 bool check_keywords(Session& session, const Callee& callee, const Keywords& keywords,

@@ -227,12 +227,21 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
 }
 
 std::optional<std::string> DagObject::unique_id(const std::optional<std::string>& id) const {
-  const Guard now = session.in().guard();
-  const auto taken = id ? used_ids.find(*id) : used_ids.end();
-  if (taken == used_ids.end() || now.excludes(taken->second)) return id;
-  if (!now.implies(taken->second)) return std::nullopt;
+  const std::optional<bool> taken = id ? is_taken(*id) : std::nullopt;
+  if (!taken) return std::nullopt;
+  return *taken ? with_next_suffix(*id) : id;
+}
 
-  const std::string_view base = split_suffix(*id).first;
+std::optional<bool> DagObject::is_taken(const std::string& id) const {
+  const Guard now = session.in().guard();
+  const auto taken = used_ids.find(id);
+  if (taken == used_ids.end() || now.excludes(taken->second)) return false;
+  return now.implies(taken->second) ? std::optional(true) : std::nullopt;
+}
+
+std::optional<std::string> DagObject::with_next_suffix(const std::string& id) const {
+  const Guard now = session.in().guard();
+  const std::string_view base = split_suffix(id).first;
   const std::string start = std::string(base) + "__";
   size_t surely = 0;
   size_t possibly = 0;

@@ -154,8 +154,12 @@ struct DagObject : SessionObject {
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;
 
-  // The id that a TaskFlow task or group gets when it asks for `id`: `load__1` once `load` is taken.
+  // The id that a TaskFlow task gets when it asks for `id`: `load__1` once `load` is taken.
   std::optional<std::string> unique_id(const std::optional<std::string>& id) const;
+
+  // Both give nothing where the answer differs between the present paths.
+  std::optional<bool> is_taken(const std::string& id) const;
+  std::optional<std::string> with_next_suffix(const std::string& id) const;
   void take_id(const std::optional<std::string>& id, const Guard& guard);
 
   // Makes it incomplete if the present code runs an unknown number of times for it.

@@ -42,19 +42,51 @@ void add_work_before(const End& teardown, const Members& members, Ends& leaves) 
   }
 }
 
+// Airflow numbers a group by the ids that have no prefix, so inside another group the third of one name
+// clashes with the second. Airflow 2 does not even notice the second there.
+std::optional<std::string> unique_group_id(const GroupObject& group, const std::string& own_id) {
+  const DagObject& dag = *group.dag;
+  const std::optional<std::string> full_id = group.parent->child_id(own_id);
+  if (!full_id) return std::nullopt;
+  const Version& version = group.session.version();
+  const std::optional<bool> taken = dag.is_taken(version.high.major < 3 ? own_id : *full_id);
+  const bool versions_differ = version.low.major < 3 && taken == false && dag.is_taken(own_id) != false;
+  if (!taken || versions_differ) return std::nullopt;
+  return *taken ? group.parent->child_id(dag.with_next_suffix(own_id)) : full_id;
+}
+
 void choose_id(Session& session, const Keywords& keywords, Span span, bool takes_suffix, GroupObject& group) {
   Interpreter& in = session.in();
   session.define(group.model, span, keywords.find("group_id"));
-  group.model.id = group.parent == nullptr ? std::nullopt : group.parent->child_id(group.model.id);
+  const std::optional<std::string> own_id = group.model.id;
+  group.model.id = group.parent == nullptr ? std::nullopt : group.parent->child_id(own_id);
   const Keywords listed{keywords.listed};
   const Value suffix = listed.value(in, "add_suffix_on_collision");
-  if (group.dag != nullptr && (takes_suffix || (!suffix.is(Kind::Absent) && in.truth(suffix) != false)))
-    group.model.id = group.dag->unique_id(group.model.id);
+  if (group.model.id && (takes_suffix || (!suffix.is(Kind::Absent) && in.truth(suffix) != false)))
+    group.model.id = unique_group_id(group, *own_id);
 
   const Value prefixes = listed.value(in, "prefix_group_id");
   const std::optional<bool> is_prefix = prefixes.is(Kind::Absent) ? std::optional(true) : in.truth(prefixes);
   if (is_prefix == false) return;
   group.prefix = is_prefix && group.model.id ? std::optional(*group.model.id + ".") : std::nullopt;
+}
+
+Value children_by_id(const GroupObject& group, Span span) {
+  Interpreter& in = group.session.in();
+  Keywords children{.open = !group.dag->model.tasks_complete ||
+                            !group.session.spend(group.children.size(), span)};
+  const auto add = [&](const auto* child) {
+    if (child == nullptr) return;
+    const bool is_certain = child->model.id && in.guard().implies(child->model.guard);
+    if (is_certain)
+      children.listed.push_back({child->as_value, span, *in.string(*child->model.id, span).text(), span});
+    children.open |= !is_certain;
+  };
+  for (const Node* child : group.children) {
+    add(dynamic_cast<const TaskObject*>(child));
+    add(dynamic_cast<const GroupObject*>(child));
+  }
+  return children.to_dict(in, span);
 }
 
 }  // namespace
@@ -169,6 +201,7 @@ std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, 
   if (name == "dag" && dag != nullptr) return dag->as_value;
   if (name == "parent_group" && parent != nullptr) return parent->as_value;
   if (name == "default_args") return defaults.to_dict(in, span);
+  if (name == "children" && dag != nullptr && !opaque) return children_by_id(*this, span);
   if (name == "get_roots" || name == "get_leaves") {
     const Direction side = name == "get_roots" ? Direction::Upstream : Direction::Downstream;
     return method(

@@ -17,9 +17,6 @@ bool is_context_key(std::string_view name) { return catalog().context_keys.conta
 // A function under `@task` or `@task_group`. `override` and `partial` give a changed copy.
 template <class Self>
 struct Decorated : SessionObject {
-  Decorated(Session& owner, const Value& body, Keywords given)
-      : SessionObject(owner), function(body), options(std::move(given)) {}
-
   std::string type_name() const override { return "function"; }
 
   std::string name() const {
@@ -61,6 +58,11 @@ struct Decorated : SessionObject {
   Keywords options;      // for the operator or group
   Keywords partial;      // for the function
   bool is_sound = true;  // no name is wrong, so that what seems to be missing really is
+
+ private:
+  friend Self;
+  Decorated(Session& owner, const Value& body, Keywords given)
+      : SessionObject(owner), function(body), options(std::move(given)) {}
 };
 
 struct TaskFunction : Decorated<TaskFunction> {
@@ -224,7 +226,8 @@ struct TaskFunction : Decorated<TaskFunction> {
 struct GroupFunction : Decorated<GroupFunction> {
   static constexpr std::string_view kIdKeyword = "group_id";
 
-  using Decorated::Decorated;
+  GroupFunction(Session& owner, const Value& body, Keywords given)
+      : Decorated(owner, body, std::move(given)) {}
 
   std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
     if (in.probing()) return unknown_at_run_time(in, call.span);
