@@ -143,6 +143,18 @@ with DAG('d', schedule=timedelta(minutes=5), tags=['cdc'], default_args={'owner'
   CHECK(argument(config.entries, "select").items.at(0).text == "tag:daily");
 }
 
+TEST_CASE("a command that depends on something unknown is each of its alternatives") {
+  const Dag dag = only_dag(R"(
+@task.bash
+def build(): return 'dbt build' if os.getenv('X') else 'dbt run'
+with DAG('d'): build()
+)");
+  const Value& commands = dag.tasks.at(0).returned;
+  REQUIRE(commands.items.size() == 2);
+  CHECK(commands.items[0].text == "dbt build");
+  CHECK(commands.items[1].text == "dbt run");
+}
+
 TEST_CASE("a schedule has its kind") {
   const std::pair<std::string, Schedule::Kind> rows[] = {
       {"", Schedule::Kind::Default},

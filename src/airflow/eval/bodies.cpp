@@ -247,6 +247,16 @@ class BodyReader {
     }
   }
 
+  // A function that may return one of several commands gives the list of them.
+  PlainValue commands_of(const Value& returned) {
+    const auto* choice = returned.as<python::Choice>();
+    if (choice == nullptr) return to_plain(session_, returned);
+    PlainValue commands{.kind = PlainKind::List, .span = returned.origin};
+    for (const python::Alternative& one : choice->alternatives)
+      commands.items.push_back(to_plain(session_, one.value));
+    return commands;
+  }
+
   void read_callable() {
     const std::string& name = task_.model.operator_name;
     const bool is_bash = name == "@task.bash" || name == "@task.kubernetes_cmd";
@@ -262,7 +272,7 @@ class BodyReader {
     if (!parameters || (!is_bash && !is_branch && (function == nullptr || !may_pull(*function)))) return;
 
     const Value returned = probe(task_.callable, running_call(*parameters, is_bash));
-    if (is_bash) task_.model.returned = to_plain(session_, returned);
+    if (is_bash) task_.model.returned = commands_of(returned);
     if (is_branch && task_.as_value.is(Kind::Host)) read_branch(returned);
   }
 
