@@ -31,7 +31,8 @@ def clean_marker(source: Path, tool_version: str) -> Path:
     for path in files:
         files += [header for header in direct_includes(path) if header not in files]
     digest = hashlib.sha256(tool_version.encode())
-    for path in [ROOT / ".clang-tidy", *files]:
+    settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
+    for path in [*filter(Path.exists, settings), *files]:
         digest.update(str(path.relative_to(ROOT)).encode() + path.read_bytes())
     return CACHE / digest.hexdigest()
 
