@@ -15,6 +15,7 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(cmake/Libraries.cmake)
+include(cmake/Packages.cmake)
 add_subdirectory(grammars)
 include(cmake/Generated.cmake)
 

@@ -44,6 +44,13 @@ foreach(path IN LISTS data_files)
   string(REGEX REPLACE "^src/" "" name ${path})
   string(APPEND rows "  files.push_back({\"${name}\", ${text}});\n")
 endforeach()
+
+# So is the library that lays out the HTML report's map, with its licence.
+fetch_package(dagre @dagrejs/dagre@3.1.5 dc352ee4e09d57d057d1770426dde7a3e5a736cbf6b82dda228e8abf5929df89)
+foreach(name dist/dagre.min.js LICENSE)
+  read_as_literal(${PROJECT_BINARY_DIR}/dagre/package/${name} text)
+  string(APPEND rows "  files.push_back({\"dagre/${name}\", ${text}});\n")
+endforeach()
 write_if_changed(${generated}/embedded.cpp "#include \"base/embedded.h\"
 using namespace std::literals;
 namespace pipelint {

@@ -1,28 +1,6 @@
 # The tree-sitter runtime and grammars, built from the source in their makers' npm packages.
 # (The grammar's PyPI source archive lacks its scanner.)
 
-function(fetch_package folder package checksum)
-  set(destination ${CMAKE_CURRENT_BINARY_DIR}/${folder})
-  if(EXISTS ${destination}/${checksum})
-    return()
-  endif()
-  message(STATUS "Fetching ${package}")
-  file(REMOVE_RECURSE ${destination})
-  file(MAKE_DIRECTORY ${destination})
-  execute_process(COMMAND ${NPM} pack --prefer-offline --ignore-scripts ${package}
-    WORKING_DIRECTORY ${destination} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
-  file(GLOB archive ${destination}/*.tgz)
-  if(failed OR NOT archive)
-    message(FATAL_ERROR "npm could not fetch ${package}:\n${errors}")
-  endif()
-  file(SHA256 ${archive} actual)
-  if(NOT actual STREQUAL checksum)
-    message(FATAL_ERROR "${package} has the checksum ${actual}, not the pinned ${checksum}")
-  endif()
-  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${destination})
-  file(TOUCH ${destination}/${checksum})
-endfunction()
-
 fetch_package(runtime tree-sitter@0.25.1
   07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
 fetch_package(python tree-sitter-python@0.25.0

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, wheel or lint.
+# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, viewers, wheel or lint.
 set -eu
 
 packages_of() {
@@ -7,6 +7,7 @@ packages_of() {
     build) echo g++ make cmake ninja-build ccache pkg-config git npm ca-certificates libfmt-dev libre2-dev \
       libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev libcli11-dev ;;
     test) echo catch2 python3 python3-venv ;;
+    viewers) echo chromium fonts-dejavu-core graphviz ;;
     wheel) echo python3 python3-venv patchelf ;;
     lint) version=$(llvm_version) && echo "clang-format-$version clang-tidy-$version" ;;
     *) echo "setup.sh: unknown group $1" >&2 && exit 2 ;;

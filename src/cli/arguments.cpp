@@ -113,6 +113,11 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   app.add_subcommand("init", "Write settings and a baseline, and show how to add the hook and the CI step");
   add_workspace_options(*app.add_subcommand("inspect", "Print the DAGs and models as JSON"), arguments,
                         "Print those in these files and folders");
+  add_workspace_options(*app.add_subcommand("report", "Write the pipeline and its findings as one HTML page"),
+                        arguments, "Show what is in these files and folders");
+  CLI::App& graph = *app.add_subcommand("graph", "Print the lineage from DAG to model to consumer");
+  add_workspace_options(graph, arguments, "Print what is in these files and folders, and next to it");
+  add_choice(graph, "--format", {"mermaid", "dot", "openlineage"}, arguments.graph_format, "How to write it");
   app.add_subcommand("lsp", "Run the language server, for an editor")
       ->add_flag("--stdio")
       ->description("Speak on standard input and output, as it always does");

@@ -12,6 +12,7 @@ struct Arguments {
   std::string rule;
 
   std::string format = "text";
+  std::string graph_format;
   std::optional<std::string> output;
   std::string color = "auto";
   bool verbose = false;

@@ -13,7 +13,7 @@ namespace {
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands = {
       {"check", run_check}, {"explain", run_explain}, {"rules", run_rules},
-      {"init", run_init},   {"inspect", run_inspect}, {"lsp", run_lsp},
+      {"init", run_init},   {"inspect", run_inspect}, {"graph", run_graph}, {"report", run_report}, {"lsp", run_lsp},
   };
   int status = kClean;
   if (!arguments.command.empty())

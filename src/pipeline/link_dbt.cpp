@@ -74,12 +74,7 @@ void add_writers(Table& table, const std::vector<DbtRun>& runs) {
   if (!writer || (table.kind == warehouse::TableKind::Dynamic && node.config.find("target_lag") != nullptr))
     return;
   for (const DbtRun& run : runs) {
-    if (!is_sure(run.command) || !acts_on(run.command, dbt::kind_name(node.kind))) continue;
-    for (const auto& [project, selection] : run.selections) {
-      if (project == node.project && selection.nodes[node.index] == dbt::Selected::Yes) {
-        table.writers.push_back(writer_in(run, node, *writer));
-      }
-    }
+    if (surely_builds(run, node)) table.writers.push_back(writer_in(run, node, *writer));
   }
   const dbt::Value* always_refreshed = node.config.find("full_refresh");
   if (table.writers.empty() && !(always_refreshed != nullptr && always_refreshed->truth() == true)) {
@@ -88,6 +83,13 @@ void add_writers(Table& table, const std::vector<DbtRun>& runs) {
 }
 
 }  // namespace
+
+bool surely_builds(const DbtRun& run, const dbt::Node& node) {
+  if (!is_sure(run.command) || !acts_on(run.command, dbt::kind_name(node.kind))) return false;
+  return std::any_of(run.selections.begin(), run.selections.end(), [&](const auto& entry) {
+    return entry.first == node.project && entry.second.nodes[node.index] == dbt::Selected::Yes;
+  });
+}
 
 void link_dbt(const dbt::Repository& dbt, std::vector<DbtWork> work, Graph& graph) {
   for (DbtWork& entry : work) {

@@ -49,8 +49,26 @@ bool fires_on(const Expression& expression, const Date& date) {
   return expression.any_day || expression.any_weekday ? by_day && by_weekday : by_day || by_weekday;
 }
 
+bool repeats_weekly(const Expression& expression) {
+  const auto is_unused = [](const std::bitset<7>& weekdays) { return weekdays.none(); };
+  return (expression.months >> 1).count() == 12 && (expression.days >> 1).count() == 31 &&
+         expression.last_weekdays.none() &&
+         std::all_of(std::begin(expression.nth_weekdays), std::end(expression.nth_weekdays), is_unused);
+}
+
+std::vector<int64_t> firing_days_of_week(const Expression& expression) {
+  std::vector<int64_t> days;
+  for (size_t weekday = 0; weekday < 7; ++weekday) {
+    if (fires_on(expression, {.weekday = weekday})) days.push_back(static_cast<int64_t>(weekday));
+  }
+  if (!days.empty()) days.push_back(days.front() + 7);
+  return days;
+}
+
 // The days of one cycle on which it fires, counted from the first; then the first of the next cycle.
 std::vector<int64_t> firing_days(const Expression& expression) {
+  if (repeats_weekly(expression))
+    return firing_days_of_week(expression);  // most do, and the full cycle is long
   std::vector<int64_t> days;
   size_t number = 0;
   for (size_t year = kFirstYear; year < kFirstYear + kCycleYears; ++year) {

@@ -36,8 +36,11 @@ std::string fix_all_edit(FileId file, Locator& locator) {
     if (!source) return std::nullopt;
     return (source->encoding == Encoding::Utf8WithBom ? "\xef\xbb\xbf" : "") + source->text;
   };
+  StringSet shown;  // a finding may move to the YAML entry that an earlier pass has made
+  for (const Finding& finding : findings_in(workspace.analysis()->findings, file))
+    shown.insert(finding.fingerprint);
   const auto is_here = [&](const Finding& finding) {
-    return finding.span.file == file && workspace_edit(finding.fix->edits, locator);
+    return shown.contains(finding.fingerprint) && workspace_edit(finding.fix->edits, locator);
   };
   std::vector<Edit> edits;
   const FixResult result = fix_findings(workspace.request(), *workspace.analysis(), stored, is_here);

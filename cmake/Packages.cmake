@@ -1,0 +1,23 @@
+# Unpacks an npm package, pinned by its checksum, into a folder of the current build directory.
+
+function(fetch_package folder package checksum)
+  set(destination ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  if(EXISTS ${destination}/${checksum})
+    return()
+  endif()
+  message(STATUS "Fetching ${package}")
+  file(REMOVE_RECURSE ${destination})
+  file(MAKE_DIRECTORY ${destination})
+  execute_process(COMMAND ${NPM} pack --prefer-offline --ignore-scripts ${package}
+    WORKING_DIRECTORY ${destination} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
+  file(GLOB archive ${destination}/*.tgz)
+  if(failed OR NOT archive)
+    message(FATAL_ERROR "npm could not fetch ${package}:\n${errors}")
+  endif()
+  file(SHA256 ${archive} actual)
+  if(NOT actual STREQUAL checksum)
+    message(FATAL_ERROR "${package} has the checksum ${actual}, not the pinned ${checksum}")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${destination})
+  file(TOUCH ${destination}/${checksum})
+endfunction()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "report/map/map.h"
+
+// The map as text for other programs to lay out, with a box around each domain.
+namespace pipelint::report {
+
+std::string render_mermaid(const Map& map);
+std::string render_dot(const Map& map);
+
+}  // namespace pipelint::report
