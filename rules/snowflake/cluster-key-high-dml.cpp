@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
+#include <unordered_set>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "rules/snowflake/clustering.h"
 
@@ -37,14 +40,14 @@ Writers scattering_writers(const Table& table) {
 // The statements of one run are one batch, so that a job counts once.
 Writers one_for_each_job(const Writers& writers) {
   Writers counted;
+  std::unordered_set<const void*> runs;
   for (const Writer* writer : writers) {
-    const auto is_counted = [&](const Writer* other) {
-      const graph::Job& job = *writer->job;
-      return other->job == writer->job || (job.task != nullptr && job.task == other->job->task) ||
-             graph::are_alternatives(job, *other->job);
-    };
-    if (has_rate(writer) && std::none_of(counted.begin(), counted.end(), is_counted))
-      counted.push_back(writer);
+    if (!has_rate(writer)) break;
+    const graph::Job& job = *writer->job;
+    if (!runs.insert(job.task != nullptr ? static_cast<const void*>(job.task) : &job).second) continue;
+    const auto excludes = [&](const Writer* other) { return graph::are_alternatives(job, *other->job); };
+    const std::span rivals(counted.data(), std::min(counted.size(), limits::kAlternatives));
+    if (std::none_of(rivals.begin(), rivals.end(), excludes)) counted.push_back(writer);
   }
   return counted;
 }

@@ -73,7 +73,9 @@ void add_sql_value(const AirflowTask& task, const Value& value, sql::Dialect dia
 
 void add_sql_work(const AirflowTask& task) {
   const std::optional<sql::Dialect> dialect = dialect_of(task);
-  if (!dialect) return;
+  const bool needs_dbt = dialect == sql::Dialect::BigQuery || dialect == sql::Dialect::Postgres ||
+                         dialect == sql::Dialect::Redshift;
+  if (!dialect || (needs_dbt && !task.work.has_dbt)) return;
   const Value* sql = task.argument("sql");
   if (sql == nullptr && *dialect != sql::Dialect::Unknown) sql = task.argument("query");
   for (const Value* value : each_of(sql)) add_sql_value(task, *value, *dialect);

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "airflow/evidence.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "lang/cron/cron.h"
+#include "warehouse/table.h"
 
 namespace pipelint::graph {
 namespace {
@@ -14,7 +16,10 @@ using airflow::Value;
 
 static_assert(airflow::kUnknownPart == MappedText::kUnknown);
 
-std::optional<Rate> rate_of(const Schedule& schedule) {
+std::optional<Rate> rate_of(const Schedule& schedule, const airflow::Version& version) {
+  if (schedule.kind == Schedule::Kind::Default && version.high < airflow::Release{3, 0, 0}) {
+    return Rate::every(warehouse::kSecondsPerDay);
+  }
   if (schedule.kind == Schedule::Kind::Interval && schedule.seconds > 0) return Rate::every(schedule.seconds);
   if (schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) return std::nullopt;
   if (schedule.text == "@once") return Rate();
@@ -44,24 +49,34 @@ bool is_cosmos(std::string_view external_class) {
   return is_one_of(airflow::last_name(external_class), {"DbtDag", "DbtTaskGroup"});
 }
 
-bool is_dag_file(const airflow::Repository& airflow, FileId file) {
-  return std::any_of(airflow.files.begin(), airflow.files.end(),
-                     [&](const auto& other) { return other->file == file; });
+bool is_meant_to_run(const airflow::Repository& airflow, const airflow::DagFile& file,
+                     const airflow::Dag& dag) {
+  // A deployment may switch safe mode off.
+  if (!dag.registered && !file.evidence->skipped_by_safe_mode) return false;
+  // The file that defines an imported DAG shows it too.
+  return !dag.from_import || std::none_of(airflow.files.begin(), airflow.files.end(),
+                                          [&](const auto& other) { return other->file == dag.span.file; });
 }
 
-bool mentions_dbt(const Value& value) {
-  const auto in_entry = [](const airflow::Entry& entry) { return mentions_dbt(entry.value); };
-  return contains(value.text, "dbt") || contains(value.text, ".sh") ||
-         std::any_of(value.items.begin(), value.items.end(), mentions_dbt) ||
+bool may_run_dbt(const Value& value) {
+  const auto in_entry = [](const airflow::Entry& entry) { return may_run_dbt(entry.value); };
+  return contains(value.text, "dbt") || contains(value.text, ".sh") || contains(value.text, "--") ||
+         std::any_of(value.items.begin(), value.items.end(), may_run_dbt) ||
          std::any_of(value.entries.begin(), value.entries.end(), in_entry);
+}
+
+bool hides_command(const airflow::Task& task) {
+  const Value* command =
+      task.operator_name == "@task.bash" ? &task.returned : find_argument(task.arguments, "bash_command");
+  return command != nullptr && command->kind == Value::Kind::Unknown;
 }
 
 bool may_have_work(const airflow::Task& task) {
   const auto is_work = [](const airflow::Entry& argument) {
     return is_one_of(argument.name, {"sql", "query", "application", "stage", "project_dir"}) ||
-           mentions_dbt(argument.value);
+           may_run_dbt(argument.value);
   };
-  return contains(task.operator_name, "Dbt") || mentions_dbt(task.returned) ||
+  return contains(task.operator_name, "Dbt") || may_run_dbt(task.returned) ||
          std::any_of(task.arguments.begin(), task.arguments.end(), is_work);
 }
 
@@ -95,7 +110,7 @@ JobPtr AirflowTask::make_job() const {
   Job job{fmt::format("DAG `{}`", dag.name()),
           subject,
           definition.span,
-          rate_of(dag.schedule),
+          rate_of(dag.schedule, file.evidence->version),
           {},
           &file,
           &dag,
@@ -115,7 +130,7 @@ MappedText AirflowTask::text_of(const Value& value) const {
 warehouse::TemplateValues AirflowTask::template_values() const {
   warehouse::TemplateValues values;
   // Whoever starts a DAG by hand gives it other params.
-  if (rate_of(dag.schedule)) add_params(dag.arguments, values);
+  if (rate_of(dag.schedule, file.evidence->version)) add_params(dag.arguments, values);
   add_params(arguments, values);
   return values;
 }
@@ -133,8 +148,7 @@ SourcePtr AirflowTask::find_template(const std::string& name) const {
 void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, DeployedFiles& files, Work& work) {
   for (const auto& file : airflow.files) {
     for (const airflow::Dag& dag : file->dags) {
-      // The file that defines a DAG shows it too.
-      if (!dag.registered || (dag.from_import && is_dag_file(airflow, dag.span.file))) continue;
+      if (!is_meant_to_run(airflow, *file, dag)) continue;
       if (is_cosmos(dag.external_class))
         add_cosmos_work({inputs, files, work, *file, dag, dag, dag.arguments}, dag.arguments_complete);
       for (const airflow::Group& group : dag.groups) {
@@ -142,6 +156,9 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
           add_cosmos_work({inputs, files, work, *file, dag, group, group.arguments}, true);
       }
       for (const airflow::Task& task : dag.tasks) {
+        if (work.has_dbt && hides_command(task)) {
+          work.unseen.push_back({task.span, "the command of this task is not known, and may run dbt"});
+        }
         if (!may_have_work(task)) continue;
         const AirflowTask reading{inputs, files, work, *file, dag, task, task.arguments, &task};
         add_dbt_work(reading);
@@ -149,20 +166,6 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
       }
     }
   }
-}
-
-bool may_have_work(const airflow::Repository& airflow) {
-  for (const auto& file : airflow.files) {
-    for (const airflow::Dag& dag : file->dags) {
-      const auto runs_cosmos = [](const airflow::Group& group) { return is_cosmos(group.external_class); };
-      const auto has_work = [](const airflow::Task& task) { return may_have_work(task); };
-      if (is_cosmos(dag.external_class) || std::any_of(dag.groups.begin(), dag.groups.end(), runs_cosmos) ||
-          std::any_of(dag.tasks.begin(), dag.tasks.end(), has_work)) {
-        return true;
-      }
-    }
-  }
-  return false;
 }
 
 }  // namespace pipelint::graph

@@ -22,6 +22,7 @@ using warehouse::BusiestDay;
 
 // The SQL and Terraform files that are not dbt's.
 struct PlainFiles {
+  bool has_dbt = false;
   std::vector<std::string> paths;
 };
 
@@ -29,7 +30,7 @@ std::shared_ptr<const PlainFiles> plain_files(Inputs& inputs, const Settings& se
   return inputs.unit<PlainFiles>("", [&](Inputs& own) {
     Scope of_dbt{{}};
     for (std::string& folder : dbt::resource_folders(own, settings)) of_dbt.paths.insert(std::move(folder));
-    PlainFiles files;
+    PlainFiles files{!of_dbt.paths.empty()};
     for (const std::string& path : discover(own, settings)->files) {
       if (warehouse::may_define(path) && !of_dbt.covers(path)) files.paths.push_back(path);
     }
@@ -135,14 +136,13 @@ void add_measured_rate(Table& table, const BusiestDay& day) {
 
 void add_measured_rates(Inputs& inputs, const Settings& settings, Graph& graph) {
   std::map<std::string, Located<std::string>> exports;
-  const auto declare = [&](const Options& options) {
-    if (options.snowflake_dml_history)
-      exports.emplace(options.snowflake_dml_history->value, *options.snowflake_dml_history);
-  };
-  declare(settings.options);
-  for (const Override& override : settings.overrides) declare(override.options);
+  for (const Options* options : all_options(settings)) {
+    if (const auto& path = options->snowflake_dml_history) exports.emplace(path->value, *path);
+  }
   for (const auto& [path, setting] : exports) {
     const auto history = read_history(inputs, setting);
+    if (history->empty())
+      graph.unseen.push_back({Span{FileId(path)}, "this export names no table that was written"});
     for (const BusiestDay& day : *history) {
       Table* table = table_named(graph, day.table, sql::Dialect::Snowflake);
       if (table == nullptr || !table->key) continue;
@@ -150,6 +150,42 @@ void add_measured_rates(Inputs& inputs, const Settings& settings, Graph& graph) 
       if (own && own->value == path) add_measured_rate(*table, day);
     }
   }
+}
+
+Work find_work(Inputs& inputs, const Settings& settings, const airflow::Repository& airflow) {
+  const std::shared_ptr<const Discovery> discovery = discover(inputs, settings);
+  DeployedFiles deployed(inputs, discovery->files);
+  Work work{.has_dbt = plain_files(inputs, settings)->has_dbt};
+  add_airflow_work(inputs, airflow, deployed, work);
+  if (work.has_dbt) add_workflow_work(inputs, discovery->files, deployed, work);
+  return work;
+}
+
+// The files, besides dbt's own, in which a finding about a dbt table or command may have a place.
+std::vector<FileId> files_that_tie(const Work& work, const Settings& settings) {
+  std::vector<FileId> files;
+  const auto add_job = [&](const Job& job) {
+    files.push_back(job.span.file);
+    for (const Label& place : job.places) files.push_back(place.span.file);
+  };
+  for (const DbtWork& entry : work.dbt) {
+    add_job(*entry.job);
+    files.insert(files.end(), {entry.command.span.file, entry.command.selection_span.file});
+  }
+  for (const SqlWork& entry : work.sql) {
+    add_job(*entry.job);
+    for (const warehouse::Step& step : entry.script->steps)
+      files.push_back(step.locate(step.statement->range).file);
+  }
+  for (const SnapshotWork& entry : work.snapshots) {
+    add_job(*entry.job);
+    files.push_back(entry.span.file);
+  }
+  for (const Options* options : all_options(settings)) {
+    for (const SelectorSchedule& schedule : options->dbt_schedules) files.push_back(schedule.cron.span.file);
+    if (options->snowflake_dml_history) files.emplace_back(options->snowflake_dml_history->value);
+  }
+  return files;
 }
 
 void add_unseen(const Work& work, Graph& graph) {
@@ -164,11 +200,7 @@ void add_unseen(const Work& work, Graph& graph) {
 }  // namespace
 
 std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& settings, const Pipeline& pipeline) {
-  const std::shared_ptr<const Discovery> discovery = discover(inputs, settings);
-  DeployedFiles deployed(inputs, discovery->files);
-  Work work;
-  add_airflow_work(inputs, *pipeline.airflow, deployed, work);
-  if (!pipeline.dbt->projects.empty()) add_workflow_work(inputs, discovery->files, deployed, work);
+  Work work = find_work(inputs, settings, *pipeline.airflow);
   add_settings_work(inputs, settings, *pipeline.dbt, work);
   const warehouse::Files files = read_definitions(inputs, settings, work);
 
@@ -190,20 +222,15 @@ std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& setting
 
 bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline) {
   if (scope.is_everything()) return false;
-  if (may_have_work(*pipeline.airflow)) return true;
+
   for (const auto& project : pipeline.dbt->projects) {
     if (std::any_of(project->nodes.begin(), project->nodes.end(), needs_schedules)) return true;
   }
   const auto is_wanted = [&](const std::string& path) { return scope.covers(path); };
   const auto plain = plain_files(inputs, settings);
   if (std::any_of(plain->paths.begin(), plain->paths.end(), is_wanted)) return true;
-  const auto discovery = discover(inputs, settings);
-  const auto& history = settings.options.snowflake_dml_history;
-  return std::any_of(discovery->files.begin(), discovery->files.end(), [&](const std::string& path) {
-    const bool may_schedule =
-        path.starts_with(".github/workflows/") || path.ends_with(".sh") || path.ends_with(".toml");
-    return (may_schedule || (history && path == history->value)) && is_wanted(path);
-  });
+  const std::vector<FileId> files = files_that_tie(find_work(inputs, settings, *pipeline.airflow), settings);
+  return std::any_of(files.begin(), files.end(), [&](FileId file) { return file && is_wanted(file.path()); });
 }
 
 }  // namespace pipelint::graph

@@ -10,7 +10,7 @@ namespace pipelint::graph {
 // Throws a UserError for a schedule or an export of the settings that is wrong.
 std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& settings, const Pipeline& pipeline);
 
-// Whether a finding with a place in the scope may turn on a DAG or a project that lies outside it.
+// Whether a finding with a place in the scope may turn on a dbt project that lies outside it.
 // `pipeline` holds what was loaded for the scope.
 bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline);
 

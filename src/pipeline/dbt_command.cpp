@@ -19,6 +19,14 @@ bool is_shell(const shell::Word& word) {
   return is_one_of(program_name(word), {"bash", "sh", "zsh", "source", "."});
 }
 
+// `$DBT_BIN run --select ...`
+bool is_dbt_by_its_flags(Words words) {
+  return words[0].text() == std::string(1, MappedText::kUnknown) &&
+         std::any_of(words.begin(), words.end(), [](const shell::Word& word) {
+           return is_one_of(word.text(), {"--select", "--models", "--profiles-dir", "--project-dir"});
+         });
+}
+
 // Programs that run the command which their later arguments spell.
 bool is_wrapper(const shell::Word& word) {
   return program_name(word).starts_with("python") ||
@@ -132,7 +140,7 @@ void CommandFinder::add_command(const shell::Command& command) {
   const Words words = command.words;
   const size_t candidates = is_wrapper(words[0]) ? words.size() : 1;
   for (size_t index = 0; index < candidates; ++index) {
-    if (is_dbt(words[index])) {
+    if (is_dbt(words[index]) || (index == 0 && is_dbt_by_its_flags(words))) {
       std::optional<DbtCommand> parsed = parse_dbt(words.subspan(index), command);
       if (!parsed) continue;
       found_.push_back(std::move(*parsed));

@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.h"
 
+#include <algorithm>
+
 #include "airflow/load.h"
 #include "contracts/load.h"
 #include "dbt/load.h"
@@ -15,7 +17,6 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   pipeline.airflow = airflow::load(inputs, settings, scope);
   pipeline.dbt = dbt::load(inputs, settings, scope);
   if (graph::reaches_beyond(inputs, settings, scope, pipeline)) {
-    pipeline.airflow = airflow::load(inputs, settings, Scope());
     pipeline.dbt = dbt::load(inputs, settings, Scope());
   }
   pipeline.graph = graph::build_graph(inputs, settings, pipeline);
@@ -25,8 +26,13 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
 }
 
 PipelineCounts count_nodes(const Pipeline& pipeline) {
+  const std::vector<graph::Table>& tables = pipeline.graph->tables;
+  const auto is_defined_in_sql = [](const graph::Table& table) {
+    return table.node == nullptr && (table.is_snowflake || table.is_iceberg);
+  };
   return {airflow::count_dags(*pipeline.airflow), airflow::count_tasks(*pipeline.airflow),
-          dbt::count_projects(*pipeline.dbt), dbt::count_models(*pipeline.dbt)};
+          dbt::count_projects(*pipeline.dbt), dbt::count_models(*pipeline.dbt),
+          static_cast<size_t>(std::count_if(tables.begin(), tables.end(), is_defined_in_sql))};
 }
 
 std::vector<Unseen> collect_unseen(const Pipeline& pipeline) {

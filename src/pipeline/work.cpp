@@ -82,15 +82,19 @@ CommandFinder DeployedFiles::command_finder() {
   });
 }
 
+std::vector<const Options*> all_options(const Settings& settings) {
+  std::vector<const Options*> options{&settings.options};
+  for (const Override& override : settings.overrides) options.push_back(&override.options);
+  return options;
+}
+
 void add_settings_work(Inputs& inputs, const Settings& settings, const dbt::Repository& dbt, Work& work) {
   std::map<Span, DbtWork> by_place;
-  const auto declare = [&](const Options& options) {
-    for (const SelectorSchedule& schedule : options.dbt_schedules) {
+  for (const Options* options : all_options(settings)) {
+    for (const SelectorSchedule& schedule : options->dbt_schedules) {
       by_place.emplace(schedule.selection.span, work_of(schedule, inputs));
     }
-  };
-  declare(settings.options);
-  for (const Override& override : settings.overrides) declare(override.options);
+  }
   if (by_place.empty()) return;
   for (const auto& project : dbt.projects) {
     if (find_mount(project->file.path())) continue;

@@ -11,8 +11,9 @@
 #include "workspace/inputs.h"
 
 namespace pipelint {
+struct Options;
 struct Settings;
-}
+}  // namespace pipelint
 namespace pipelint::airflow {
 struct Repository;
 }
@@ -44,6 +45,8 @@ struct SnapshotWork {
 };
 
 struct Work {
+  bool has_dbt = false;  // without it, only the SQL of Snowflake and of Iceberg's engines is worth reading
+
   std::vector<DbtWork> dbt;
   std::vector<SqlWork> sql;
   std::vector<SnapshotWork> snapshots;
@@ -72,10 +75,10 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
 void add_workflow_work(Inputs& inputs, const std::vector<std::string>& paths, DeployedFiles& files,
                        Work& work);
 
+// The workspace's, and those of each override.
+std::vector<const Options*> all_options(const Settings& settings);
+
 // Throws a UserError for a cron expression that is wrong.
 void add_settings_work(Inputs& inputs, const Settings& settings, const dbt::Repository& dbt, Work& work);
-
-// Whether a DAG may run dbt or SQL. It looks at names only.
-bool may_have_work(const airflow::Repository& airflow);
 
 }  // namespace pipelint::graph

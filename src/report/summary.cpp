@@ -47,6 +47,7 @@ std::string what_was_read(const Analysis& analysis) {
   std::vector<std::string> parts;
   add_count(parts, counts.dags, "DAG", " with " + count_of(counts.tasks, "task"));
   add_count(parts, counts.models, "model", " in " + count_of(counts.projects, "dbt project"));
+  add_count(parts, counts.tables, "warehouse table");
   if (parts.empty()) return fmt::format("No Airflow DAG and no dbt model found ({} read).", files);
   return fmt::format("Checked {} ({} read).", in_words(parts), files);
 }

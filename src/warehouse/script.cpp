@@ -53,10 +53,10 @@ bool starts_like_a_write(std::string_view text) {
          start.starts_with("insert") || start.starts_with("copy ") || start.starts_with("call ");
 }
 
-// The string literals of JavaScript, Python, Java or Scala that start as a write does.
-std::vector<MappedText> writes_in_code(const MappedText& code) {
+// The string literals of JavaScript, Python, Java or Scala.
+std::vector<MappedText> string_literals(const MappedText& code) {
   const std::string_view text = code.text();
-  std::vector<MappedText> writes;
+  std::vector<MappedText> literals;
   for (size_t at = 0; (at = text.find_first_of("'\"`/#", at)) != std::string_view::npos;) {
     if (text[at] == '/' || text[at] == '#') {
       at = text[at] == '#' || text.substr(at, 2) == "//" ? text.find('\n', at) : at + 1;
@@ -66,10 +66,10 @@ std::vector<MappedText> writes_in_code(const MappedText& code) {
     const size_t begin = at + quote.size();
     size_t end = begin;
     while (end < text.size() && !text.substr(end).starts_with(quote)) end += text[end] == '\\' ? 2 : 1;
-    if (starts_like_a_write(text.substr(begin, end - begin))) writes.emplace_back().append(code, begin, end);
+    literals.emplace_back().append(code, begin, end);
     at = end + quote.size();
   }
-  return writes;
+  return literals;
 }
 
 class ScriptReader {
@@ -149,15 +149,20 @@ class ScriptReader {
     if (sql::is_empty(statement.quoted_body)) return;
     MappedText body = string_content(step.source->text, statement.quoted_body);
     const sql::Property* language = statement.property("language");
-    if (language == nullptr || language->value == "sql") {
+    if (language != nullptr && language->value != "sql") {
+      for (MappedText& literal : string_literals(body)) add_fragment(std::move(literal), context, steps);
+    } else if (statement.body_goes_on) {
+      add_fragment(std::move(body), context, steps);
+    } else {
       add_text(std::move(body), context, steps, depth + 1);
-      return;
     }
-    // Each may be only the start of a statement, so that its brackets need not be closed.
-    for (MappedText& write : writes_in_code(body)) {
-      const std::shared_ptr<const ParsedText> parsed = parse(std::move(write));
-      for (const Statement& inner : parsed->statements.list) steps.push_back({parsed, &inner, context});
-    }
+  }
+
+  // What may be only the start of a statement still shows the target of a write.
+  void add_fragment(MappedText text, const ObjectName& context, std::vector<Step>& steps) {
+    if (!starts_like_a_write(text.text())) return;
+    const std::shared_ptr<const ParsedText> parsed = parse(std::move(text));
+    for (const Statement& statement : parsed->statements.list) steps.push_back({parsed, &statement, context});
   }
 
   sql::Dialect dialect_;

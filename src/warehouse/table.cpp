@@ -128,7 +128,9 @@ bool is_timestamp_type(std::string_view type) {
 }
 
 bool names_a_time_unit(std::string_view lower_name) {
-  return is_one_of(split(lower_name, '_').back(), {"date", "day", "hour", "month"});
+  std::vector<std::string_view> words = split(lower_name, '_');
+  if (words.size() > 1 && is_one_of(words.back(), {"key", "sk", "id"})) words.pop_back();
+  return is_one_of(words.back(), {"date", "dt", "day", "hour", "month"});
 }
 
 bool is_time_like(const KeyPart& part, const Table& table) {

@@ -73,7 +73,7 @@ struct Table {
 std::string_view base_type(std::string_view type);
 bool is_timestamp_type(std::string_view type);
 
-// `day`, `order_date`, `event_hour`.
+// `day`, `order_date`, `event_hour`, and the key of such a dimension: `date_sk`.
 bool names_a_time_unit(std::string_view lower_name);
 
 // Whether new rows can be expected at the top of the part's range: it is a time, or a counter like a block

@@ -58,6 +58,7 @@ TEST_CASE("dbt commands are found in shell scripts") {
       {"dbt --log-format json -q build --select 'a  b' --project-dir=x", "build[a b]x"},
       {"(cd a; dbt run); dbt test", "run[]a test[]"},
       {"M='a b'; dbt run -m $M \\\n  c 2>&1 | tee log", "run[a b c]"},
+      {"$DBT_BIN run --select a; $OTHER run -s b", "run[a]"},
       {"dbt run -s a $(cat more)", "run[a]?"},
       {"if x; then M=a; else M=b; fi; dbt run -s $M", "run[]?"},
       {"DBT_PROJECT_DIR=/p poetry run dbt snapshot", "snapshot[]/p"},
@@ -72,6 +73,9 @@ TEST_CASE("statements name their targets") {
   const Table table = {
       {"use database d; use schema s; update t set a = 1; delete from o.t", "d.s.t d.o.t"},
       {"use schema d.s; use warehouse w; copy into e..t from @stage", "e.public.t"},
+      {"set t = 'd.s.t'; update identifier($t) set a = 1; execute immediate 'delete from u where a in (' || "
+       "x",
+       "d.s.t u"},
       {"insert overwrite into identifier('d.s.t') select 1", "d.s.t"},
       {"with x as (select 1) merge into {{ env }}_d.s.t using x on true when matched then delete", "*_d.s.t"},
       {"begin; update a set x = 1; commit; begin update b set x = 1; end; call c()", "a b c"},

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "lang/sql/placeholder.h"
 #include "lang/sql/statement_parser.h"
 
 namespace pipelint::sql {
@@ -37,6 +38,8 @@ Statement StatementParser::parse_statement() {
   } else if (at_block() || accept_words({"execute", "immediate"})) {
     statement.verb = Verb::Execute;
     parse_body(statement);
+  } else if (at("set") && at("=", 2)) {
+    parse_variable();
   } else {
     parse_dml(statement);
   }
@@ -49,6 +52,7 @@ Statement StatementParser::parse_statement() {
 void StatementParser::parse_body(Statement& statement) {
   if (at(TokenKind::String)) {
     statement.quoted_body = peek().range;
+    statement.body_goes_on = at("||", 1);
     return;
   }
   if (body_depth_ >= limits::kScriptDepth) return;
@@ -112,13 +116,30 @@ void StatementParser::parse_target(Statement& statement, size_t start) {
   statement.head = range_from(start);
 }
 
-// Empty when the name is a variable.
+// `SET name = 'text' || ...`: all that follows the first string is a hole.
+void StatementParser::parse_variable() {
+  const std::string name = "$" + std::string(peek(1).text);
+  skip_past_any({"="});
+  std::string value(at(TokenKind::String) ? parse_name().text : std::string_view());
+  if (!at_end()) value += placeholder_text(PlaceholderKind::Hole);
+  variables_[name] = nodes_.copy_text(value);
+}
+
+// Any one token, or the text of the session variable that it names.
+Name StatementParser::parse_value() {
+  const auto variable = variables_.find(peek().text);
+  Name value = parse_name();
+  if (variable != variables_.end()) value = {variable->second, value.range, true};
+  return value;
+}
+
+// Empty when the name is a variable that is not known.
 Names StatementParser::parse_object_name() {
   if (!at("identifier") || !at("(", 1)) return at_end() ? Names() : parse_table_name();
   skip();
   return in_brackets([&] {
-    if (!at(TokenKind::String) || !at(TokenKind::Close, 1)) return Names();
-    const Name whole = parse_name();
+    const Name whole = parse_value();
+    if (!whole.quoted || !at_end()) return Names();
     std::vector<Name> parts;
     for (const std::string_view part : split(whole.text, '.')) {
       const bool quoted = part.starts_with('"');

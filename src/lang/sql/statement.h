@@ -101,6 +101,7 @@ struct Statement {
 
   std::vector<Statement> body;  // of a task, pipe, procedure or block; nested blocks are flattened
   Range quoted_body;            // a body in a string, with its quotes; else empty
+  bool body_goes_on = false;    // more is joined to that string
 
   bool has_modifier(std::string_view word) const;
   const Property* property(std::string_view lower_name) const;

@@ -129,7 +129,7 @@ bool StatementParser::parse_property(Statement& statement) {
   const size_t start = position();
   const std::string_view name = peek().text;
   move_to(start + 2);
-  const std::string_view value = parse_name().text;
+  const std::string_view value = parse_value().text;
   statement.properties.push_back({name, value, range_from(start)});
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/hash.h"
 #include "lang/sql/parser.h"
 #include "lang/sql/statement.h"
 
@@ -24,6 +25,8 @@ class StatementParser : private Parser {
   void skip_past_any(std::initializer_list<std::string_view> words);
   void parse_target(Statement& statement, size_t start);
   Names parse_object_name();
+  void parse_variable();
+  Name parse_value();
   void find_history_reads(Statement& statement, size_t start);
   bool at_history_clause() const;
   HistoryRead parse_history_clause(Names table);
@@ -58,6 +61,7 @@ class StatementParser : private Parser {
   void parse_retyped_columns(Statement& statement);
 
   Arena& nodes_;
+  StringMap<std::string_view> variables_;  // the session's, by "$name"
   size_t body_depth_ = 0;
 };
 
