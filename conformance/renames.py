@@ -40,11 +40,11 @@ class Copy:
         findings: list[dict[str, Any]] = json.loads(output)["findings"]
         return findings
 
-    def first_giving(self, texts: Iterator[str], columns: list[str]) -> str | None:
-        """The first edit after which the model has just these columns."""
+    def first_giving(self, texts: Iterator[str], columns: list[str], tables: set[str]) -> str | None:
+        """The first edit after which the model has just these columns, and reads these tables."""
         for text in texts:
             verdict = self.oracle.judge(text)
-            if verdict and sorted(verdict.columns) == sorted(columns):
+            if verdict and sorted(verdict.columns) == sorted(columns) and verdict.tables == tables:
                 return text
         return None
 
@@ -81,7 +81,9 @@ def renames(copy: Copy, chance: random.Random) -> Iterator[bool]:
             continue
         new = f"{column}_renamed"
         edits = item_edits(copy.oracle.models[model].read_text(), column, new, f"{column} as {new}")
-        if text := copy.first_giving(edits, [new if name == column else name for name in verdict.columns]):
+        if text := copy.first_giving(
+            edits, [new if name == column else name for name in verdict.columns], verdict.tables
+        ):
             found = [each for each in copy.findings_after(model, text) if each["rule"] == "change/broken-consumer"]
             caught = {Path(each["path"]).stem for each in found if f"column `{column}`" in each["message"]}
             print(f"rename {model}.{column}: {len(found)} found, missed {sorted(expected - caught)}")
@@ -104,7 +106,7 @@ def harmless_edits(copy: Copy, chance: random.Random) -> Iterator[bool]:
             edits, columns = item_edits(text, columns[-1], item, item), [*columns, "added_column"]
         else:
             edits = (re.sub(rf"(?<![\w'\"]){cte}(?![\w'\"])", "renamed_cte", text) for cte in verdict.ctes)
-        if edited := copy.first_giving(edits, columns):
+        if edited := copy.first_giving(edits, columns, verdict.tables):
             done += 1
             found = copy.findings_after(model, edited)
             print(f"{kind} {model}: {[each['message'] for each in found]}")

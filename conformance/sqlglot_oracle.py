@@ -60,6 +60,7 @@ class Verdict:
     columns: list[str]
     reads: set[tuple[str, str]] = field(default_factory=set)  # (model, column), for each column that it names
     ctes: list[str] = field(default_factory=list)
+    tables: set[str] = field(default_factory=set)  # those that are no CTE
 
 
 class Oracle:
@@ -147,6 +148,7 @@ class Oracle:
         for column in query.find_all(exp.Column):
             column.meta["written"] = True
         ctes = [cte.alias for cte in query.find_all(exp.CTE)]
+        tables = {table.name for table in query.find_all(exp.Table)} - set(ctes)
         try:
             query = qualify(query, dialect=self.dialect, schema=schema, validate_qualify_columns=False)
             scopes = traverse_scope(query)
@@ -156,7 +158,7 @@ class Oracle:
         if not names or any(name == "*" or name.startswith("_col_") or OPAQUE in name for name in names):
             return None
         origins = [origin(scope, column) for scope in scopes for column in scope.columns if column.meta.get("written")]
-        return Verdict(names, {(parents[table], name) for table, name in origins if table in parents}, ctes)
+        return Verdict(names, {(parents[table], name) for table, name in origins if table in parents}, ctes, tables)
 
 
 def has_opaque_items(query: exp.Query) -> bool:

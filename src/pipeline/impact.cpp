@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -106,7 +107,10 @@ class Comparison {
   }
 
  private:
-  using Loss = std::pair<const Node*, std::string>;
+  using NodeColumn = std::pair<const Node*, std::string>;
+
+  // Of a column of a node. Among several suppliers, the last in this list decides.
+  enum class Fate { Absent, Gone, MayArrive };
 
   // Two projects of a workspace may have one name, so the folder decides between them.
   const ColumnReader* former(const ColumnReader& reader) const {
@@ -141,30 +145,53 @@ class Comparison {
     }
   }
 
-  // The node had the column, or may have had, and now has not. Where a `*` of an open relation remains,
-  // that counts only if the column came from elsewhere: the relation cannot have had its namesake too.
+  // The node had the column, or may have had, and now has not.
   bool has_lost(const ColumnReader& reader, const std::string& name) {
     if (reader.lineage->find(name) != nullptr) return false;
     const ColumnReader* old = former(reader);
-    if (old == nullptr || !may_have(*old, name)) return false;
-    std::vector<const ColumnReader*> pending{&reader};
-    std::unordered_set<const ColumnReader*> seen{&reader};
-    bool has_changed = false;
+    return old != nullptr && may_have(*old, name) && fate_of(reader, name) == Fate::Gone;
+  }
+
+  // Parents are settled before their children, each once. On a cycle the column may arrive.
+  Fate fate_of(const ColumnReader& reader, const std::string& name) {
+    std::vector<std::pair<const ColumnReader*, bool>> pending{{&reader, false}};
     while (!pending.empty()) {
-      const ColumnReader& next = *pending.back();
+      const auto [next, has_parents] = pending.back();
       pending.pop_back();
-      if (next.lineage->find(name) != nullptr || next.lineage->has_untraced_columns) return false;
-      has_changed = has_changed || is_narrower(next, name);
-      if (next.lineage->complete()) continue;
-      for (const sql::PassThrough& star : next.lineage->passed_through) {
-        if (has_item(star.except, name)) continue;
-        const auto parent = by_node_.find(next.producers[star.relation]);
-        if (had_apart_from(next, star, name)) continue;
-        if (parent == by_node_.end()) return false;
-        if (seen.insert(parent->second).second) pending.push_back(parent->second);
+      const auto [entry, is_new] = fates_.try_emplace({next->node, name}, Fate::MayArrive);
+      if (!is_new && !has_parents) continue;
+      const std::optional<std::vector<const ColumnReader*>> parents = suppliers_of(*next, name);
+      if (!parents) continue;
+      if (has_parents) {
+        entry->second = is_narrower(*next, name) ? Fate::Gone : Fate::Absent;
+      } else {
+        pending.emplace_back(next, true);
+      }
+      for (const ColumnReader* parent : *parents) {
+        if (has_parents) {
+          entry->second = std::max(entry->second, fates_.at({parent->node, name}));
+        } else {
+          pending.emplace_back(parent, false);
+        }
       }
     }
-    return has_changed;
+    return fates_.at({reader.node, name});
+  }
+
+  // The nodes whose `*` could still bring the column; nothing if it may come from elsewhere.
+  std::optional<std::vector<const ColumnReader*>> suppliers_of(const ColumnReader& reader,
+                                                               const std::string& name) const {
+    const sql::Lineage& lineage = *reader.lineage;
+    if (lineage.find(name) != nullptr || lineage.has_untraced_columns) return std::nullopt;
+    std::vector<const ColumnReader*> parents;
+    if (lineage.complete()) return parents;
+    for (const sql::PassThrough& star : lineage.passed_through) {
+      if (has_item(star.except, name) || had_apart_from(reader, star, name)) continue;
+      const auto parent = by_node_.find(reader.producers[star.relation]);
+      if (parent == by_node_.end()) return std::nullopt;
+      parents.push_back(parent->second);
+    }
+    return parents;
   }
 
   // Its own SQL used to give the column, or to let it through from somewhere that it no longer does.
@@ -180,6 +207,7 @@ class Comparison {
             reader.lineage->complete() || std::any_of(stars.begin(), stars.end(), is_closed));
   }
 
+  // If the node made the column beside this `*`, the relation cannot have had its namesake too.
   bool had_apart_from(const ColumnReader& reader, const sql::PassThrough& star,
                       const std::string& name) const {
     const ColumnReader* old = former(reader);
@@ -302,7 +330,8 @@ class Comparison {
   std::unordered_map<const Node*, std::vector<const ColumnReader*>> children_;
 
   Impact impact_;
-  std::map<Loss, size_t> losses_;  // into impact_.lost
+  std::map<NodeColumn, Fate> fates_;
+  std::map<NodeColumn, size_t> losses_;  // into impact_.lost
   std::map<std::pair<std::string, std::string>, std::pair<size_t, size_t>>
       uses_;  // (reader, column) to (loss, reader)
   std::unordered_map<const Node*, std::vector<const dbt::Consumer*>> exposures_;
