@@ -80,6 +80,7 @@ TEST_CASE("a DAG's body gives its tasks and edges") {
       {"op('a'); op('b')\nd.tasks >> op('watch')", "a b watch<a,b"},
       {"op('a')\nif os.getenv('X'):\n  op('b')", "a b ..."},
       {"if os.getenv('X'):\n  f()\nf()", "f ? ..."},
+      {"if os.getenv('X'):\n  f(); f(); f()\nelse:\n  f(); f()", "f f__1 f__2 f f__1 ..."},
       {"for name in os.getenv('X').split():\n  op('a')", "a ..."},
       {"import absent\nop('a'); absent.add_checks()", "a ..."},
       {"import absent\nop('a') >> absent.END", "a ..."},

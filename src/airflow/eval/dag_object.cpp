@@ -14,6 +14,8 @@ namespace {
 
 using PlainKind = PlainValue::Kind;
 
+constexpr size_t kStepsForSuffix = 32;
+
 Schedule schedule_of(const PlainValue& value);
 
 Schedule timetable_of(const PlainValue& object) {
@@ -240,26 +242,26 @@ std::optional<bool> DagObject::is_taken(const std::string& id) const {
 }
 
 std::optional<std::string> DagObject::with_next_suffix(const std::string& id) const {
-  const Guard now = session.in().guard();
   const std::string_view base = split_suffix(id).first;
-  const std::string start = std::string(base) + "__";
-  size_t surely = 0;
-  size_t possibly = 0;
-  for (auto used = used_ids.lower_bound(start); used != used_ids.end() && used->first.starts_with(start);
-       ++used) {
-    if (!session.spend(1, model.span)) return std::nullopt;
-    const auto [its_base, number] = split_suffix(used->first);
-    if (its_base != base || now.excludes(used->second)) continue;
-    possibly = std::max(possibly, number);
-    if (now.implies(used->second)) surely = std::max(surely, number);
+  const auto highest = highest_suffixes.find(base);
+  size_t number = highest == highest_suffixes.end() ? 0 : highest->second;
+  // The highest may be taken only on other paths.
+  for (; number > 0; --number) {
+    const std::optional<bool> taken = is_taken(fmt::format("{}__{}", base, number));
+    if (!taken || !session.spend(kStepsForSuffix, model.span)) return std::nullopt;
+    if (*taken) break;
   }
-  return surely == possibly ? std::optional(start + std::to_string(surely + 1)) : std::nullopt;
+  return fmt::format("{}__{}", base, number + 1);
 }
 
 void DagObject::take_id(const std::optional<std::string>& id, const Guard& guard) {
   if (!id) return;
   const auto [place, is_new] = used_ids.emplace(*id, guard);
   if (!is_new) place->second = place->second | guard;
+  const auto [base, number] = split_suffix(*id);
+  if (number == 0) return;
+  size_t& highest = highest_suffixes[std::string(base)];
+  highest = std::max(highest, number);
 }
 
 void DagObject::check_loop(Span span) {

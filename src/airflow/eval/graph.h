@@ -173,6 +173,7 @@ struct DagObject : SessionObject {
   std::vector<TaskObject*> tasks;
   std::vector<GroupObject*> groups;
   std::map<std::string, Guard, std::less<>> used_ids;
+  std::map<std::string, size_t, std::less<>> highest_suffixes;  // by the id without its suffix
   std::map<std::pair<size_t, size_t>, size_t> edge_indexes;
   const python::Unknown* loop = nullptr;  // the unknown loop that makes it
   bool entered = false;
