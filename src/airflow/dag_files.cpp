@@ -81,7 +81,7 @@ class Finder {
   Candidates find() {
     read_python_files();
     if (std::none_of(files_.begin(), files_.end(), [](const File& file) {
-          return file.traits->passes_safe_mode || !file.traits->problem.empty();
+          return file.traits->passes_safe_mode || file.traits->builds_dag || !file.traits->problem.empty();
         }))
       return {};
     deployment_ = read_deployment(inputs_, discovery_->files);
