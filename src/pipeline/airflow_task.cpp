@@ -107,14 +107,7 @@ std::vector<std::string_view> AirflowTask::class_names() const {
 
 JobPtr AirflowTask::make_job() const {
   const std::string subject = &definition == &dag ? dag.name() : dag.name() + "." + definition.name();
-  Job job{fmt::format("DAG `{}`", dag.name()),
-          subject,
-          definition.span,
-          rate_of(dag.schedule, file.evidence->version),
-          {},
-          &file,
-          &dag,
-          task};
+  Job job{fmt::format("DAG `{}`", dag.name()), subject, definition.span, rate, {}, &file, &dag, task};
   job.places.push_back({dag.schedule.span ? dag.schedule.span : dag.span,
                         job.rate ? fmt::format("{} runs {}", job.name, job.rate->display())
                                  : fmt::format("how often {} runs is not known", job.name)});
@@ -130,7 +123,7 @@ MappedText AirflowTask::text_of(const Value& value) const {
 warehouse::TemplateValues AirflowTask::template_values() const {
   warehouse::TemplateValues values;
   // Whoever starts a DAG by hand gives it other params.
-  if (rate_of(dag.schedule, file.evidence->version)) add_params(dag.arguments, values);
+  if (rate) add_params(dag.arguments, values);
   add_params(arguments, values);
   return values;
 }
@@ -149,18 +142,19 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
   for (const auto& file : airflow.files) {
     for (const airflow::Dag& dag : file->dags) {
       if (!is_meant_to_run(airflow, *file, dag)) continue;
+      const std::optional<Rate> rate = rate_of(dag.schedule, file->evidence->version);
       if (is_cosmos(dag.external_class))
-        add_cosmos_work({inputs, files, work, *file, dag, dag, dag.arguments}, dag.arguments_complete);
+        add_cosmos_work({inputs, files, work, *file, dag, rate, dag, dag.arguments}, dag.arguments_complete);
       for (const airflow::Group& group : dag.groups) {
         if (is_cosmos(group.external_class))
-          add_cosmos_work({inputs, files, work, *file, dag, group, group.arguments}, true);
+          add_cosmos_work({inputs, files, work, *file, dag, rate, group, group.arguments}, true);
       }
       for (const airflow::Task& task : dag.tasks) {
         if (work.has_dbt && hides_command(task)) {
           work.unseen.push_back({task.span, "the command of this task is not known, and may run dbt"});
         }
         if (!may_have_work(task)) continue;
-        const AirflowTask reading{inputs, files, work, *file, dag, task, task.arguments, &task};
+        const AirflowTask reading{inputs, files, work, *file, dag, rate, task, task.arguments, &task};
         add_dbt_work(reading);
         add_sql_work(reading);
       }

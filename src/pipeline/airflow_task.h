@@ -13,6 +13,7 @@ struct AirflowTask {
   Work& work;
   const airflow::DagFile& file;
   const airflow::Dag& dag;
+  const std::optional<Rate>& rate;  // the DAG's
   const airflow::Definition& definition;
   const std::vector<airflow::Entry>& arguments;
   const airflow::Task* task = nullptr;
