@@ -115,13 +115,13 @@ void Session::publish() {
 void Session::use_idle_time() {
   // An edit's diagnostics do not wait for a poll.
   if (!has_news_ && Clock::now() >= next_poll_) poll_disk();
-  if (!has_news_) return;
   try {
-    analyse([](const Message& message) { return is_edit(message) || is_farewell(message); });
+    if (has_news_) analyse([](const Message& message) { return is_edit(message) || is_farewell(message); });
   } catch (const Cancelled&) {
     return;  // the message that did it is waiting
   }
   if (!inbox_.holds(is_edit)) publish();
+  if (!inbox_.is_empty()) return;
   for (auto& [root, workspace] : editor_.workspaces()) workspace.free_replaced();
 }
 

@@ -28,7 +28,13 @@ Answer ask_once(std::mutex& mutex, std::unordered_map<FileId, Answer>& answers, 
 
 Snapshot::Snapshot(std::shared_ptr<const FileTree> tree, std::shared_ptr<const Snapshot> previous,
                    const std::atomic<bool>* cancelled)
-    : tree_(std::move(tree)), previous_(std::move(previous)), cancelled_(cancelled), serial_(next_serial()) {}
+    : tree_(std::move(tree)), previous_(std::move(previous)), cancelled_(cancelled), serial_(next_serial()) {
+  if (!previous_) return;
+  const std::scoped_lock lock(previous_->mutex_);
+  files_.reserve(previous_->files_.size());
+  listings_.reserve(previous_->listings_.size());
+  slots_.reserve(previous_->slots_.size());
+}
 
 void Snapshot::finish() {
   previous_ = nullptr;
@@ -66,6 +72,7 @@ Snapshot::Slot& Snapshot::slot(const std::string& key) {
 
 Snapshot::RecordPtr Snapshot::finished_unit(const std::string& key) const {
   std::call_once(indexed_, [&] {
+    index_.reserve(slots_.size());
     std::vector<const UnitRecord*> pending{&root_};
     while (!pending.empty()) {
       const UnitRecord* record = pending.back();
