@@ -125,6 +125,7 @@ class LayoutReader {
 
   ListedPackage listed_package(const yaml::Node& item) {
     ListedPackage package;
+    package.name = "?";
     package.span = item.span;
     for (const std::string_view key : {"package", "local", "git", "private", "tarball"}) {
       const yaml::Node& address = item[key];

@@ -78,6 +78,7 @@ class TestReader {
     const std::string_view first = node.is_string() ? word(node.text) : "";
     const std::string_view rest = node.text.substr(first.size());
     const std::string_view second = rest.starts_with('.') ? word(rest.substr(1)) : "";
+    if (node.text.empty()) return refuse(node.span, "this test has no name");
     if (first.empty()) return refuse(node.span, fmt::format("`{}` is not a test's name", node.text));
     test_.name = second.empty() ? first : second;
     if (!second.empty() && first != "dbt") test_.package = first;

@@ -9,9 +9,10 @@
 namespace pipelint::dbt {
 namespace {
 
-// Whether the tree, with its aliases expanded, is within the budget. Long text counts as many nodes.
+// Whether the tree, with its aliases expanded, is within the budget. Long text counts as many nodes,
+// and so does a very wide mapping, whose keys are searched one by one.
 bool fits(const yaml::Node& node, size_t& budget) {
-  const size_t cost = 1 + node.text.size() / 64;
+  const size_t cost = 1 + node.text.size() / 64 + node.entries.size() * node.entries.size() / 256;
   if (cost > budget) return false;
   budget -= cost;
   for (const yaml::Node* item : node.items) {
@@ -40,7 +41,7 @@ yaml::File parse_for_dbt(const SourcePtr& source) {
   size_t budget = limits::kDbtAliasedNodes + source->text.size();
   if (!fits(file.root(), budget)) {
     file.documents.clear();
-    file.unseen = Unseen{{source->id}, "its aliases expand too far to follow"};
+    file.unseen = Unseen{{source->id}, "it is too large to follow, with its aliases expanded"};
   }
   return file;
 }

@@ -19,7 +19,8 @@ using Matcher = std::function<Selected(const Member&)>;
 Selected when(bool condition) { return condition ? Selected::Yes : Selected::No; }
 
 bool has_wildcard(std::string_view pattern) {
-  return pattern.find_first_of("*?[]") != std::string_view::npos;
+  return std::any_of(pattern.begin(), pattern.end(),
+                     [](char c) { return c == '*' || c == '?' || c == '[' || c == ']'; });
 }
 
 bool fits(std::string_view pattern, std::string_view text) {
@@ -42,6 +43,8 @@ Selected unless_unseen(const Member& member) {
 bool fqn_fits(std::span<const std::string_view> fqn, std::string_view selector, bool is_versioned) {
   const std::string_view leaf = fqn[fqn.size() - (is_versioned ? 2 : 1)];
   if (leaf == selector) return true;
+  const std::string_view head = selector.substr(0, selector.find('.'));
+  if (!is_versioned && !fqn.front().starts_with(head) && !has_wildcard(head)) return false;  // most end here
   const Names wanted = split(selector, '.');
   if (is_versioned) {
     const auto last_two = std::span(wanted).last(std::min<size_t>(wanted.size(), 2));
@@ -197,26 +200,37 @@ Selected match_test_name(const Member& member, std::string_view pattern) {
   return when(member.test != nullptr && fits(pattern, member.test->entry->name));
 }
 
+// Whether the member's file, a folder above it, or its properties file passes, each as a path from its
+// package.
+template <class Test>
+bool any_of_paths(const Member& member, const Test& passes) {
+  const std::string& folder = member.package->folder;
+  std::string outside;
+  const auto from_package = [&](FileId file) -> std::string_view {
+    if (!paths::is_within(file.path(), folder)) return outside = paths::relative(file.path(), folder);
+    return std::string_view(file.path()).substr(folder.empty() ? 0 : folder.size() + 1);
+  };
+  for (std::string_view at = from_package(member.file); !at.empty(); at = paths::parent(at)) {
+    if (passes(at)) return true;
+  }
+  const Entry* entry = member.node != nullptr ? member.node->entry : nullptr;
+  return entry != nullptr && passes(from_package(entry->file->path));
+}
+
 // dbt expands the pattern in the root project, then compares each member's path within its own package.
 Matcher path_matcher(const Project& project, const std::vector<Member>& members, std::string_view written) {
   const std::string pattern = paths::join("", written);
+  const bool is_glob = has_wildcard(pattern);
   std::set<std::string, std::less<>> found;
-  const auto any_of_paths = [](const Member& member, const auto& passes) {
-    const std::string path = paths::relative(member.file.path(), member.package->folder);
-    for (std::string_view at = path; !at.empty(); at = paths::parent(at)) {
-      if (passes(at)) return true;
-    }
-    const Entry* entry = member.node != nullptr ? member.node->entry : nullptr;
-    return entry != nullptr && passes(paths::relative(entry->file->path.path(), member.package->folder));
-  };
   for (const Member& member : members) {
+    if (!is_glob && !found.empty()) break;
     if (member.package != &project.own()) continue;
     any_of_paths(member, [&](std::string_view path) {
-      if (fits(pattern, path)) found.emplace(path);
+      if (is_glob ? glob_matches(pattern, path) : pattern == path) found.emplace(path);
       return false;
     });
   }
-  return [found = std::move(found), any_of_paths](const Member& member) {
+  return [found = std::move(found)](const Member& member) {
     return when(any_of_paths(member, [&](std::string_view path) { return found.contains(path); }));
   };
 }
