@@ -68,9 +68,9 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
 std::optional<Slot> Tracer::resolve_qualified(Names path, Range range, const Scope& scope) {
   constexpr size_t kMostQualifiers = 3;
   for (size_t i = 0; i < kMostQualifiers && i + 1 < path.size(); ++i) {
-    const Binding* binding = find_binding(lower(path[i].text), scope);
-    if (binding == nullptr || (i > 0 && !binding->source->alias.text.empty())) continue;
     const std::string_view name = lower(path[i + 1].text);
+    const Binding* binding = find_binding(lower(path[i].text), scope, name);
+    if (binding == nullptr || (i > 0 && !binding->source->alias.text.empty())) continue;
     const bool is_struct_too = has_dotted_fields() && !binding->table->gap &&
                                is_in_reach(&scope, lower(path[0].text)) && !binding->table->has(name);
     if (is_struct_too) return {};
@@ -220,14 +220,20 @@ std::vector<std::string> Tracer::similar_names(const Search& search) {
   return closest_names(search.name, names);
 }
 
-const Binding* Tracer::find_binding(std::string_view name, const Scope& scope) {
+// Some warehouses let two tables share an alias, and then the column decides between them.
+const Binding* Tracer::find_binding(std::string_view name, const Scope& scope, std::string_view column) {
   const std::optional<Placeholder> placeholder = read_placeholder(name);
   if (placeholder && placeholder->kind == PlaceholderKind::Relation) name = table_name(placeholder->number);
   if (name.empty()) return nullptr;
+  const auto fit = [&](const Binding& binding) {
+    return binding.table->has(column) ? 2 : binding.table->gap ? 1 : 0;
+  };
   for (const Scope* level = &scope; level != nullptr && spend(level->bindings.size()); level = level->outer) {
+    const Binding* best = nullptr;
     for (const Binding& binding : level->bindings) {
-      if (binding.name == name) return &binding;
+      if (binding.name == name && (best == nullptr || fit(binding) > fit(*best))) best = &binding;
     }
+    if (best != nullptr) return best;
   }
   return nullptr;
 }

@@ -175,7 +175,7 @@ class Tracer {
   bool is_in_reach(const Scope* scope, std::string_view name);
   Slot settle(const Search& search, const Name& name, Range range, bool may_be_certain);
   std::vector<std::string> similar_names(const Search& search);
-  const Binding* find_binding(std::string_view name, const Scope& scope);
+  const Binding* find_binding(std::string_view name, const Scope& scope, std::string_view column = {});
   std::string_view table_name(uint32_t placeholder);
   const Value* relation_value(RelationIndex relation, std::string_view column);
 

@@ -185,6 +185,7 @@ TEST_CASE("only a name that certainly fails is said to") {
           {"select a from t where exists (select 1 from u where d = b and zz)", "a !zz"},
           {"select * except (zz) from t", "a b c !zz"},
           {"select t_v2.a from <t>", "a"},
+          {"select j.b, j.d, j.zz from t j, u j", "b d zz !zz", Dialect::Trino},
           {"select t.zz from <t>", "zz !zz"},
           {"select <t>.zz from <t>", "zz !zz"},
           {"select zz from t, open", "zz"},
