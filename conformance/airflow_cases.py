@@ -151,13 +151,16 @@ def remarks_on(opinion: Opinion, verdict: Json) -> Iterator[Remark]:
     yield from compare_models(opinion, verdict)
 
 
-def judge(airflow: Airflow, cases: list[Case], opinions: list[Opinion], verbose: bool) -> Counter[str]:
+def verdicts_with_runs(airflow: Airflow, cases: list[Case], opinions: list[Opinion]) -> list[Json]:
+    """An error on a file that Airflow imports has to show when the DAG runs."""
     verdicts = airflow.verdicts(cases, run=False)
-    # An error on a file that Airflow imports has to show when the DAG runs.
     disputed = [i for i, verdict in enumerate(verdicts) if opinions[i].errors and not verdict["errors"]]
     for i, verdict in zip(disputed, airflow.verdicts([cases[i] for i in disputed], run=True), strict=True):
         verdicts[i] = verdict
+    return verdicts
 
+
+def judge(cases: list[Case], opinions: list[Opinion], verdicts: list[Json], verbose: bool) -> Counter[str]:
     totals = Counter({"programs": len(cases), **dict.fromkeys(FAILURES, 0)})
     for case, opinion, verdict in zip(cases, opinions, verdicts, strict=True):
         remarks = list(remarks_on(opinion, verdict))
@@ -202,13 +205,15 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     airflow = find_airflow(major, environments)
     cases = chosen(list(cases_for(major)))
     opinions = [ask_pipelint(options.pipelint, [case], airflow.version)[0] for case in cases]
-    of_cases = judge(airflow, cases, opinions, options.verbose)
+    of_cases = judge(cases, opinions, verdicts_with_runs(airflow, cases, opinions), options.verbose)
     summarize(f"Airflow {airflow.version}, cases", of_cases)
 
     programs = chosen([generate(options.seed + index, major) for index in range(options.generated)])
     for program in programs if options.keep else []:
         program.write(options.keep / f"airflow{major}")
-    of_programs = judge(airflow, programs, ask_pipelint(options.pipelint, programs, airflow.version), options.verbose)
+    # Their faults all show at import. A run could fail for other reasons, and so hide a false error.
+    verdicts = airflow.verdicts(programs, run=False)
+    of_programs = judge(programs, ask_pipelint(options.pipelint, programs, airflow.version), verdicts, options.verbose)
     summarize(f"Airflow {airflow.version}, generated", of_programs)
     is_known_enough = not of_programs["known"] + of_programs["unknown"] or known_share(of_programs) >= KNOWN_SHARE
     return is_known_enough and not any(of_cases[kind] + of_programs[kind] for kind in FAILURES)

@@ -24,8 +24,8 @@ TEST_CASE("valid Python is accepted, also where the grammar alone refuses it") {
            "def f():\n    x = (a.\n  b)\n    return x",
            "if a:\n    x = [1 +\n2]\n# comment\n    y = 2\n",
            "if a:\n        b\n       \t\nelse:\n\tc\n",
-           "def f[T = int, *U = *tuple[int]](x: T): pass\nclass A[T: (int, str) = int]: pass\ntype X[T = "
-           "int] = list[T]",
+           "def f[T = int, *U = *tuple[int]](x: T): pass",
+           "class A[T: (int, str) = int]: pass\ntype X[T = int] = list[T]",
            "try: pass\nexcept A, B: pass\n",
            "try: pass\nexcept* (A, B) as e: pass\n",
            "x = t'{a!r:>{w}}'",

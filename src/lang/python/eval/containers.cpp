@@ -136,7 +136,7 @@ void append(Machine& m, const Value& sequence, const Value& item) {
   if (sequence.is(Kind::Set)) {
     m.step(item.origin, list.items.size() / 16);
     const bool is_scalar = item.is(Kind::Str);
-    for (size_t i = list.items.size(); i-- > 0 && i < list.items.size();) {
+    for (size_t i = 0, count = list.items.size(); i < std::min(count, list.items.size()); ++i) {
       if (is_scalar && list.items[i].value.is(Kind::Str) && !list.items[i].value.same_as(item)) continue;
       const Alternative member = list.items[i];  // its __eq__ may change the set
       guard = guard & !(member.guard & equal(m, member.value, item));

@@ -166,8 +166,9 @@ void open_up(Machine& m, Dict& dict, const Value& gap) {
   dict.complete = false;
   dict.gap = m.derived(gap, gap.origin);
   const Guard overwritten = m.fresh_condition() & m.live;
-  for (size_t i = 0, count = dict.entries.size(); i < count; ++i) {
-    const DictEntry entry = dict.entries[i];
+  size_t position = 0;
+  for (const DictEntry& entry : std::vector<DictEntry>(dict.entries)) {
+    const size_t i = position++;
     const auto* choice = entry.value.as<Choice>();
     const bool is_doubted = choice != nullptr && choice->alternatives.back().value.is_unknown();
     if (is_doubted || !is_definite_key(entry.key)) continue;

@@ -119,11 +119,12 @@ void add_positional(Machine& m, Call& call, const Node& node) {
 void add_keywords(Machine& m, Call& call, const Node& node) {
   const Entries entries = m.entries(evaluate(m, node[0]));
   call.more_keywords = call.more_keywords || !entries.complete;
+  std::unordered_set<std::string_view> given;
+  for (const Argument& keyword : call.keywords) given.insert(keyword.name);
   for (const DictEntry& entry : entries.entries) {
     const std::optional<std::string_view> name = entry.key.text();
     if (!name) m.escape(entry.value, node.span);
-    if (!name || call.keyword(*name) != nullptr) continue;
-    m.step(node.span, call.keywords.size() / 8);
+    if (!name || !m.step(node.span) || !given.emplace(*name).second) continue;
     call.keywords.push_back({entry.value, entry.value.origin ? entry.value.origin : node.span, *name,
                              entry.key.origin ? entry.key.origin : node.span});
   }

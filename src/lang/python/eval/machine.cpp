@@ -39,6 +39,7 @@ constexpr size_t kProbeSteps = limits::kEvaluationSteps / 50;
 Machine::Machine(Inputs& inputs, Host& host, InterpreterOptions options)
     : inputs(inputs), host(host), options(std::move(options)) {
   std::vector<Value> roots;
+  roots.reserve(this->options.import_roots.size());
   for (const std::string& root : this->options.import_roots) {
     roots.push_back(string(std::string(kWorkspaceRoot) + (root.empty() ? "" : "/") + root, {}));
   }

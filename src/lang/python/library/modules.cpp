@@ -158,13 +158,12 @@ class Copier {
 
   Value fill(Value result, const Dict& source) {
     Dict& dict = *result.as<Dict>();
-    const Dict original = source;
-    for (const DictEntry& entry : original.entries) {
+    for (const DictEntry& entry : std::vector<DictEntry>(source.entries)) {
       if (!entry.value.is(Kind::Absent)) store(m_, dict, entry.key, part(entry.value));
     }
-    dict.complete = original.complete;
-    dict.gap = original.gap;
-    dict.default_factory = original.default_factory;
+    dict.complete = source.complete;
+    dict.gap = source.gap;
+    dict.default_factory = source.default_factory;
     return result;
   }
 

@@ -97,6 +97,7 @@ Value match(const Args& a) {
                                                : RE2::ANCHOR_BOTH;
     if (!search(regex, subject, 0, anchor, groups)) return a.none();
     std::vector<DictEntry> entries;
+    entries.reserve(groups.size());
     for (size_t i = 0; i < groups.size(); ++i) entries.push_back({a.integer(i), group_value(a, groups[i])});
     for (const auto& [name, index] : regex.NamedCapturingGroups())
       entries.push_back({a.string(name), group_value(a, groups[static_cast<size_t>(index)])});
