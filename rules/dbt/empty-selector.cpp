@@ -78,6 +78,9 @@ Finding report(const DbtRun& run) {
                   .label = "dbt does nothing, and the job still succeeds",
                   .related = run.job->places,
                   .help = advice(command, *project, selection)};
+  if (run.job->span.file != finding.span.file) {
+    finding.related.insert(finding.related.begin(), {run.job->span, "the command is run from here"});
+  }
   if (!selection.error.empty()) {
     // A job in the settings only describes one.
     finding.severity =
