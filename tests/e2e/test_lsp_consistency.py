@@ -149,7 +149,7 @@ class Session:
             self.history.append((action.__name__, name))
 
     async def slip_and_undo(self):
-        name = self.chance.choice(files_in(self.editor.repository))
+        name = self.chance.choice(files_in(self.editor.repository) or ["models/new.sql"])
         before = self.editor.text(name)
         self.put(name, None if self.chance.random() < 0.15 else retyped(before, self.chance))
         await self.compare()
