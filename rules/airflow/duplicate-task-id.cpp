@@ -12,22 +12,25 @@ using namespace airflow;
 
 constexpr size_t kMostCompared = 200;
 
-struct Holder {
+struct TaskIdHolder {
   const Definition* definition = nullptr;
   std::optional<size_t> group;  // that it is in
   bool is_group = false;
 };
 
-bool surely_meet(const Holder& a, const Holder& b) {
+bool surely_meet(const TaskIdHolder& a, const TaskIdHolder& b) {
+  // A loop that surely runs once and perhaps again may well be meant to run once.
+  if (a.definition->span == b.definition->span && a.definition->site == b.definition->site)
+    return a.definition->guard == b.definition->guard;
   return a.definition->guard.implies(b.definition->guard) || b.definition->guard.implies(a.definition->guard);
 }
 
 // Two groups of one id give their tasks the same ids as well, for the same cause.
-bool follows_from_groups(const Dag& dag, const Holder& a, const Holder& b) {
+bool follows_from_groups(const Dag& dag, const TaskIdHolder& a, const TaskIdHolder& b) {
   return a.group && b.group && a.group != b.group && dag.groups[*a.group].id == dag.groups[*b.group].id;
 }
 
-Finding describe(const Dag& dag, const Holder& first, const Holder& second) {
+Finding describe(const Dag& dag, const TaskIdHolder& first, const TaskIdHolder& second) {
   const Definition& one = *first.definition;
   const Definition& other = *second.definition;
   std::string holders = first.is_group ? "two groups" : "two tasks";
@@ -52,14 +55,14 @@ Finding describe(const Dag& dag, const Holder& first, const Holder& second) {
   return finding;
 }
 
-void check_id(const Dag& dag, const std::vector<Holder>& holders, OncePerPlace& findings) {
+void check_id(const Dag& dag, const std::vector<TaskIdHolder>& holders, OncePerPlace& findings) {
   const size_t count = std::min(holders.size(), kMostCompared);
   std::optional<Finding> finding;
   std::set<Span> shown;
   for (size_t later = 1; later < count; ++later) {
-    const Holder& second = holders[later];
+    const TaskIdHolder& second = holders[later];
     const auto end = holders.begin() + static_cast<std::ptrdiff_t>(later);
-    const auto first = std::find_if(holders.begin(), end, [&](const Holder& one) {
+    const auto first = std::find_if(holders.begin(), end, [&](const TaskIdHolder& one) {
       return surely_meet(one, second) && !follows_from_groups(dag, one, second);
     });
     if (first == end) continue;
@@ -79,7 +82,7 @@ void check_id(const Dag& dag, const std::vector<Holder>& holders, OncePerPlace& 
 void airflow_duplicate_task_id(const Context& context, Findings& findings) {
   OncePerPlace once(findings);
   for_each_dag(context, [&](const DagFile& /*file*/, const Dag& dag) {
-    std::map<std::string_view, std::vector<Holder>> by_id;
+    std::map<std::string_view, std::vector<TaskIdHolder>> by_id;
     for (const Group& group : dag.groups) {
       if (group.id) by_id[*group.id].push_back({&group, group.parent, true});
     }

@@ -24,6 +24,17 @@ bool is_surrogate_key(const dbt::Node& node, std::string_view name) {
   return column != nullptr && column->surrogate_key;
 }
 
+// A column of a hand-written `values` list with no null in it: it is never null, comes from no table, and is
+// not computed.
+bool is_listed_by_hand(const dbt::Node& node, std::string_view name) {
+  const sql::Column* column = dbt::sql_column(node, name);
+  if (column == nullptr || !column->never_null || column->constant || !column->origins.empty() || !node.file)
+    return false;
+  const std::string_view item =
+      node.file->source->slice(column->definition ? column->definition : column->item);
+  return item.find_first_of("({") == std::string_view::npos;
+}
+
 // A column that several keys share is named for the strongest of them only.
 std::vector<Gap> find_gaps(const dbt::Node& node, const dbt::NodeKeys& found) {
   std::vector<Gap> gaps;
@@ -34,7 +45,8 @@ std::vector<Gap> find_gaps(const dbt::Node& node, const dbt::NodeKeys& found) {
       if (dbt::is_covered(found.checks, Check::Kind::NotNull, column)) continue;
       if (is_surrogate_key(node, column) || dbt::is_fixed_part(node, key, column)) continue;
       gap.columns.push_back(column);
-      if (!dbt::is_covered(found.checks, Check::Kind::MostlyNotNull, column)) gap.is_strong = true;
+      const bool is_watched = dbt::is_covered(found.checks, Check::Kind::MostlyNotNull, column);
+      if (!is_watched && !is_listed_by_hand(node, column)) gap.is_strong = true;
     }
     const bool parts_may_be_null = key.evidence == Evidence::MergeKey && key.columns.size() > 1 &&
                                    dbt::is_tested_unique(node, found, key);

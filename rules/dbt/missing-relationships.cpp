@@ -9,19 +9,19 @@
 namespace pipelint::rules {
 namespace {
 
-using Evidence = dbt::ForeignKey::Evidence;
+using ForeignEvidence = dbt::ForeignKey::Evidence;
 
 void add_evidence(Finding& finding, const dbt::ForeignKey& key) {
   if (key.seen_in != key.node) {
     finding.related.push_back({dbt::column_span(*key.seen_in, key.seen_as),
                                fmt::format("passed on to `{}` here", dbt::display_name(*key.seen_in))});
   }
-  if (key.evidence == Evidence::Constraint) {
+  if (key.evidence == ForeignEvidence::Constraint) {
     finding.related.push_back({key.evidence_span, "declared a foreign key here; a constraint is not a test"});
     return;
   }
   const std::string parent = dbt::display_name(*key.parent);
-  if (key.evidence == Evidence::FilteringJoin) {
+  if (key.evidence == ForeignEvidence::FilteringJoin) {
     finding.related.push_back({key.evidence_span, "joined to that key here, though only to choose rows"});
   } else if (key.evidence_span) {
     finding.related.push_back({key.evidence_span, "joined to that key here"});
@@ -33,7 +33,7 @@ void add_evidence(Finding& finding, const dbt::ForeignKey& key) {
   }
   if (!key.parent_key_span) return;
   const bool is_untested =
-      key.evidence == Evidence::JoinToUntestedKey || key.evidence == Evidence::NameOfUntestedId;
+      key.evidence == ForeignEvidence::JoinToUntestedKey || key.evidence == ForeignEvidence::NameOfUntestedId;
   finding.related.push_back(
       {key.parent_key_span,
        fmt::format("the key of `{}`{}", parent, is_untested ? ", which has no plain `unique` test" : "")});

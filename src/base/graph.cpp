@@ -6,12 +6,12 @@
 namespace pipelint {
 namespace {
 
-constexpr size_t kNone = SIZE_MAX;
+constexpr size_t kNoNode = SIZE_MAX;
 
 // Tarjan's strongly connected components, without recursion. Each is named by one of its vertices.
 std::vector<size_t> find_components(const Edges& edges) {
-  std::vector<size_t> component(edges.size(), kNone);
-  std::vector<size_t> order(edges.size(), kNone);
+  std::vector<size_t> component(edges.size(), kNoNode);
+  std::vector<size_t> order(edges.size(), kNoNode);
   std::vector<size_t> lowest(edges.size());
   std::vector<size_t> open;
   std::vector<std::pair<size_t, size_t>> path;  // a vertex, and how many of its edges have been followed
@@ -22,21 +22,21 @@ std::vector<size_t> find_components(const Edges& edges) {
     path.emplace_back(vertex, 0);
   };
   for (size_t root = 0; root < edges.size(); ++root) {
-    if (order[root] == kNone) enter(root);
+    if (order[root] == kNoNode) enter(root);
     while (!path.empty()) {
       const size_t vertex = path.back().first;
       if (path.back().second < edges[vertex].size()) {
         const size_t next = edges[vertex][path.back().second++];
-        if (order[next] == kNone) {
+        if (order[next] == kNoNode) {
           enter(next);
-        } else if (component[next] == kNone) {
+        } else if (component[next] == kNoNode) {
           lowest[vertex] = std::min(lowest[vertex], order[next]);
         }
         continue;
       }
       path.pop_back();
       if (!path.empty()) lowest[path.back().first] = std::min(lowest[path.back().first], lowest[vertex]);
-      for (; lowest[vertex] == order[vertex] && component[vertex] == kNone; open.pop_back()) {
+      for (; lowest[vertex] == order[vertex] && component[vertex] == kNoNode; open.pop_back()) {
         component[open.back()] = vertex;
       }
     }
@@ -55,7 +55,7 @@ std::vector<size_t> shortest_cycle(const Edges& edges, const std::vector<size_t>
         while (cycle.back() != start) cycle.push_back(came_from[cycle.back()]);
         return {cycle.rbegin(), cycle.rend()};
       }
-      if (component[next] != component[start] || came_from[next] != kNone) continue;
+      if (component[next] != component[start] || came_from[next] != kNoNode) continue;
       came_from[next] = queue[at];
       queue.push_back(next);
     }
@@ -67,7 +67,7 @@ std::vector<size_t> shortest_cycle(const Edges& edges, const std::vector<size_t>
 
 std::vector<std::vector<size_t>> find_cycles(const Edges& edges) {
   const std::vector<size_t> component = find_components(edges);
-  std::vector<size_t> came_from(edges.size(), kNone);
+  std::vector<size_t> came_from(edges.size(), kNoNode);
   std::vector<bool> is_searched(edges.size());
   std::vector<std::vector<size_t>> cycles;
   for (size_t vertex = 0; vertex < edges.size(); ++vertex) {

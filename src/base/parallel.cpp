@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstdlib>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "base/limits.h"
@@ -16,7 +19,21 @@
 namespace pipelint {
 namespace {
 
-thread_local bool inside_parallel_for = false;
+// One call of parallel_for.
+struct Loop {
+  size_t count;
+  const std::function<void(size_t)>& work;
+  const Loop* outer;
+  std::atomic<size_t> next = 0;
+  size_t helpers = 0;  // guarded by the pool's mutex
+
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  size_t failed_index = SIZE_MAX;
+};
+
+thread_local bool has_worker_stack = false;
+thread_local const Loop* current_loop = nullptr;
 
 size_t thread_count() {
   const char* setting = std::getenv("PIPELINT_THREADS");
@@ -24,55 +41,116 @@ size_t thread_count() {
   return std::clamp<size_t>(asked != 0 ? asked : std::thread::hardware_concurrency(), 1, 64);
 }
 
-// std::thread cannot be given a stack size. `body` must not throw.
-void run_threads(size_t count, std::function<void()> body) {
+// std::thread cannot be given a stack size. `body` must not throw, and must outlive the thread.
+std::optional<pthread_t> start_worker(std::function<void()>& body) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, limits::kWorkerStackBytes);
   const auto start = [](void* argument) -> void* {
+    has_worker_stack = true;
     (*static_cast<std::function<void()>*>(argument))();
     return nullptr;
   };
-  std::vector<pthread_t> threads;
-  for (pthread_t thread{};
-       threads.size() < count && pthread_create(&thread, &attributes, start, &body) == 0;) {
-    threads.push_back(thread);
-  }
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, start, &body);
   pthread_attr_destroy(&attributes);
-  if (threads.empty()) throw std::runtime_error("cannot start a thread");
-  for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  return error == 0 ? std::optional(thread) : std::nullopt;
 }
+
+void take_turns(Loop& loop) {
+  const Loop* before = std::exchange(current_loop, &loop);
+  for (size_t index = loop.next++; index < loop.count; index = loop.next++) {
+    try {
+      loop.work(index);
+    } catch (...) {
+      loop.next = loop.count;
+      const std::scoped_lock lock(loop.failure_mutex);
+      if (index < loop.failed_index) loop.failure = std::current_exception();
+      loop.failed_index = std::min(loop.failed_index, index);
+    }
+  }
+  current_loop = before;
+}
+
+bool lies_within(const Loop* loop, const Loop* outer) {
+  while (loop != outer && loop != nullptr) loop = loop->outer;
+  return loop == outer;
+}
+
+// Threads that join whichever loop has turns left. They last as long as the process.
+class Pool {
+ public:
+  Pool() {
+    for (size_t left = thread_count(); left > 1; --left) {
+      if (const auto thread = start_worker(serve_)) pthread_detach(*thread);
+    }
+  }
+
+  void run(Loop& loop) {
+    std::unique_lock lock(mutex_);
+    open_.push_back(&loop);
+    lock.unlock();
+    changed_.notify_all();
+    take_turns(loop);
+    lock.lock();
+    std::erase(open_, &loop);
+    // Any other loop might wait for a unit that this thread is in the middle of.
+    while (loop.helpers > 0) help_or_wait(lock, &loop);
+  }
+
+ private:
+  void help_or_wait(std::unique_lock<std::mutex>& lock, const Loop* within) {
+    const auto found = std::find_if(open_.begin(), open_.end(), [&](const Loop* loop) {
+      return loop->next < loop->count && lies_within(loop, within);
+    });
+    if (found == open_.end()) return changed_.wait(lock);
+    Loop& loop = **found;
+    ++loop.helpers;
+    lock.unlock();
+    take_turns(loop);
+    lock.lock();
+    if (--loop.helpers == 0) changed_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Loop*> open_;
+  std::function<void()> serve_ = [this] {
+    std::unique_lock lock(mutex_);
+    while (true) help_or_wait(lock, nullptr);
+  };
+};
 
 }  // namespace
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
   if (count == 0) return;
-  if (inside_parallel_for) {
-    for (size_t index = 0; index < count; ++index) work(index);
-    return;
-  }
-  std::atomic<size_t> next = 0;
-  std::mutex mutex;
-  std::exception_ptr failure;
-  size_t failed_index = count;
-  run_threads(std::min(count, thread_count()), [&] {
-    inside_parallel_for = count > 1;
-    for (size_t index = next++; index < count; index = next++) {
-      try {
-        work(index);
-      } catch (...) {
-        next = count;
-        const std::scoped_lock lock(mutex);
-        if (index < failed_index) failure = std::current_exception();
-        failed_index = std::min(failed_index, index);
-      }
-    }
-  });
-  if (failure) std::rethrow_exception(failure);
+  if (!has_worker_stack) return run_on_worker_stack([&] { parallel_for(count, work); });
+  if (count == 1) return work(0);
+  static Pool& pool = *new Pool;
+  Loop loop{count, work, current_loop};
+  pool.run(loop);
+  if (loop.failure) std::rethrow_exception(loop.failure);
+}
+
+void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
+  parallel_for(2, [&](size_t index) { (index == 0 ? first : second)(); });
 }
 
 void run_on_worker_stack(const std::function<void()>& work) {
-  parallel_for(1, [&](size_t) { work(); });
+  if (has_worker_stack) return work();
+  std::exception_ptr failure;
+  std::function<void()> body = [&] {
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  const auto thread = start_worker(body);
+  if (!thread) throw std::runtime_error("cannot start a thread");
+  pthread_join(*thread, nullptr);
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace pipelint

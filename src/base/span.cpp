@@ -1,5 +1,6 @@
 #include "base/span.h"
 
+#include <array>
 #include <mutex>
 
 #include "base/hash.h"
@@ -7,11 +8,16 @@
 namespace pipelint {
 
 FileId::FileId(std::string_view path) {
-  static std::mutex mutex;
-  static StringSet paths;
-  const std::scoped_lock lock(mutex);
-  auto found = paths.find(path);
-  if (found == paths.end()) found = paths.emplace(path).first;
+  struct Shard {
+    std::mutex mutex;
+    StringSet paths;
+  };
+  // Several, so that threads seldom wait for one another.
+  static auto& shards = *new std::array<Shard, 61>;
+  Shard& shard = shards[path.size() % shards.size()];
+  const std::scoped_lock lock(shard.mutex);
+  auto found = shard.paths.find(path);
+  if (found == shard.paths.end()) found = shard.paths.emplace(path).first;
   path_ = &*found;
 }
 

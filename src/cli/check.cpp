@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/invocation.h"
+#include "cli/progress.h"
 #include "engine/baseline.h"
 #include "engine/fix.h"
 #include "report/diff.h"
@@ -109,10 +110,10 @@ int apply_fixes(const Arguments& arguments, const Invocation& invocation, const 
 
 int run_check(const Arguments& arguments) {
   const Invocation invocation = prepare(arguments);
-  Analysis analysis = analyze(invocation.request);
+  const Analysis& analysis = with_progress(analyze, invocation.request);
   if (arguments.write_baseline) return write_baseline(arguments, invocation, analysis);
   if (!arguments.fix && !arguments.diff) return report_findings(arguments, invocation, analysis);
-  const FixResult result = compute_fixes(invocation, std::move(analysis));
+  const FixResult result = compute_fixes(invocation, analysis);
   return arguments.diff ? show_diff(arguments, invocation, result)
                         : apply_fixes(arguments, invocation, result);
 }

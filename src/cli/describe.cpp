@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/invocation.h"
+#include "cli/progress.h"
 #include "engine/rule_selection.h"
 #include "report/inspect.h"
 #include "report/manual.h"
@@ -40,7 +41,7 @@ int run_rules(const Arguments& arguments) {
 
 int run_inspect(const Arguments& arguments) {
   const Invocation invocation = prepare(arguments);
-  const Analysis analysis = load_workspace(invocation.request);
+  const Analysis& analysis = with_progress(load_workspace, invocation.request);
   const report::InspectView view{invocation.request.scope,
                                  [&](FileId file) { return invocation.folders.from_current(file); }};
   emit(arguments, report::render_inspection(analysis.pipeline, view));

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/invocation.h"
+#include "cli/progress.h"
 #include "report/map/diagrams.h"
 #include "report/map/openlineage.h"
 #include "report/map/page.h"
@@ -37,7 +38,7 @@ std::string lineage_events(const report::Map& map, const Settings& settings) {
 
 int run_graph(const Arguments& arguments) {
   const Invocation invocation = prepare(arguments);
-  const Analysis analysis = load_workspace(invocation.request);
+  const Analysis& analysis = with_progress(load_workspace, invocation.request);
   const report::Map map = report::build_map(analysis.pipeline, invocation.request.scope);
   if (arguments.graph_format == "openlineage") {
     emit(arguments, lineage_events(map, *analysis.settings));
@@ -50,7 +51,7 @@ int run_graph(const Arguments& arguments) {
 // A page is of no use on a terminal, so there it goes to a file.
 int run_report(const Arguments& arguments) {
   const Invocation invocation = prepare(arguments);
-  const Analysis analysis = analyze(invocation.request);
+  const Analysis& analysis = with_progress(analyze, invocation.request);
   Arguments destination = arguments;
   const bool needs_file = !arguments.output && writes_to_terminal(arguments);
   if (needs_file) destination.output = "pipelint-report.html";

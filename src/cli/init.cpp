@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/invocation.h"
+#include "cli/progress.h"
 #include "dbt/model.h"
 #include "engine/baseline.h"
 #include "report/summary.h"
@@ -91,7 +92,7 @@ int run_init(const Arguments& arguments) {
   Invocation invocation = prepare(arguments);
   invocation.request.scope = Scope();
   invocation.request.use_baseline = false;
-  const Analysis analysis = analyze(invocation.request);
+  const Analysis& analysis = with_progress(analyze, invocation.request);
   std::string text = report::what_was_read(analysis) + "\n" + describe_projects(analysis, invocation.folders);
   text += "\n" + write_files(analysis, invocation.folders);
   text += "Commit both files. From then on `pipelint check` reports only new findings.\n";

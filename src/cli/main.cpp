@@ -12,8 +12,8 @@ namespace {
 
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands = {
-      {"check", run_check}, {"explain", run_explain}, {"rules", run_rules},
-      {"init", run_init},   {"inspect", run_inspect}, {"graph", run_graph}, {"report", run_report}, {"lsp", run_lsp},
+      {"check", run_check},     {"explain", run_explain}, {"rules", run_rules},   {"init", run_init},
+      {"inspect", run_inspect}, {"graph", run_graph},     {"report", run_report}, {"lsp", run_lsp},
   };
   int status = kClean;
   if (!arguments.command.empty())
@@ -26,7 +26,9 @@ int run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace pipelint::cli;
-  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is handled where it is written to
+  // A closed pipe and a full quota are handled where they are written to.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return run(parse_arguments(argc, argv));
   } catch (const pipelint::UserError& error) {

@@ -6,7 +6,7 @@
 namespace pipelint::contracts {
 namespace {
 
-using Kind = SodaCheck::Kind;
+using CheckKind = SodaCheck::Kind;
 
 std::string bare_name(std::string_view name) {
   name = trim(name.substr(name.find_last_of("./") + 1));
@@ -42,10 +42,11 @@ std::optional<SodaCheck> read_sodacl_check(const yaml::Node& item) {
   std::string columns;
   std::string threshold;
   if (RE2::FullMatch(text, reference, &columns))
-    return SodaCheck{Kind::Reference, {}, column_list(columns), title.span};
+    return SodaCheck{CheckKind::Reference, {}, column_list(columns), title.span};
   if (!RE2::FullMatch(text, metric, &fault, &measure, &columns, &threshold)) return std::nullopt;
   if (!allows_none(measure, threshold, options)) return std::nullopt;
-  return SodaCheck{fault == "missing" ? Kind::NotNull : Kind::Unique, {}, column_list(columns), title.span};
+  return SodaCheck{
+      fault == "missing" ? CheckKind::NotNull : CheckKind::Unique, {}, column_list(columns), title.span};
 }
 
 void read_sodacl_list(std::string_view table, const yaml::Node& checks, Repository& found) {
@@ -86,14 +87,14 @@ void read_contract_checks(const std::string& table, const yaml::Node& owner, Rep
   for (const yaml::Node* item : owner["checks"].items) {
     const yaml::Node& type = item->entries.empty() ? *item : *item->entries.front().key;
     const yaml::Node& options = (*item)[type.text];
-    SodaCheck check{Kind::NotNull, table, {}, type.span};
+    SodaCheck check{CheckKind::NotNull, table, {}, type.span};
     for (const yaml::Node* column : options["columns"].items)
       check.columns.push_back(bare_name(column->text));
     if (!owner["dataset"] && owner["name"].has_value()) check.columns = {to_lower(owner["name"].text)};
     if (type.text == "duplicate") {
-      check.kind = Kind::Unique;
+      check.kind = CheckKind::Unique;
     } else if (type.text == "invalid" && (options["valid_reference_data"] || owner["valid_reference_data"])) {
-      check.kind = Kind::Reference;
+      check.kind = CheckKind::Reference;
     } else if (type.text != "missing") {
       continue;
     }

@@ -13,12 +13,11 @@ namespace pipelint::graph {
 namespace {
 
 using warehouse::TemplateValues;
-using yaml::Node;
 
 constexpr double kMostRunsPerDay = 288;  // GitHub starts a workflow at most every five minutes
 
 struct Trigger {
-  const Node* cron = nullptr;
+  const yaml::Node* cron = nullptr;
   Rate rate;
 };
 
@@ -30,7 +29,7 @@ struct Frame {
   shell::Environment environment;
   size_t depth = 0;
 
-  MappedText expand(const Node& scalar) const {
+  MappedText expand(const yaml::Node& scalar) const {
     return warehouse::expand_in_command(MappedText::aligned(scalar.text, file->source.get(), scalar.span),
                                         values);
   }
@@ -45,14 +44,15 @@ bool passes(std::string_view condition, const Trigger& trigger) {
 }
 
 // For a workflow, a job or a step.
-Frame enter(Frame frame, const Node& level) {
+Frame enter(Frame frame, const yaml::Node& level) {
   std::erase_if(frame.triggers, [&](const Trigger& trigger) { return !passes(level["if"].text, trigger); });
   for (const yaml::Entry& variable : level["env"].entries) {
     const std::string name(variable.key->text);
     const std::string value = frame.expand(*variable.value).text().substr(0, limits::kScriptCommands);
     frame.environment.variables[name] = frame.values["env." + name] = value;
   }
-  for (const Node* folder : {&level["defaults"]["run"]["working-directory"], &level["working-directory"]}) {
+  for (const yaml::Node* folder :
+       {&level["defaults"]["run"]["working-directory"], &level["working-directory"]}) {
     if (*folder) frame.environment.folder = paths::join("", frame.expand(*folder).text());
   }
   return frame;
@@ -69,7 +69,7 @@ class WorkflowReader {
     const std::shared_ptr<const yaml::File> file = parse(path);
     Frame frame{file.get()};
     frame.values["github.workspace"] = frame.environment.variables["GITHUB_WORKSPACE"] = ".";
-    for (const Node* entry : file->root()["on"]["schedule"].items) {
+    for (const yaml::Node* entry : file->root()["on"]["schedule"].items) {
       const cron::Parsed parsed = cron::parse((*entry)["cron"].text, cron::Dialect::Croniter);
       if (parsed.expression) frame.triggers.push_back({&(*entry)["cron"], Rate::of(*parsed.expression)});
     }
@@ -89,7 +89,7 @@ class WorkflowReader {
   void read_jobs(const Frame& outer) {
     const Frame workflow = enter(outer, outer.file->root());
     for (const yaml::Entry& entry : outer.file->root()["jobs"].entries) {
-      const Node& job = *entry.value;
+      const yaml::Node& job = *entry.value;
       const Frame frame = enter(workflow, job);
       if (frame.triggers.empty()) continue;
       if (job["uses"].text.starts_with("./")) {
@@ -97,7 +97,7 @@ class WorkflowReader {
       } else {
         add_arguments(frame, job, entry.key->text);
       }
-      for (const Node* step : job["steps"].items) {
+      for (const yaml::Node* step : job["steps"].items) {
         const Frame inner = enter(frame, *step);
         add_script(inner, (*step)["run"], entry.key->text);
         add_arguments(inner, *step, entry.key->text);
@@ -105,7 +105,7 @@ class WorkflowReader {
     }
   }
 
-  void call_workflow(const Frame& caller, const Node& job) {
+  void call_workflow(const Frame& caller, const yaml::Node& job) {
     const std::string path = paths::join("", job["uses"].text);
     if (caller.depth >= limits::kScriptDepth || ++calls_ > limits::kScriptCommands ||
         paths::leaves_root(path))
@@ -122,7 +122,7 @@ class WorkflowReader {
   }
 
   // An action or workflow from elsewhere is handed its dbt command as an argument.
-  void add_arguments(const Frame& frame, const Node& user, std::string_view job) {
+  void add_arguments(const Frame& frame, const yaml::Node& user, std::string_view job) {
     for (const yaml::Entry& argument : user["with"].entries) {
       const std::string_view name = argument.key->text;
       if ((contains(name, "command") || contains(name, "cmd") || name == "run") && !contains(name, "name")) {
@@ -131,7 +131,7 @@ class WorkflowReader {
     }
   }
 
-  void add_script(const Frame& frame, const Node& script, std::string_view job_id) {
+  void add_script(const Frame& frame, const yaml::Node& script, std::string_view job_id) {
     if (frame.triggers.empty() || !script.is_string()) return;
     CommandFinder finder = files_.command_finder();
     finder.add_script(frame.expand(script), frame.environment);

@@ -14,7 +14,7 @@ namespace {
 // GitHub refuses a comment of more than 65,536 characters.
 constexpr size_t kLongestSummary = 60'000;
 
-std::string location(Span span, const Report& report, Places& places) {
+std::string location_as_code(Span span, const Report& report, Places& places) {
   return markdown_code(
       fmt::format("{}:{}", report.folders.from_root(span.file), places.range(span).begin.line));
 }
@@ -77,10 +77,11 @@ std::vector<std::string> finding_rows(const Report& report, Places& places, cons
   std::vector<std::string> rows;
   rows.reserve(findings.size());
   for (const Finding* finding : findings) {
-    rows.push_back(join({std::string(severity_name(finding->severity)), markdown_code(finding->rule),
-                         location(finding->span, report, places), owner_cell(owners.teams_of(*finding)),
-                         markdown_message(finding->message), markdown_message(finding->help)},
-                        " | "));
+    rows.push_back(
+        join({std::string(severity_name(finding->severity)), markdown_code(finding->rule),
+              location_as_code(finding->span, report, places), owner_cell(owners.teams_of(*finding)),
+              markdown_message(finding->message), markdown_message(finding->help)},
+             " | "));
   }
   return rows;
 }
@@ -89,7 +90,7 @@ std::vector<std::string> unseen_rows(const Report& report, Places& places) {
   std::vector<std::string> rows;
   rows.reserve(report.analysis.unseen.size());
   for (const Unseen& place : report.analysis.unseen)
-    rows.push_back(location(place.span, report, places) + " | " + markdown_message(place.reason));
+    rows.push_back(location_as_code(place.span, report, places) + " | " + markdown_message(place.reason));
   return rows;
 }
 

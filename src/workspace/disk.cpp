@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -33,21 +34,27 @@ void make_folders(std::string_view folder) {
   mkdir(std::string(folder).c_str(), 0777);
 }
 
-// Holds back Ctrl-C and its like, so that no temporary file is left behind.
+// Holds back Ctrl-C and its like, so that no temporary file is left behind. Any thread may be the one
+// that gets the signal, so blocking it in this one would not do.
 class SignalsHeld {
  public:
   SignalsHeld() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
+    struct sigaction note{};
+    note.sa_handler = [](int signal) { received = signal; };
+    note.sa_flags = SA_RESTART;
+    for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &note, &before_[at]);
   }
   SignalsHeld(const SignalsHeld&) = delete;
   SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  ~SignalsHeld() {
+    for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &before_[at], nullptr);
+    if (const int signal = received.exchange(0)) raise(signal);
+  }
 
  private:
-  sigset_t before_{};
+  static constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
+  static inline std::atomic<int> received = 0;
+  std::array<struct sigaction, kSignals.size()> before_{};
 };
 
 }  // namespace

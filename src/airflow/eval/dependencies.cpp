@@ -46,7 +46,7 @@ std::string first_task(Session& session, const Value& value) {
 }
 
 // Says what a value is, if it surely cannot take part in a dependency.
-std::optional<std::pair<std::string, std::string>> misfit(const Value& given) {
+std::optional<std::pair<std::string, std::string>> wiring_misfit(const Value& given) {
   const Value value = given.native();
   if (const auto name = uncalled_function(value))
     return {{fmt::format("the function `{}`", *name), fmt::format("call it: `{}()`", *name)}};
@@ -70,7 +70,7 @@ std::optional<std::pair<std::string, std::string>> misfit(const Value& given) {
 
 void refuse_neighbour(Session& session, const Guard& made_under, std::string subject, const Value& value,
                       Span span) {
-  const auto [what, help] = *misfit(value);
+  const auto [what, help] = *wiring_misfit(value);
   Finding finding{.subject = std::move(subject),
                   .message = fmt::format("a dependency cannot be set on {}", what),
                   .span = span,
@@ -87,7 +87,7 @@ void relate_to_one(Node& node, Direction direction, const Value& other, Span spa
       node.relate(direction, *neighbour, span);
       return one;
     }
-    if (misfit(one))
+    if (wiring_misfit(one))
       refuse_neighbour(session, node.born, first_task(session, {Kind::Host, &node, span}), one, span);
     else
       lose_neighbour(session, node.home(), one, span);
@@ -353,9 +353,9 @@ std::optional<Value> shift_without_node(Session& session, const Value& left, con
   if (!has_task && dag == nullptr) return std::nullopt;
 
   const std::string subject = first_task(session, right);
-  if (!misfit(left) || !misfit(right)) {
+  if (!wiring_misfit(left) || !wiring_misfit(right)) {
     if (left.as_int() || right.as_int()) return std::nullopt;
-    lose_neighbour(session, dag, misfit(left) ? right : left, span);
+    lose_neighbour(session, dag, wiring_misfit(left) ? right : left, span);
     in.escape(left, span);
     in.escape(right, span);
   } else if (is_list(left) && is_list(right)) {

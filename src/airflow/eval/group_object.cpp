@@ -183,8 +183,9 @@ void GroupObject::notice(Direction side, Node& other, Span span) {
 
 void GroupObject::relate(Direction direction, Node& other, Span span) {
   Ends own = ends(direction, span);
-  // An empty group passes on what came before it, or else stands for the group around it.
-  for (GroupObject* group = this; direction == Direction::Downstream && own.empty();) {
+  // Since Airflow 3 an empty group passes on what came before it, or else stands for the group around it.
+  const bool passes_on = direction == Direction::Downstream && session.version().high.major >= 3;
+  for (GroupObject* group = this; passes_on && own.empty();) {
     if (group->opaque) break;
     own = group->upstream;
     group = group->parent;

@@ -11,7 +11,7 @@
 namespace pipelint::dbt {
 namespace {
 
-using Evidence = ForeignKey::Evidence;
+using ForeignEvidence = ForeignKey::Evidence;
 
 struct Parent {
   const Node* node = nullptr;
@@ -140,7 +140,8 @@ class Finder {
       if (constraint->type.value != "foreign_key" || constraint->columns.size() != 1) continue;
       const std::string column = to_lower(constraint->columns[0].value);
       if (node.columns && node.columns->lacks(column)) continue;
-      add(node, column, constraint_target(node, *constraint), Evidence::Constraint, constraint->type.span);
+      add(node, column, constraint_target(node, *constraint), ForeignEvidence::Constraint,
+          constraint->type.span);
     }
   }
 
@@ -170,8 +171,8 @@ class Finder {
     const bool only_filters = join.is_inner &&
                               trails_.at(node, column->name).first == &trails_.at(node, column->name) &&
                               !takes_a_column_from(*node.columns->lineage, other.relation);
-    const Evidence evidence = only_filters ? Evidence::FilteringJoin : Evidence::Join;
-    add(node, column->name, parent, is_tested ? evidence : Evidence::JoinToUntestedKey, join.span);
+    const ForeignEvidence evidence = only_filters ? ForeignEvidence::FilteringJoin : ForeignEvidence::Join;
+    add(node, column->name, parent, is_tested ? evidence : ForeignEvidence::JoinToUntestedKey, join.span);
   }
 
   void add_names(const Node& node) {
@@ -186,7 +187,7 @@ class Finder {
     const auto entity = entities_.find(column);
     if (entity == entities_.end() || has_item(entity_id_names(node.name), column)) return;
     if (is_raw_value_against_hash(trails_.at(node, column), entity->second)) return;
-    add(node, column, entity->second, Evidence::Name, {});
+    add(node, column, entity->second, ForeignEvidence::Name, {});
   }
 
   // The furthest model upstream that passes the column on, and that the parent is not built from.
@@ -209,7 +210,8 @@ class Finder {
            !has_item(entity_id_names(parent.node->name), joined.column);
   }
 
-  void add(const Node& node, std::string_view column, const Parent& parent, Evidence evidence, Span span) {
+  void add(const Node& node, std::string_view column, const Parent& parent, ForeignEvidence evidence,
+           Span span) {
     const TrailPoint& seen = trails_.at(node, column);
     // A key that is made from the column itself has every value that the column has.
     if (seen.settled || (parent.node != nullptr && root_of(parent) == seen.root)) return;
@@ -218,13 +220,14 @@ class Finder {
     ForeignKey key{first->node, std::string(first->column), parent.node, parent.column, {}, evidence, span};
     key.seen_in = &node;
     key.seen_as = column;
-    if (evidence == Evidence::Name) key.common_source = descent_.common_source(*first->node, *parent.node);
+    if (evidence == ForeignEvidence::Name)
+      key.common_source = descent_.common_source(*first->node, *parent.node);
     if (key.common_source != nullptr) {
       const bool is_doubtful = parent.column == "id" && !is_primary_key(parent);
-      key.evidence = is_doubtful ? Evidence::NameOfUntestedId : Evidence::NameAndSource;
+      key.evidence = is_doubtful ? ForeignEvidence::NameOfUntestedId : ForeignEvidence::NameAndSource;
     }
-    if (evidence == Evidence::Join && first != &seen && is_distant(seen, *first, parent))
-      key.evidence = Evidence::DistantJoin;
+    if (evidence == ForeignEvidence::Join && first != &seen && is_distant(seen, *first, parent))
+      key.evidence = ForeignEvidence::DistantJoin;
     const auto [place, is_new] = places_.emplace(first, found_.size());
     if (is_new) found_.emplace_back();
     if (is_new || key.evidence < found_[place->second].evidence)

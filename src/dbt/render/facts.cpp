@@ -4,7 +4,7 @@ namespace pipelint::dbt {
 namespace {
 
 // A fact's name is one of these and then its subject.
-enum Kind : char { kContext = 'c', kMacro = 'm', kName = 'n', kVar = 'v', kInherited = 'i' };
+enum FactKind : char { kContext = 'c', kMacro = 'm', kName = 'n', kVar = 'v', kInherited = 'i' };
 
 Hash hash_of(const Macro* macro) {
   return macro != nullptr

@@ -8,27 +8,26 @@ namespace pipelint::dbt {
 namespace {
 
 using python::Node;
-using python::NodeKind;
+using Syntax = python::NodeKind;
 
 Value literal(const Node& node) {
   switch (node.kind) {
-    case NodeKind::None: return Value::null(node.span);
-    case NodeKind::True:
-    case NodeKind::False: return Value::boolean(node.kind == NodeKind::True, node.span);
-    case NodeKind::Integer: return Value::number(std::to_string(node.integer), node.span);
-    case NodeKind::Float: return Value::number(fmt::format("{}", node.real), node.span);
-    case NodeKind::String: return Value::string(std::string(node.text), node.span);
-    case NodeKind::List:
-    case NodeKind::Tuple: {
+    case Syntax::None: return Value::null(node.span);
+    case Syntax::True:
+    case Syntax::False: return Value::boolean(node.kind == Syntax::True, node.span);
+    case Syntax::Integer: return Value::number(std::to_string(node.integer), node.span);
+    case Syntax::Float: return Value::number(fmt::format("{}", node.real), node.span);
+    case Syntax::String: return Value::string(std::string(node.text), node.span);
+    case Syntax::List:
+    case Syntax::Tuple: {
       Value list = Value::list({}, node.span);
       for (const Node* item : node.children) list.items.push_back(literal(*item));
       return list;
     }
-    case NodeKind::Dict: {
+    case Syntax::Dict: {
       Value mapping = Value::mapping(node.span);
       for (const Node* pair : node.children) {
-        if (pair->kind != NodeKind::Pair || (*pair)[0].kind != NodeKind::String)
-          return Value::unknown(node.span);
+        if (pair->kind != Syntax::Pair || (*pair)[0].kind != Syntax::String) return Value::unknown(node.span);
         mapping.set({std::string((*pair)[0].text), (*pair)[0].span}, literal((*pair)[1]));
       }
       return mapping;
@@ -45,7 +44,7 @@ struct Arguments {
 Arguments arguments_of(const Node& call) {
   Arguments arguments{{}, Value::mapping(call.span)};
   for (const Node* argument : call.from(1)) {
-    if (argument->kind == NodeKind::Keyword) {
+    if (argument->kind == Syntax::Keyword) {
       arguments.keywords.set({std::string(argument->text), (*argument)[0].span}, literal((*argument)[1]));
     } else {
       arguments.positional.push_back(literal(*argument));
@@ -71,8 +70,7 @@ RelationCall relation_of(const Node& call, RelationCall::Kind kind) {
 
 void read_call(const Node& call, Rendering& model) {
   const Node& callee = call[0];
-  if (callee.kind != NodeKind::Attribute || callee[0].kind != NodeKind::Name || callee[0].text != "dbt")
-    return;
+  if (callee.kind != Syntax::Attribute || callee[0].kind != Syntax::Name || callee[0].text != "dbt") return;
   if (callee.text == "config") {
     Arguments arguments = arguments_of(call);
     model.configs.push_back(std::move(arguments.keywords));
@@ -97,7 +95,7 @@ void read_python_model(RenderedFile& file) {
   model.configs_complete = model.relations_complete = tree.root != nullptr;
   if (tree.root == nullptr) return;
   python::walk(*tree.root, [&](const Node& node) {
-    if (node.kind == NodeKind::Call) read_call(node, model);
+    if (node.kind == Syntax::Call) read_call(node, model);
     return true;
   });
 }

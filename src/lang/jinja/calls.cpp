@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "lang/jinja/evaluator.h"
 #include "lang/jinja/library.h"
 
@@ -10,6 +11,11 @@ namespace {
 
 // How often a macro may call itself under unknown conditions, which would never end the recursion.
 constexpr std::ptrdiff_t kUnsureRecursions = 2;
+
+bool changes_owner(std::string_view method) {
+  return is_one_of(method, {"append", "extend", "insert", "pop", "remove", "sort", "reverse", "clear",
+                            "update", "popitem", "setdefault", "add", "discard"});
+}
 
 void spread_by_name(Value dict, const Node& argument, Call& call) {
   if (!dict.is(Kind::Dict)) {
@@ -65,6 +71,10 @@ Call Evaluator::arguments_of(const Node& node) {
 Value Evaluator::evaluate_call(const Node& node) {
   const bool is_method = node[0].kind == NodeKind::Attribute;
   Value callee = evaluate(is_method ? node[0][0] : node[0]);
+  if (is_method && callee.is(Kind::Unknown) && callee.mystery->stand_in != nullptr &&
+      changes_owner(node[0].name())) {
+    heap_.edit(*callee.mystery->stand_in);
+  }
   if (is_method && !callee.is(Kind::Undefined)) callee = get_attribute(heap_, callee, node[0].constant);
   return call(callee, arguments_of(node));
 }

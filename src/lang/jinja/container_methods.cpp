@@ -98,14 +98,14 @@ Result count(Heap& heap, Value list, const Call& call) {
   return Value::of(found);
 }
 
-Result sort(Heap& heap, Value list, const Call& call) {
+Result sort_in_place(Heap& heap, Value list, const Call& call) {
   const Value sorted =
       apply_filter(heap, "sort", list, {call.node, {call.keyword("reverse"), Value::of(true)}});
   replace_items(heap, list, items_of(heap, sorted));
   return Value::none();
 }
 
-Result reverse(Heap& heap, Value list, const Call& /*call*/) {
+Result reverse_in_place(Heap& heap, Value list, const Call& /*call*/) {
   const std::vector<Value> items = items_of(heap, list);
   replace_items(heap, list, {items.rbegin(), items.rend()});
   return Value::none();
@@ -158,7 +158,7 @@ Result get(Heap& heap, Value dict, const Call& call) {
 }
 
 Result keys(Heap& heap, Value dict, const Call& /*call*/) { return heap.list(items_of(heap, dict)); }
-Result pairs(Heap& heap, Value dict, const Call& /*call*/) { return heap.list(pairs_of(heap, dict)); }
+Result dict_pairs(Heap& heap, Value dict, const Call& /*call*/) { return heap.list(pairs_of(heap, dict)); }
 
 Result values(Heap& heap, Value dict, const Call& /*call*/) {
   std::vector<Value> items;
@@ -192,9 +192,10 @@ Result set_default(Heap& heap, Value dict, const Call& call) {
 }
 
 const Methods& methods_of(Flavor flavor) {
-  static const Methods list{{"append", append},   {"extend", extend}, {"insert", insert}, {"pop", pop_item},
-                            {"remove", remove},   {"index", index},   {"count", count},   {"sort", sort},
-                            {"reverse", reverse}, {"clear", clear},   {"copy", copy}};
+  static const Methods list{{"append", append}, {"extend", extend},      {"insert", insert},
+                            {"pop", pop_item},  {"remove", remove},      {"index", index},
+                            {"count", count},   {"sort", sort_in_place}, {"reverse", reverse_in_place},
+                            {"clear", clear},   {"copy", copy}};
   static const Methods tuple{{"index", index}, {"count", count}};
   static const Methods set{{"add", add},
                            {"update", add_all},
@@ -206,7 +207,7 @@ const Methods& methods_of(Flavor flavor) {
                            {"clear", clear},
                            {"copy", copy}};
   static const Methods dict{
-      {"get", get},       {"keys", keys},   {"values", values},    {"items", pairs},
+      {"get", get},       {"keys", keys},   {"values", values},    {"items", dict_pairs},
       {"update", update}, {"pop", pop_key}, {"popitem", pop_last}, {"setdefault", set_default},
       {"clear", clear},   {"copy", copy}};
   static const Methods none;

@@ -10,8 +10,6 @@
 namespace pipelint::jinja {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 bool is_wide_space(char32_t code) {
   return (code >= 0x1c && code <= 0x1f) || code == 0x85 || code == 0xa0 || code == 0x1680 ||
          (code >= 0x2000 && code <= 0x200a) || code == 0x2028 || code == 0x2029 || code == 0x202f ||
@@ -66,7 +64,7 @@ class Lexer {
   size_t after_space(size_t at) const { return after_run(at, is_space, is_wide_space); }
 
   size_t find_opening(size_t at) const {
-    for (at = text_.find('{', at); at != kNone; at = text_.find('{', at + 1)) {
+    for (at = text_.find('{', at); at != std::string_view::npos; at = text_.find('{', at + 1)) {
       if (peek(at + 1) == '{' || peek(at + 1) == '%' || peek(at + 1) == '#') break;
     }
     return at;
@@ -83,10 +81,11 @@ class Lexer {
 
   void read_data_and_tag() {
     const size_t open = find_opening(at_);
-    if (open == kNone) return add(TokenKind::Data, at_, text_.size());
+    if (open == std::string_view::npos) return add(TokenKind::Data, at_, text_.size());
     add_data(open);
     if (text_[open + 1] == '#') return skip_comment(open);
-    if (const size_t end = after_bare_tag(open, "raw"); end != kNone) return read_raw(open, end);
+    if (const size_t end = after_bare_tag(open, "raw"); end != std::string_view::npos)
+      return read_raw(open, end);
     const bool prints = text_[open + 1] == '{';
     add(prints ? TokenKind::PrintOpen : TokenKind::TagOpen, open, after_modifier(open + 2));
     read_tag(prints);
@@ -95,9 +94,9 @@ class Lexer {
   void skip_comment(size_t open) {
     const size_t start = after_modifier(open + 2);
     const size_t close = text_.find("#}", start);
-    if (close == kNone && start < text_.size())
+    if (close == std::string_view::npos && start < text_.size())
       return fail(open, start, "this comment is never closed with `#}`");
-    if (close == kNone) {
+    if (close == std::string_view::npos) {
       at_ = start;
     } else {
       at_ = close > start && text_[close - 1] == '-' ? after_space(close + 2) : close + 2;
@@ -106,19 +105,20 @@ class Lexer {
 
   // The end of `{% word %}`, if that stands at `open`.
   size_t after_bare_tag(size_t open, std::string_view word) const {
-    if (!is_at(open, "{%")) return kNone;
+    if (!is_at(open, "{%")) return std::string_view::npos;
     size_t at = after_space(after_modifier(open + 2));
-    if (!is_at(at, word)) return kNone;
+    if (!is_at(at, word)) return std::string_view::npos;
     at = after_space(at + word.size());
     if (is_at(at, "-%}")) return after_space(at + 3);
     if (is_at(at, "+%}")) return at + 3;
-    return is_at(at, "%}") ? at + 2 : kNone;
+    return is_at(at, "%}") ? at + 2 : std::string_view::npos;
   }
 
   void read_raw(size_t open, size_t start) {
     at_ = start;
-    for (size_t close = text_.find("{%", start); close != kNone; close = text_.find("{%", close + 1)) {
-      if (const size_t end = after_bare_tag(close, "endraw"); end != kNone) {
+    for (size_t close = text_.find("{%", start); close != std::string_view::npos;
+         close = text_.find("{%", close + 1)) {
+      if (const size_t end = after_bare_tag(close, "endraw"); end != std::string_view::npos) {
         add_data(close);
         at_ = end;
         return;
@@ -189,7 +189,7 @@ class Lexer {
     const std::string_view pair = text_.substr(at_, 2);
     if (is_one_of(pair, {"//", "**", "==", "!=", ">=", "<="})) return add(TokenKind::Sign, at_, at_ + 2);
     const std::string_view sign = text_.substr(at_, 1);
-    if (const size_t bracket = std::string_view("([{").find(sign); bracket != kNone) {
+    if (const size_t bracket = std::string_view("([{").find(sign); bracket != std::string_view::npos) {
       brackets_ += ")]}"[bracket];
     } else if (contains(")]}", sign)) {
       if (brackets_.empty()) return fail(at_, at_ + 1, fmt::format("unexpected `{}`", sign));
@@ -214,13 +214,13 @@ class Lexer {
 // Decodes the escape whose letter is at `at`, and moves to its last byte.
 bool decode_escape(std::string_view text, size_t& at, std::string& out) {
   const char letter = text[at];
-  if (const size_t simple = std::string_view("\\'\"abfnrtv").find(letter); simple != kNone) {
+  if (const size_t simple = std::string_view("\\'\"abfnrtv").find(letter); simple != std::string_view::npos) {
     out += "\\'\"\a\b\f\n\r\t\v"[simple];
     return true;
   }
   const bool octal = letter >= '0' && letter <= '7';
   const size_t hex = std::string_view("xuU").find(letter);
-  if (!octal && hex == kNone) {
+  if (!octal && hex == std::string_view::npos) {
     if (letter != '\n') out.append({'\\', letter});
     return true;
   }

@@ -28,6 +28,19 @@ bool all_are(const Items& items, const Predicate& predicate) {
   return std::all_of(items.begin(), items.end(), predicate);
 }
 
+// Null when none of the values may be a container.
+Container* twin_of(Heap& heap, const std::vector<Value>& values) {
+  Container* twin = nullptr;
+  for (const Value& value : values) {
+    Container* container = value.is_container() ? value.container : nullptr;
+    if (value.is(Kind::Unknown)) container = value.mystery->stand_in;
+    if (container == nullptr) continue;
+    if (twin == nullptr) twin = heap.list({}).container;
+    heap.may_be_same(*twin, *container);
+  }
+  return twin;
+}
+
 }  // namespace
 
 Value Merger::merge(const std::vector<Value>& values) {
@@ -52,7 +65,11 @@ Value Merger::merge(const std::vector<Value>& values) {
     return merged;
   }
   const Value unknown = heap_.unknown_from(cause_);
-  if (widens_ || !all_are(values, [](Value value) { return !value.is_container(); })) return unknown;
+  if (Container* stand_in = twin_of(heap_, values)) {
+    return Value::of(
+        &heap_.keep(Mystery{unknown.mystery->reason, unknown.mystery->span, nullptr, {}, stand_in}));
+  }
+  if (widens_) return unknown;
   std::vector<Text> texts;
   texts.reserve(values.size());
   for (const Value& value : values) texts.push_back(to_text(heap_, value));

@@ -12,12 +12,11 @@
 namespace pipelint::jinja {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kWidestField = 1000;
 
 std::string float_text(double value) {
   std::string text = fmt::format("{}", value);
-  return text.find_first_of(".en") == kNone ? text + ".0" : text;
+  return text.find_first_of(".en") == std::string_view::npos ? text + ".0" : text;
 }
 
 std::string python_quoted(std::string_view bytes) {
@@ -25,8 +24,8 @@ std::string python_quoted(std::string_view bytes) {
   std::string text(1, quote);
   for (const char c : bytes) {
     const size_t control = std::string_view("\n\r\t").find(c);
-    if (c == quote || c == '\\' || control != kNone) text += '\\';
-    text += control != kNone ? "nrt"[control] : c;
+    if (c == quote || c == '\\' || control != std::string_view::npos) text += '\\';
+    text += control != std::string_view::npos ? "nrt"[control] : c;
   }
   return text + quote;
 }
@@ -36,7 +35,7 @@ std::string json_quoted(std::string_view bytes) {
   for (size_t at = 0; at < bytes.size();) {
     const char c = bytes[at];
     const uint32_t code = next_code_point(bytes, at);
-    if (const size_t simple = std::string_view("\"\\\n\r\t\b\f").find(c); simple != kNone) {
+    if (const size_t simple = std::string_view("\"\\\n\r\t\b\f").find(c); simple != std::string_view::npos) {
       text.append({'\\', "\"\\nrtbf"[simple]});
     } else if (code > 0xffff) {
       text += fmt::format("\\u{:04x}\\u{:04x}", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
@@ -219,12 +218,15 @@ Value format_percent(Heap& heap, Value pattern, Value arguments) {
   TextBuilder out;
   size_t next = 0;
   size_t at = 0;
-  for (size_t sign = bytes.find('%'); sign != kNone; sign = bytes.find('%', at)) {
+  for (size_t sign = bytes.find('%'); sign != std::string_view::npos; sign = bytes.find('%', at)) {
     heap.spend();
     out.append(*pattern.text, at, sign);
     const size_t key_end = bytes.substr(sign).starts_with("%(") ? bytes.find(')', sign) : sign;
-    const size_t type = key_end == kNone ? kNone : bytes.find_first_not_of("-.0123456789", key_end + 1);
-    if (type == kNone || out.size() > limits::kStringBytes) return heap.unknown_from(pattern);
+    const size_t type = key_end == std::string_view::npos
+                            ? std::string_view::npos
+                            : bytes.find_first_not_of("-.0123456789", key_end + 1);
+    if (type == std::string_view::npos || out.size() > limits::kStringBytes)
+      return heap.unknown_from(pattern);
     at = type + 1;
     if (bytes[type] == '%') {
       out.append("%");
@@ -249,12 +251,13 @@ Value format_braces(Heap& heap, Value pattern, const Call& call) {
   TextBuilder out;
   size_t next = 0;
   size_t at = 0;
-  for (size_t open = bytes.find_first_of("{}"); open != kNone; open = bytes.find_first_of("{}", at)) {
+  for (size_t open = bytes.find_first_of("{}"); open != std::string_view::npos;
+       open = bytes.find_first_of("{}", at)) {
     heap.spend();
     const bool doubled = open + 1 < bytes.size() && bytes[open + 1] == bytes[open];
     out.append(*pattern.text, at, doubled ? open + 1 : open);
     const size_t close = doubled ? open + 1 : bytes.find('}', open);
-    if (close == kNone || close == open || out.size() > limits::kStringBytes)
+    if (close == std::string_view::npos || close == open || out.size() > limits::kStringBytes)
       return heap.unknown_from(pattern);
     at = close + 1;
     if (doubled) continue;

@@ -9,7 +9,6 @@
 namespace pipelint::jinja {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestMarker = 16;
 constexpr std::string_view kSpaces = " \t\n\r\v\f";
 
@@ -66,7 +65,7 @@ bool is_in_marker(std::string_view bytes, size_t at) {
   const std::string_view before =
       bytes.substr(at - std::min(at, kLongestMarker), std::min(at, kLongestMarker));
   const size_t open = before.rfind(kMarkerOpen);
-  return open != kNone && before.find(kMarkerClose, open) == kNone;
+  return open != std::string_view::npos && before.find(kMarkerClose, open) == std::string_view::npos;
 }
 
 Result replace(const Use& use) {
@@ -78,7 +77,7 @@ Result replace(const Use& use) {
   const Text replacement = to_text(use.heap, use.call.get(1, "new"));
   TextBuilder out;
   size_t done = 0;
-  for (size_t at = bytes.find(*old); at != kNone && *left > 0;
+  for (size_t at = bytes.find(*old); at != std::string_view::npos && *left > 0;
        at = bytes.find(*old, std::max(done, at + 1))) {
     use.heap.spend();
     if (is_in_marker(bytes, at)) continue;
@@ -95,7 +94,7 @@ Result replace(const Use& use) {
 Result split_at_spaces(const Use& use, size_t left) {
   const std::string_view bytes = use.bytes();
   std::vector<Value> parts;
-  for (size_t at = bytes.find_first_not_of(kSpaces); at != kNone; --left) {
+  for (size_t at = bytes.find_first_not_of(kSpaces); at != std::string_view::npos; --left) {
     const size_t end = left == 0 ? bytes.size() : std::min(bytes.find_first_of(kSpaces, at), bytes.size());
     parts.push_back(use.part(at, end));
     at = bytes.find_first_not_of(kSpaces, end);
@@ -116,7 +115,7 @@ Result split(const Use& use) {
   while (parts.size() < *limit) {
     const size_t at =
         backwards ? use.bytes().substr(0, end).rfind(*separator) : use.bytes().find(*separator, begin);
-    if (at == kNone) break;
+    if (at == std::string_view::npos) break;
     parts.push_back(backwards ? use.part(at + separator->size(), end) : use.part(begin, at));
     if (backwards) {
       end = at;
@@ -146,8 +145,8 @@ Result partition(const Use& use) {
   const size_t size = use.bytes().size();
   const bool backwards = use.name == "rpartition";
   const size_t found = backwards ? use.bytes().rfind(*separator) : use.bytes().find(*separator);
-  const size_t begin = found != kNone ? found : (backwards ? 0 : size);
-  const size_t end = found != kNone ? found + separator->size() : begin;
+  const size_t begin = found != std::string_view::npos ? found : (backwards ? 0 : size);
+  const size_t end = found != std::string_view::npos ? found + separator->size() : begin;
   return use.heap.list({use.part(0, begin), use.part(begin, end), use.part(end, size)}, Flavor::Tuple);
 }
 
@@ -178,7 +177,7 @@ Result find(const Use& use) {
   const auto wanted = use.text(0);
   if (!wanted || use.call.positional.size() != 1) return std::nullopt;
   const size_t at = use.name.starts_with('r') ? use.bytes().rfind(*wanted) : use.bytes().find(*wanted);
-  if (at != kNone) return Value::of(count_code_points(use.bytes().substr(0, at)));
+  if (at != std::string_view::npos) return Value::of(count_code_points(use.bytes().substr(0, at)));
   return use.name.ends_with("find") ? Result(Value::of(int64_t{-1})) : std::nullopt;
 }
 
@@ -217,13 +216,13 @@ Result join(const Use& use) { return join_items(use.heap, use.owner, items_of(us
 Result format(const Use& use) { return format_braces(use.heap, use.owner, use.call); }
 Result not_modelled(const Use& /*use*/) { return std::nullopt; }
 
-struct Method {
+struct StringMethod {
   Result (*apply)(const Use&);
   bool takes_partial = false;
 };
 
-const std::unordered_map<std::string_view, Method>& methods() {
-  static const std::unordered_map<std::string_view, Method> table{
+const std::unordered_map<std::string_view, StringMethod>& methods() {
+  static const std::unordered_map<std::string_view, StringMethod> table{
       {"lower", {change_case, true}},
       {"upper", {change_case, true}},
       {"casefold", {change_case, true}},
@@ -271,7 +270,7 @@ const std::unordered_map<std::string_view, Method>& methods() {
 
 Value call_string_method(Heap& heap, Value owner, std::string_view name, const Call& call) {
   if (!owner.is(Kind::String)) return heap.unknown_from(owner);
-  const Method& method = methods().at(name);
+  const StringMethod& method = methods().at(name);
   heap.spend_searching(
       owner, call.positional.empty() && !call.keywords.empty() ? call.keywords[0].value : call.get(0));
   if (owner.text->partial && !method.takes_partial) return heap.unknown_from(owner);

@@ -68,7 +68,7 @@ Value names_one(Heap& heap, Value value, const Call& /*call*/) {
   return value.is_known_string() && kExists(value.bytes()) ? Value::of(true) : heap.unknown_from(value);
 }
 
-Value not_modelled(Heap& heap, Value value, const Call& /*call*/) { return heap.unknown_from(value); }
+Value unknown_verdict(Heap& heap, Value value, const Call& /*call*/) { return heap.unknown_from(value); }
 
 const std::map<std::string_view, Filter>& tests() {
   static const std::map<std::string_view, Filter> table{
@@ -94,7 +94,7 @@ const std::map<std::string_view, Filter>& tests() {
       {"upper", has_case<false>},
       {"filter", names_one<has_filter>},
       {"test", names_one<has_test>},
-      {"escaped", not_modelled},
+      {"escaped", unknown_verdict},
       {"in", compares<Operator::In>},
       {"==", compares<Operator::Equal>},
       {"eq", compares<Operator::Equal>},

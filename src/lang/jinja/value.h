@@ -23,6 +23,7 @@ struct Mystery {
   Span span;
   const Text* shown = nullptr;  // how it prints, if that is more than a hole
   std::optional<bool> truth;
+  Container* stand_in = nullptr;  // a twin of the lists and dicts that it may be
 };
 
 enum class Kind : uint8_t { Undefined, Unknown, None, Bool, Int, Float, String, List, Dict, Object };

@@ -83,6 +83,8 @@ Table Tracer::trace_rows(const Query& query, const Scope* outer) {
   for (size_t i = 0; i < first.size(); ++i) {
     Value value = combine(columns[i], Flow::Derived);
     value.constant = false;
+    value.never_null =
+        std::all_of(columns[i].begin(), columns[i].end(), [](const Value* item) { return item->never_null; });
     const std::string_view name = is_numbered ? arena_.copy_text("column" + std::to_string(i + 1)) : "";
     table.slots.push_back(named_slot({name, first[i]->range}, make(value), first[i]->range));
     if (first[i]->kind == ExprKind::Unknown) append(table, unknown_table(first[i]->range));

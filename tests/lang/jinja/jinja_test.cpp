@@ -117,6 +117,8 @@ TEST_CASE("state is merged after an unknown condition") {
       {"{% set d = {'a': 1} %}{% if unknown %}{% do d.update(b=2) %}{% endif %}{{ d.a }} {{ 'b' in d }} {{ "
        "'c' in d }}",
        "1 ? False"},
+      {"{% set a = [1] %}{% set b = a if unknown else unknown %}{{ a }}{% do b.append(2) %}{{ a }}",
+       "[1][?]"},
       {"{% set a = [1] %}{% set b = a if unknown else [1] %}{{ b }}{% do b.append(2) %}{{ a }}{{ b }}",
        "[1][?][1, 2]"},
       {"{% set d = {'a': 1} %}{% do d.update({unknown: 2}) %}{{ d.a }} {{ 'c' in d }}", "? ?"},

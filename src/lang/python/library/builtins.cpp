@@ -173,7 +173,7 @@ Value exit(const Args& a) {
 
 Value object(const Args& a) { return new_instance(a.m, *new_class(a.m, "object", {}), a.span); }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kBuiltinPrimitives[] = {
     {"int", to_int},
     {"float", to_float},
     {"bool",
@@ -224,6 +224,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives builtin_primitives() { return kPrimitives; }
+Primitives builtin_primitives() { return kBuiltinPrimitives; }
 
 }  // namespace pipelint::python::eval

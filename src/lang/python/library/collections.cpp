@@ -254,7 +254,7 @@ Value simple_namespace(const Args& a) {
   return result;
 }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kCollectionPrimitives[] = {
     {"list.append", add_item, Mode::Raw},
     {"list.extend", add_items, Mode::Raw},
     {"list.insert", insert, Mode::Raw},
@@ -296,6 +296,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives collection_primitives() { return kPrimitives; }
+Primitives collection_primitives() { return kCollectionPrimitives; }
 
 }  // namespace pipelint::python::eval

@@ -122,7 +122,7 @@ Value unread(const Args& a) {
   return unknown_text(a.m, a.m.unknown(fmt::format("the result of `{}()`", a.name), a.span), a.span);
 }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kFilePrimitives[] = {
     {"open", open_file, Mode::Split},
     {"Path.open", open_file},
     {"Path.read_text", read_file},
@@ -139,6 +139,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives file_primitives() { return kPrimitives; }
+Primitives file_primitives() { return kFilePrimitives; }
 
 }  // namespace pipelint::python::eval

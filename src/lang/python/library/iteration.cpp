@@ -309,7 +309,7 @@ Value extreme(const Args& a) {
   return best(items);
 }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kIterationPrimitives[] = {
     {"list", [](const Args& a) { return collect(a, Kind::List); }, Mode::Raw},
     {"tuple", [](const Args& a) { return collect(a, Kind::Tuple); }, Mode::Raw},
     {"set", [](const Args& a) { return collect(a, Kind::Set); }, Mode::Raw},
@@ -353,6 +353,6 @@ Value sorted_items(const Args& a, const std::vector<Value>& items) {
   return descending ? sort_by_key(a, items, *descending) : Value();
 }
 
-Primitives iteration_primitives() { return kPrimitives; }
+Primitives iteration_primitives() { return kIterationPrimitives; }
 
 }  // namespace pipelint::python::eval

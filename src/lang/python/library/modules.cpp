@@ -181,7 +181,7 @@ class Copier {
   std::unordered_map<const Object*, Value> copies_;
 };
 
-Value copy(const Args& a) { return Copier(a).copy(a[0]); }
+Value copy_value(const Args& a) { return Copier(a).copy(a[0]); }
 
 Value context_manager(const Args& a) {
   if (!a[0].is(Kind::Function)) return {};
@@ -243,7 +243,7 @@ Value file_of(const Args& a) {
   return module != nullptr ? module->globals->find("__file__") : Value();
 }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kModulePrimitives[] = {
     {"functools.partial", partial, Mode::Raw},
     {"functools.wraps", wraps, Mode::Raw},
     {"functools.update_wrapper", [](const Args& a) { return wrap(a.m, a[0], a[1], a.span); }, Mode::Raw},
@@ -260,9 +260,9 @@ constexpr Primitive kPrimitives[] = {
     {"dataclasses.dataclass", dataclass, Mode::Raw},
     {"dataclasses.field", [](const Args& a) { return handle_for_call(a, "field", {}); }, Mode::Raw},
     {"dataclasses.replace", replace_fields, Mode::Raw},
-    {"dataclasses.asdict", copy, Mode::Raw},
-    {"copy.copy", copy, Mode::Raw},
-    {"copy.deepcopy", copy, Mode::Raw},
+    {"dataclasses.asdict", copy_value, Mode::Raw},
+    {"copy.copy", copy_value, Mode::Raw},
+    {"copy.deepcopy", copy_value, Mode::Raw},
     {"contextlib.contextmanager", context_manager, Mode::Raw},
     {"contextlib.nullcontext",
      [](const Args& a) { return a.m.handle("nullcontext", a.size() > 0 ? a[0] : a.none(), a.span); },
@@ -311,6 +311,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives module_primitives() { return kPrimitives; }
+Primitives module_primitives() { return kModulePrimitives; }
 
 }  // namespace pipelint::python::eval

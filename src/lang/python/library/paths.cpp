@@ -192,7 +192,7 @@ Value walk_tree(const Args& a, Text path) {
 
 Value as_text(const Args& a, Text path) { return Value::borrowed(path, a.span); }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kPathPrimitives[] = {
     {"os.fspath", on_path<as_text>},
     {"os.listdir", on_path<list_folder>},
     {"os.walk", on_path<walk_tree>},
@@ -240,6 +240,6 @@ Value path_value(Machine& m, std::string_view path, Span span) {
   return Value::borrowed(m.keep(clean.empty() ? "." : clean), span, Kind::Path);
 }
 
-Primitives path_primitives() { return kPrimitives; }
+Primitives path_primitives() { return kPathPrimitives; }
 
 }  // namespace pipelint::python::eval

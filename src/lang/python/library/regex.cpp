@@ -121,7 +121,7 @@ Value compile(const Args& a) {
 }
 
 // A compiled pattern's methods are the module's functions, so its type is "re".
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kRegexPrimitives[] = {
     {"re.compile", compile},       {"re.sub", substitute}, {"re.split", split_or_find},
     {"re.findall", split_or_find}, {"re.match", match},    {"re.search", match},
     {"re.fullmatch", match},       {"match.group", group}, {"match.groups", group},
@@ -130,6 +130,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives regex_primitives() { return kPrimitives; }
+Primitives regex_primitives() { return kRegexPrimitives; }
 
 }  // namespace pipelint::python::eval

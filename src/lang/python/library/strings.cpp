@@ -216,7 +216,7 @@ Value dedent(const Args& a, Text text) {
 // The known parts of an f-string stay in its pattern, indentation and all.
 Value dedent_any(const Args& a) { return a[0].is_unknown() ? a[0] : on_text<dedent>(a); }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kStringPrimitives[] = {
     {"str.lower", on_text<change_case>},
     {"str.casefold", on_text<change_case>},
     {"str.upper", on_text<change_case>},
@@ -262,6 +262,6 @@ constexpr Primitive kPrimitives[] = {
 
 }  // namespace
 
-Primitives string_primitives() { return kPrimitives; }
+Primitives string_primitives() { return kStringPrimitives; }
 
 }  // namespace pipelint::python::eval

@@ -179,7 +179,7 @@ Value format_time(const Args& a, const Time& time) {
              : Value();
 }
 
-constexpr Primitive kPrimitives[] = {
+constexpr Primitive kTimePrimitives[] = {
     {"datetime.datetime", moment, Mode::Split},
     {"datetime.date", moment, Mode::Split},
     {"pendulum.datetime", moment, Mode::Split},
@@ -305,6 +305,6 @@ Value parse_time(Machine& m, std::string_view iso, Span span) {
                    iso.starts_with('.') ? std::nullopt : microseconds, !iso.empty(), {}, span);
 }
 
-Primitives time_primitives() { return kPrimitives; }
+Primitives time_primitives() { return kTimePrimitives; }
 
 }  // namespace pipelint::python::eval
