@@ -44,6 +44,11 @@ endforeach()
 
 add_executable(pipelint src/cli/main.cpp)
 target_link_libraries(pipelint PRIVATE pipelint_core)
+# It replaces malloc, which makes a run about a tenth quicker. A sanitizer brings its own.
+find_library(JEMALLOC jemalloc)
+if(JEMALLOC AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT PIPELINT_SANITIZE)
+  target_link_libraries(pipelint PRIVATE ${JEMALLOC})
+endif()
 if(SKBUILD)
   install(TARGETS pipelint DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()

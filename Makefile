@@ -7,17 +7,24 @@ WERROR ?= OFF
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 CCACHE := $$(command -v ccache)
-CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_C_COMPILER_LAUNCHER=$(CCACHE) -DCMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE)
+CONFIGURE = cmake -S . -G Ninja -DCMAKE_C_COMPILER_LAUNCHER=$(CCACHE) -DCMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE)
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CXX_FILES = $(shell find src rules tests -name '*.cpp' -o -name '*.h')
 CLANG_FORMAT = $$(scripts/llvm-tool.sh clang-format)
 
-.PHONY: build demo test test-install conformance conformance-airflow conformance-dbt lint format wheel vscode clean
+define build_sanitized
+	@scripts/setup.sh build test sanitizers
+	CC=$$(scripts/llvm-tool.sh clang) CXX=$$(scripts/llvm-tool.sh clang++) \
+	  $(CONFIGURE) -B build-$1 -DPIPELINT_TESTS=ON -DPIPELINT_SANITIZE=$1
+	cmake --build build-$1 --parallel $(JOBS)
+endef
+
+.PHONY: build demo test test-address test-thread test-install fuzz bench conformance conformance-airflow conformance-dbt lint format wheel vscode clean
 
 build:
 	@scripts/setup.sh build
-	$(CONFIGURE)
+	$(CONFIGURE) -B build
 	cmake --build build --parallel $(JOBS) --target pipelint
 
 demo: build
@@ -26,10 +33,26 @@ demo: build
 
 test: $(VENV)/installed build/tools build/sarif-schema.json
 	@scripts/setup.sh build test
-	$(CONFIGURE) -DPIPELINT_TESTS=ON -DPIPELINT_WERROR=$(WERROR)
+	$(CONFIGURE) -B build -DPIPELINT_TESTS=ON -DPIPELINT_WERROR=$(WERROR)
 	cmake --build build --parallel $(JOBS)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure
 	$(VENV)/pytest -q
+
+# The same tests under ASan and UBSan, or under TSan.
+test-address test-thread: test-%: $(VENV)/installed build/tools build/sarif-schema.json
+	$(call build_sanitized,$*)
+	ctest --test-dir build-$* --parallel $(JOBS) --output-on-failure
+	PIPELINT=build-$*/pipelint $(VENV)/pytest -q
+
+# TARGETS names some of the targets; SECONDS is the time for each.
+fuzz:
+	$(call build_sanitized,address)
+	python3 -m scripts.fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(TARGETS)
+
+# CHECKOUTS names folders of real repositories; BENCH_OPTIONS are those of bench/compare.py.
+bench: build $(VENV)/installed
+	@scripts/setup.sh bench
+	python3 -m bench.compare $(BENCH_OPTIONS) $(CHECKOUTS)
 
 # Installs the committed state in every documented way. Quick after `make test`, whose objects it reuses.
 test-install: build wheel
@@ -95,4 +118,4 @@ build/sarif-schema.json:
 	  tar -xzOf $$archive package/lib/schemas/sarif-2.1.0-rtm.5.json > schema.new && mv schema.new sarif-schema.json
 
 clean:
-	rm -rf build build-wheel dist
+	rm -rf build build-* dist

@@ -29,8 +29,7 @@ FAILURES = ("false error", "missed parse error", "wrong value")
 WITHOUT_SECOND_PARSER = 'dbt-core-experimental-parser; sys_platform == "none"\n'
 
 
-def install_dbt(scratch: Path) -> Path:
-    environment = scratch / "environment"
+def install_dbt(scratch: Path, environment: Path) -> Path:
     python = environment / "bin/python"
     (scratch / "overrides.txt").write_text(WITHOUT_SECOND_PARSER)
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
@@ -119,7 +118,8 @@ def main() -> None:
         else:
             cases.append(case)
     with tempfile.TemporaryDirectory() as scratch:
-        python = (options.environment or install_dbt(Path(scratch))).absolute() / "bin/python"
+        environment = options.environment or install_dbt(Path(scratch), Path(scratch, "environment"))
+        python = environment.absolute() / "bin/python"
         other_checks = [
             ["dbt_selection"],
             ["jinja_snippets"],

@@ -6,6 +6,7 @@
 
 #include "base/finding.h"
 #include "pipeline/pipeline.h"
+#include "rules/memo.h"
 #include "workspace/settings.h"
 
 namespace pipelint {
@@ -21,6 +22,9 @@ struct Context {
 
   // For the `suppression` family, which runs when the others' findings have been suppressed.
   const SuppressionAudit* audit = nullptr;
+
+  Memo* memo = nullptr;              // this rule's own; never null while it runs
+  const Scope* fixes_for = nullptr;  // a fix that is costly to make is needed only in these files
 };
 
 // rules/dbt/unknown-ref.md and rules/dbt/unknown-ref.cpp, which defines

@@ -1,15 +1,18 @@
 #!/bin/sh
-# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, viewers, wheel or lint.
+# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, viewers, wheel, lint,
+# sanitizers or bench.
 set -eu
 
 packages_of() {
   case $1 in
     build) echo g++ make cmake ninja-build ccache pkg-config git npm ca-certificates libfmt-dev libre2-dev \
-      libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev libcli11-dev ;;
+      libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libjemalloc-dev ;;
     test) echo catch2 python3 python3-venv ;;
     viewers) echo chromium fonts-dejavu-core graphviz ;;
     wheel) echo python3 python3-venv patchelf ;;
     lint) version=$(llvm_version) && echo "clang-format-$version clang-tidy-$version" ;;
+    sanitizers) version=$(llvm_version) && echo "clang-$version libclang-rt-$version-dev llvm-$version" ;;
+    bench) echo hyperfine time python3 python3-venv ;;
     *) echo "setup.sh: unknown group $1" >&2 && exit 2 ;;
   esac
 }

@@ -21,3 +21,14 @@ foreach(test_file IN LISTS test_files)
   endif()
   target_sources(${program} PRIVATE ${test_file})
 endforeach()
+
+target_sources(test_fuzz PRIVATE fuzz/targets.cpp)
+if(PIPELINT_SANITIZE STREQUAL "address")
+  # This runtime has no main(), so that ours can run it on a worker's stack.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-runtime-dir
+    OUTPUT_VARIABLE runtime_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_library(FUZZER_RUNTIME REQUIRED HINTS ${runtime_folder} ${runtime_folder}/../linux
+    NAMES clang_rt.fuzzer_no_main clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR})
+  add_executable(fuzz fuzz/main.cpp fuzz/targets.cpp)
+  target_link_libraries(fuzz PRIVATE test_support ${FUZZER_RUNTIME})
+endif()

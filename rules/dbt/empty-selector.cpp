@@ -10,24 +10,20 @@
 namespace pipelint::rules {
 namespace {
 
-using dbt::Selected;
 using graph::DbtCommand;
 using graph::DbtRun;
-
-bool has_any(const std::vector<Selected>& selected) {
-  return std::any_of(selected.begin(), selected.end(), [](Selected one) { return one != Selected::No; });
-}
 
 bool may_do_something(const DbtCommand& command, const dbt::Project& project,
                       const dbt::Selection& selection) {
   if (selection.may_hold_more) return true;
-  if (graph::acts_on(command, "test") && (has_any(selection.tests) || has_any(selection.unit_tests)))
+  if (graph::acts_on(command, "test") && !(selection.tests.empty() && selection.unit_tests.empty()))
     return true;
-  return std::any_of(project.nodes.begin(), project.nodes.end(), [&](const dbt::Node& node) {
-    // Other vars, or another target, may switch a node on.
-    if (command.has_vars && !node.is_enabled()) return true;
-    return selection.nodes[node.index] != Selected::No && graph::acts_on(command, dbt::kind_name(node.kind));
-  });
+  for (const dbt::SelectedSet::Item item : selection.nodes.items) {
+    if (graph::acts_on(command, dbt::kind_name(project.nodes[item.index].kind))) return true;
+  }
+  // Other vars, or another target, may switch a node on.
+  return command.has_vars &&
+         !std::all_of(project.nodes.begin(), project.nodes.end(), std::mem_fn(&dbt::Node::is_enabled));
 }
 
 std::string selection_text(const dbt::SelectionRequest& request) {

@@ -1,6 +1,8 @@
 #include "rules/dbt/key_findings.h"
 
 #include "base/text.h"
+#include "dbt/model.h"
+#include "pipeline/contract_links.h"
 
 namespace pipelint::rules {
 namespace {
@@ -20,6 +22,21 @@ std::string evidence_text(dbt::Key::Evidence evidence) {
 }
 
 }  // namespace
+
+void check_keys_of_nodes(const Context& context, Findings& findings, const KeyCheck& check) {
+  const dbt::OtherChecks other_checks = soda_checks(context.pipeline);
+  for (const auto& project : context.pipeline.dbt->projects) {
+    dbt::TestFixes fixes(*project, *context.fixes_for);
+    for (const dbt::Node& node : project->nodes) {
+      const Hash stamp = other_checks ? 0 : node.stamp;  // which knows nothing of Soda
+      context.memo->check(stamp, fixes.is_wanted(node) ? Memo::Fixes::Wanted : Memo::Fixes::Unwanted,
+                          findings, [&] {
+                            if (dbt::needs_key_tests(node))
+                              check(node, dbt::find_keys(node, other_checks), fixes);
+                          });
+    }
+  }
+}
 
 std::string subject_of_key(const dbt::Node& node, std::vector<std::string> columns) {
   std::sort(columns.begin(), columns.end());

@@ -3,11 +3,18 @@
 #include <string>
 #include <vector>
 
+#include "dbt/fix/test_fixes.h"
 #include "dbt/keys/keys.h"
 #include "rules/rule.h"
 
 // What the three missing-test rules share.
 namespace pipelint::rules {
+
+using KeyCheck = std::function<void(const dbt::Node&, const dbt::NodeKeys&, dbt::TestFixes&)>;
+
+// Calls `check`, which adds to `findings`, for each node that needs key tests, unless the memo has its
+// findings.
+void check_keys_of_nodes(const Context& context, Findings& findings, const KeyCheck& check);
 
 // A finding about columns of a node, at the first of them, with the others as related places.
 Finding finding_on_columns(const dbt::Node& node, const std::vector<std::string>& columns, Severity severity);

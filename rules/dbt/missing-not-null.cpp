@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/fix/test_fixes.h"
-#include "dbt/model.h"
-#include "pipeline/contract_links.h"
 #include "rules/dbt/key_findings.h"
 
 namespace pipelint::rules {
@@ -106,15 +104,11 @@ Finding report(const dbt::Node& node, const dbt::NodeKeys& found, const Gap& gap
 }  // namespace
 
 void dbt_missing_not_null(const Context& context, Findings& findings) {
-  const dbt::OtherChecks other_checks = soda_checks(context.pipeline);
-  for (const auto& project : context.pipeline.dbt->projects) {
-    dbt::TestFixes fixes(*project);
-    for (const dbt::Node& node : project->nodes) {
-      if (!dbt::needs_key_tests(node)) continue;
-      const dbt::NodeKeys found = dbt::find_keys(node, other_checks);
-      for (const Gap& gap : find_gaps(node, found)) findings.push_back(report(node, found, gap, fixes));
-    }
-  }
+  check_keys_of_nodes(context, findings,
+                      [&](const dbt::Node& node, const dbt::NodeKeys& found, dbt::TestFixes& fixes) {
+                        for (const Gap& gap : find_gaps(node, found))
+                          findings.push_back(report(node, found, gap, fixes));
+                      });
 }
 
 }  // namespace pipelint::rules

@@ -67,7 +67,7 @@ Finding report(const dbt::ForeignKey& key, dbt::TestFixes& fixes) {
 void dbt_missing_relationships(const Context& context, Findings& findings) {
   const dbt::OtherChecks other_checks = soda_checks(context.pipeline);
   for (const auto& project : context.pipeline.dbt->projects) {
-    dbt::TestFixes fixes(*project);
+    dbt::TestFixes fixes(*project, *context.fixes_for);
     for (const dbt::ForeignKey& key : dbt::find_untested_foreign_keys(*project, other_checks)) {
       findings.push_back(report(key, fixes));
     }

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
 #include "dbt/fix/test_fixes.h"
-#include "dbt/model.h"
-#include "pipeline/contract_links.h"
 #include "rules/dbt/key_findings.h"
 
 namespace pipelint::rules {
@@ -34,18 +32,14 @@ Finding report(const dbt::Node& node, const dbt::NodeKeys& found, const dbt::Key
 }  // namespace
 
 void dbt_missing_unique(const Context& context, Findings& findings) {
-  const dbt::OtherChecks other_checks = soda_checks(context.pipeline);
-  for (const auto& project : context.pipeline.dbt->projects) {
-    dbt::TestFixes fixes(*project);
-    for (const dbt::Node& node : project->nodes) {
-      if (!dbt::needs_key_tests(node)) continue;
-      const dbt::NodeKeys found = dbt::find_keys(node, other_checks);
-      for (const dbt::Key& key : found.keys) {
-        if (key.is_declared() && key.evidence != Evidence::MergeKey) continue;
-        if (!dbt::is_tested_unique(node, found, key)) findings.push_back(report(node, found, key, fixes));
-      }
-    }
-  }
+  check_keys_of_nodes(context, findings,
+                      [&](const dbt::Node& node, const dbt::NodeKeys& found, dbt::TestFixes& fixes) {
+                        for (const dbt::Key& key : found.keys) {
+                          if (key.is_declared() && key.evidence != Evidence::MergeKey) continue;
+                          if (!dbt::is_tested_unique(node, found, key))
+                            findings.push_back(report(node, found, key, fixes));
+                        }
+                      });
 }
 
 }  // namespace pipelint::rules

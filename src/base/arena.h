@@ -47,7 +47,15 @@ class Arena {
     void (*destroy)(void*);
   };
 
-  void* allocate(size_t bytes, size_t alignment);
+  void* allocate(size_t bytes, size_t alignment) {
+    if (std::align(alignment, bytes, next_, left_) == nullptr) add_block(bytes, alignment);
+    void* address = next_;
+    next_ = static_cast<std::byte*>(next_) + bytes;
+    left_ -= bytes;
+    return address;
+  }
+
+  void add_block(size_t bytes, size_t alignment);
 
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
   std::vector<Cleanup> cleanups_;

@@ -97,6 +97,9 @@ void IgnorePatterns::add(std::string_view line) {
   pattern.anchored = contains(line, "/");
   if (line.starts_with('/')) line.remove_prefix(1);
   pattern.glob = line;
+  constexpr std::string_view kSpecial = "*?[]\\/";
+  pattern.start = line.substr(0, line.find_first_of(kSpecial));
+  pattern.end = line.substr(line.find_last_of(kSpecial) + 1);
   if (!line.empty()) patterns_.push_back(std::move(pattern));
 }
 
@@ -104,6 +107,8 @@ std::optional<bool> IgnorePatterns::verdict(std::string_view path, bool is_folde
   const std::string_view name = paths::file_name(path);
   for (auto pattern = patterns_.rbegin(); pattern != patterns_.rend(); ++pattern) {
     if (pattern->folders_only && !is_folder) continue;
+    if (!name.ends_with(pattern->end) || !(pattern->anchored ? path : name).starts_with(pattern->start))
+      continue;
     const bool matches =
         pattern->anchored ? glob_matches(pattern->glob, path) : name_matches(pattern->glob, name);
     if (matches) return !pattern->negated;

@@ -27,6 +27,8 @@ class IgnorePatterns {
  private:
   struct Pattern {
     std::string glob;
+    std::string start;  // the plain text before the first wildcard, and after the last
+    std::string end;
     bool negated = false;
     bool anchored = false;
     bool folders_only = false;

@@ -10,7 +10,7 @@ namespace pipelint {
 
 using Hash = uint64_t;
 
-// Quick, and good within one process only.
+// Quick, and the same only in runs of one build.
 inline Hash hash_text(std::string_view text) { return std::hash<std::string_view>()(text); }
 
 inline Hash hash_combine(Hash seed, Hash value) {

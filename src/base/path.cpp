@@ -3,6 +3,19 @@
 #include "base/text.h"
 
 namespace pipelint::paths {
+namespace {
+
+// Names between single slashes, none of which starts with a dot.
+bool is_plain(std::string_view path) {
+  char previous = '/';
+  for (const char c : path) {
+    if (previous == '/' && (c == '/' || c == '.')) return false;
+    previous = c;
+  }
+  return previous != '/';
+}
+
+}  // namespace
 
 std::string_view parent(std::string_view path) {
   const size_t slash = path.rfind('/');
@@ -24,6 +37,9 @@ bool has_extension(std::string_view path, std::string_view extension) {
 }
 
 std::string join(std::string_view folder, std::string_view path) {
+  if (is_plain(path) && folder.empty()) return std::string(path);
+  if (is_plain(path) && is_plain(folder.substr(folder.starts_with('/') ? 1 : 0)))
+    return std::string(folder).append("/").append(path);
   if (path.starts_with('/')) folder = "/";
   const bool absolute = folder.starts_with('/');
   std::vector<std::string> names;

@@ -15,13 +15,19 @@ class FileId {
   explicit FileId(std::string_view path);
 
   const std::string& path() const;
+  uint64_t hash() const { return path_ != nullptr ? path_->hash : 0; }  // the same in every run of one build
   explicit operator bool() const { return path_ != nullptr; }
   bool operator==(const FileId&) const = default;
   bool operator<(const FileId& other) const { return path() < other.path(); }
 
  private:
   friend struct std::hash<FileId>;
-  const std::string* path_ = nullptr;
+  struct Path {
+    std::string text;
+    uint64_t hash = 0;
+  };
+
+  const Path* path_ = nullptr;
 };
 
 // Byte offsets into SourceFile::text. An empty span at 0 stands for the file as a whole.
@@ -44,6 +50,8 @@ struct Span {
 inline Span make_span(FileId file, size_t begin, size_t end) {
   return {file, static_cast<uint32_t>(begin), static_cast<uint32_t>(end)};
 }
+
+uint64_t hash_span(Span span);
 
 // A fact with the place that set it.
 template <class T>

@@ -24,9 +24,17 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row[b.size()];
 }
 
+void lower_in_place(std::span<char> text) {
+  constexpr size_t kBlock = 16;  // a fixed length, which compilers do in a few vector instructions
+  for (; text.size() >= kBlock; text = text.subspan(kBlock)) {
+    for (char& c : text.first<kBlock>()) c = to_lower(c);
+  }
+  for (char& c : text) c = to_lower(c);
+}
+
 std::string to_lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = to_lower(c);
+  lower_in_place(result);
   return result;
 }
 
@@ -49,6 +57,7 @@ std::string_view trim(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
+  parts.reserve(8);
   for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
     parts.push_back(text.substr(0, end));
     text.remove_prefix(end + 1);

@@ -97,6 +97,7 @@ void add_check(CLI::App& app, Arguments& arguments) {
   check.add_flag("--fix", arguments.fix, "Apply fixes, then report what remains");
   check.add_flag("--diff", arguments.diff, "Show what --fix would change; exit 1 if anything");
   add_comparison_options(check, arguments);
+  check.add_flag("--no-cache", arguments.no_cache, "Neither read nor write the cache in git's folder");
   check.add_flag("-v,--verbose", arguments.verbose, "List notes, and what could not be seen");
   add_color(check, arguments);
   check.footer("Exit status: 0 clean, 1 findings, 2 wrong usage or settings.");

@@ -16,6 +16,7 @@ struct Arguments {
   std::optional<std::string> output;
   std::string color = "auto";
   bool verbose = false;
+  bool no_cache = false;
 
   std::optional<std::string> config;
   std::optional<std::vector<std::string>> select;

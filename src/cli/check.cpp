@@ -14,6 +14,7 @@
 #include "report/terminal.h"
 #include "workspace/disk.h"
 #include "workspace/disk_tree.h"
+#include "workspace/unit_cache.h"
 
 namespace pipelint::cli {
 namespace {
@@ -106,16 +107,23 @@ int apply_fixes(const Arguments& arguments, const Invocation& invocation, const 
   return report_findings(arguments, invocation, analyze(invocation.request, &result.remaining));
 }
 
-}  // namespace
-
-int run_check(const Arguments& arguments) {
-  const Invocation invocation = prepare(arguments);
-  const Analysis& analysis = with_progress(analyze, invocation.request);
+int act_on_findings(const Arguments& arguments, const Invocation& invocation, const Analysis& analysis) {
   if (arguments.write_baseline) return write_baseline(arguments, invocation, analysis);
   if (!arguments.fix && !arguments.diff) return report_findings(arguments, invocation, analysis);
   const FixResult result = compute_fixes(invocation, analysis);
   return arguments.diff ? show_diff(arguments, invocation, result)
                         : apply_fixes(arguments, invocation, result);
+}
+
+}  // namespace
+
+int run_check(const Arguments& arguments) {
+  const Invocation invocation = prepare(arguments);
+  Request request = invocation.request;
+  if (invocation.is_git && !arguments.no_cache) request.cache = cache_of_repository(invocation.folders.root);
+  const int status = act_on_findings(arguments, invocation, with_progress(analyze, request));
+  if (request.cache) request.cache->save();
+  return status;
 }
 
 }  // namespace pipelint::cli

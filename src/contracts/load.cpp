@@ -25,14 +25,39 @@ bool is_candidate(std::string_view path) {
          contains(path, "contract") || contains(path, "connect");
 }
 
-// What lies in a dbt project is about that project.
-std::vector<std::string_view> unwanted_projects(const Discovery& discovery, const Scope& scope) {
-  std::vector<std::string_view> folders;
+struct Candidates {
+  std::vector<std::string> paths;
+  std::vector<std::string> dbt_projects;
+};
+
+Candidates find_candidates(const Discovery& discovery) {
+  Candidates found;
   for (const std::string& path : discovery.files) {
-    if (paths::file_name(path) != "dbt_project.yml" || scope.touches(paths::parent(path))) continue;
-    folders.push_back(paths::parent(path));
+    if (is_candidate(path)) found.paths.push_back(path);
+    if (paths::file_name(path) == "dbt_project.yml") found.dbt_projects.emplace_back(paths::parent(path));
   }
-  return folders;
+  return found;
+}
+
+// In sorted order. What lies in a dbt project is about that project.
+std::vector<const std::string*> wanted_files(const Candidates& candidates, const Discovery& discovery,
+                                             const Scope& scope,
+                                             const std::set<std::string, std::less<>>& linked) {
+  std::vector<std::string> unwanted = candidates.dbt_projects;
+  std::erase_if(unwanted, [&](const std::string& folder) { return scope.touches(folder); });
+  std::vector<const std::string*> files;
+  for (const std::string& path : candidates.paths) {
+    const auto holds_it = [&](std::string_view folder) { return paths::is_within(path, folder); };
+    if (!linked.contains(path) && std::none_of(unwanted.begin(), unwanted.end(), holds_it))
+      files.push_back(&path);
+  }
+  const auto unlinked = std::ssize(files);
+  for (const std::string& path : linked) {
+    if (std::binary_search(discovery.files.begin(), discovery.files.end(), path)) files.push_back(&path);
+  }
+  std::inplace_merge(files.begin(), files.begin() + unlinked, files.end(),
+                     [](auto* a, auto* b) { return *a < *b; });
+  return files;
 }
 
 // What the text may hold, by words that such a file must have. Most files are not parsed at all.
@@ -95,15 +120,11 @@ void append(std::vector<Item>& all, const std::vector<Item>& more) {
 
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
                                        const std::vector<std::string>& linked_paths) {
-  const auto discovery = discover(inputs, settings);
-  const auto unwanted = unwanted_projects(*discovery, scope);
-  const StringSet linked(linked_paths.begin(), linked_paths.end());
-  std::vector<const std::string*> files;
-  for (const std::string& path : discovery->files) {
-    const auto holds_it = [&](std::string_view folder) { return paths::is_within(path, folder); };
-    const bool is_wanted = is_candidate(path) && std::none_of(unwanted.begin(), unwanted.end(), holds_it);
-    if (is_wanted || linked.contains(path)) files.push_back(&path);
-  }
+  const auto candidates =
+      inputs.unit<Candidates>("", [&](Inputs& own) { return find_candidates(*discover(own, settings)); });
+  const std::set<std::string, std::less<>> linked(linked_paths.begin(), linked_paths.end());
+  const std::vector<const std::string*> files =
+      wanted_files(*candidates, *discover(inputs, settings), scope, linked);
   std::vector<std::shared_ptr<const Repository>> parts(files.size());
   parallel_for(files.size(), [&](size_t index) {
     const std::string& path = *files[index];

@@ -7,9 +7,29 @@
 namespace pipelint::dbt {
 namespace {
 
+// The common keys are given as our own literals, which stay in the processor's cache for every look-up.
 std::string_view canonical_key(std::string_view key) {
   if (key == "pre-hook") return "pre_hook";
   if (key == "post-hook") return "post_hook";
+  static constexpr std::string_view kCommon[] = {"materialized",
+                                                 "schema",
+                                                 "alias",
+                                                 "tags",
+                                                 "meta",
+                                                 "unique_key",
+                                                 "incremental_strategy",
+                                                 "incremental_predicates",
+                                                 "partition_by",
+                                                 "cluster_by",
+                                                 "file_format",
+                                                 "post_hook",
+                                                 "pre_hook",
+                                                 "enabled",
+                                                 "severity",
+                                                 "database"};
+  for (const std::string_view common : kCommon) {
+    if (is_same_word(key, common)) return common;
+  }
   return key;
 }
 
@@ -42,7 +62,7 @@ void merge_grant(Value& grants, Located<std::string> privilege, const Value& gra
 
 const ConfigEntry* Config::entry(std::string_view key) const {
   for (const ConfigEntry& entry : entries_) {
-    if (entry.key == key) return &entry;
+    if (is_same_word(entry.key, key)) return &entry;
   }
   return nullptr;
 }

@@ -25,6 +25,9 @@ struct Package {
   std::shared_ptr<const StringSet> docs;  // the names of its docs blocks
   std::shared_ptr<const PackageFiles> files;
   bool restricts_access = false;
+
+  // Of "alias", "schema" and "database", those that a macro of its own or of the root project names.
+  std::vector<std::string_view> own_naming;
 };
 
 // A package that is listed and not installed.

@@ -1,10 +1,7 @@
 #include "dbt/relation.h"
 
-#include <fmt/core.h>
-
 #include "base/text.h"
 #include "dbt/project.h"
-#include "dbt/render/macros.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -47,14 +44,7 @@ Name schema_of(const Node& node, const Value* custom) {
 }  // namespace
 
 bool has_own_naming(const Node& node, std::string_view part) {
-  const Project& project = *node.project;
-  const std::string name = fmt::format("generate_{}_name", part);
-  for (const std::string& prefix : {std::string(), std::string("default__"), project.adapter.name + "__"}) {
-    for (const std::string& package : {project.name, node.package->name}) {
-      if (project.macros->find(package, prefix + name) != nullptr) return true;
-    }
-  }
-  return false;
+  return has_item(node.package->own_naming, part);
 }
 
 Name default_identifier(const Node& node) {

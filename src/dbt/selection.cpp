@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/glob.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -11,31 +13,15 @@
 namespace pipelint::dbt {
 namespace {
 
-enum class Operation { Union, Intersection, Difference };
-
-Selected apply(Operation operation, Selected a, Selected b) {
-  if (operation == Operation::Union) return std::max(a, b);
-  if (operation == Operation::Intersection || b == Selected::Maybe) return std::min(a, b);
-  return b == Selected::Yes ? Selected::No : a;
-}
-
-MemberSet combine(Operation operation, MemberSet a, const MemberSet& b) {
-  for (size_t at = 0; at < a.size(); ++at) a[at] = apply(operation, a[at], b[at]);
-  return a;
-}
-
-bool is_empty(const MemberSet& set) {
-  return std::all_of(set.begin(), set.end(), [](Selected selected) { return selected == Selected::No; });
-}
+using Operation = SetOperation;
 
 struct Result {
   MemberSet selected;
   MemberSet touched;  // with the tests that have only some of their parents selected
 };
 
-Result combine(Operation operation, Result a, const Result& b) {
-  return {combine(operation, std::move(a.selected), b.selected),
-          combine(operation, std::move(a.touched), b.touched)};
+Result combine(Operation operation, const Result& a, const Result& b) {
+  return {combine(operation, a.selected, b.selected), combine(operation, a.touched, b.touched)};
 }
 
 std::string_view name_of(const Value& selector) {
@@ -45,8 +31,8 @@ std::string_view name_of(const Value& selector) {
 
 class Selector {
  public:
-  Selector(const Project& project, const SelectionRequest& request, Selection& selection)
-      : project_(project), members_(list_members(project)), request_(request), selection_(selection) {}
+  Selector(const Project& project, Members& members, const SelectionRequest& request, Selection& selection)
+      : project_(project), members_(members), request_(request), selection_(selection) {}
 
   MemberSet select() {
     if (!request_.selector.empty()) return named(request_.selector).selected;
@@ -69,8 +55,8 @@ class Selector {
  private:
   Result all(Selected level) const {
     MemberSet set;
-    set.reserve(members_.size());
-    for (const Member& member : members_) set.push_back(std::min(member.exists, level));
+    for (size_t at = 0; level != Selected::No && at < members_.list.size(); ++at)
+      set.add(at, std::min(members_.list[at].exists, level));
     return {set, set};
   }
 
@@ -87,9 +73,9 @@ class Selector {
         std::optional<Result> part;
         for (const std::string_view term : split(word, ',')) {
           Result next = of_criterion(parse_criterion(term));
-          part = part ? combine(Operation::Intersection, std::move(*part), next) : std::move(next);
+          part = part ? combine(Operation::Intersection, *part, next) : std::move(next);
         }
-        whole = combine(Operation::Union, std::move(whole), *part);
+        whole = combine(Operation::Union, whole, *part);
       }
     }
     add_covered_tests(request_.indirect_selection, false, whole);
@@ -105,11 +91,10 @@ class Selector {
     const auto matched = is_selector ? named(criterion.value).selected
                                      : match_method(project_, members_, criterion.method, criterion.value);
     if (!matched) return refuse(fmt::format("`{}` is not a selection method", criterion.method));
-    if (is_empty(*matched)) return of_unmatched(criterion);
+    if (matched->empty()) return of_unmatched(criterion);
     MemberSet set = *matched;
     const auto add = [&](const MemberSet& from, Direction direction, size_t depth) {
-      if (depth > 0)
-        set = combine(Operation::Union, std::move(set), with_relatives(members_, from, direction, depth));
+      if (depth > 0) set = combine(Operation::Union, set, with_relatives(members_, from, direction, depth));
     };
     if (criterion.childrens_parents) {
       add(with_relatives(members_, *matched, Direction::Children, Criterion::kAnyDepth), Direction::Parents,
@@ -143,10 +128,9 @@ class Selector {
   Result with_tests(MemberSet set, std::string_view mode) const {
     Result result{set, std::move(set)};
     if (mode == "empty") return result;
-    const MemberSet children = with_relatives(members_, result.selected, Direction::Children, 1);
-    for (size_t at = 0; at < members_.size(); ++at) {
-      if (members_[at].is_test()) result.touched[at] = children[at];
-    }
+    MemberSet tests = with_relatives(members_, result.selected, Direction::Children, 1);
+    std::erase_if(tests.items, [&](MemberSet::Item item) { return !members_.list[item.index].is_test(); });
+    result.touched = combine(Operation::Union, result.touched, tests);
     if (mode != "cautious" && mode != "buildable") result.selected = result.touched;
     add_covered_tests(mode, true, result);
     return result;
@@ -158,15 +142,17 @@ class Selector {
     const bool is_buildable = mode == "buildable";
     const MemberSet covered = with_relatives(members_, result.selected, Direction::Parents,
                                              is_buildable ? Criterion::kAnyDepth : 0);
-    for (size_t at = 0; at < members_.size(); ++at) {
-      Selected level =
-          std::min(result.touched[at], members_[at].parents_complete ? Selected::Yes : Selected::Maybe);
-      for (const Member::Edge edge : members_[at].parents) {
-        if (is_buildable && counts_sources && members_[edge.to].source != nullptr) continue;
+    MemberSet added;
+    for (const MemberSet::Item item : result.touched.items) {
+      const Member& member = members_.list[item.index];
+      Selected level = std::min(item.level, member.parents_complete ? Selected::Yes : Selected::Maybe);
+      for (const Member::Edge edge : member.parents) {
+        if (is_buildable && counts_sources && members_.list[edge.to].source != nullptr) continue;
         level = std::min(level, std::max(covered[edge.to], edge.is_certain ? Selected::No : Selected::Maybe));
       }
-      result.selected[at] = std::max(result.selected[at], level);
+      added.add(item.index, level);
     }
+    result.selected = combine(Operation::Union, result.selected, added);
   }
 
   Result named(std::string_view pattern) {
@@ -176,7 +162,7 @@ class Selector {
       const Value* definition = selector.find("definition");
       if (definition == nullptr || !glob_matches(pattern, name_of(selector))) continue;
       const Result next = of_selector(name_of(selector), *definition);
-      whole = whole ? combine(Operation::Union, std::move(*whole), next) : next;
+      whole = whole ? combine(Operation::Union, *whole, next) : next;
     }
     return whole ? *whole : refuse(fmt::format("there is no selector `{}`", pattern));
   }
@@ -214,22 +200,22 @@ class Selector {
         excluded = exclude;
       } else {
         Result next = of_definition(item);
-        whole = whole ? combine(operation, std::move(*whole), next) : std::move(next);
+        whole = whole ? combine(operation, *whole, next) : std::move(next);
       }
     }
-    return without(whole ? std::move(*whole) : all(Selected::No), excluded);
+    return without(whole ? *whole : all(Selected::No), excluded);
   }
 
-  Result without(Result result, const Value* excluded) {
+  Result without(const Result& result, const Value* excluded) {
     if (excluded == nullptr) return result;
     ++excluding_;
     const Result removed = of_list(Operation::Union, *excluded);
     --excluding_;
-    return combine(Operation::Difference, std::move(result), removed);
+    return combine(Operation::Difference, result, removed);
   }
 
   const Project& project_;
-  const std::vector<Member> members_;
+  Members& members_;
   const SelectionRequest& request_;
   Selection& selection_;
   StringMap<std::optional<Result>> selectors_;  // nothing while it is being worked out
@@ -239,22 +225,21 @@ class Selector {
 
 }  // namespace
 
-Selection select_nodes(const Project& project, const SelectionRequest& request) {
+NodeSelector::NodeSelector(const Project& project)
+    : project_(project), members_(std::make_shared<Members>(list_members(project))) {}
+
+Selection NodeSelector::select(const SelectionRequest& request) {
   Selection selection;
-  selection.may_hold_more = !project.nodes_complete || !project.properties_complete;
-  MemberSet set = Selector(project, request, selection).select();
-  if (!selection.error.empty()) std::fill(set.begin(), set.end(), Selected::No);
-  auto next = set.begin();
-  const auto take = [&](size_t count) {
-    const auto first = next;
-    next += static_cast<ptrdiff_t>(count);
-    return MemberSet(first, next);
-  };
-  selection.nodes = take(project.nodes.size());
-  selection.sources = take(project.sources.size());
-  selection.tests = take(project.tests.size());
-  selection.exposures = take(project.exposures.size());
-  selection.unit_tests = take(project.unit_tests.size());
+  selection.may_hold_more = !project_.nodes_complete || !project_.properties_complete;
+  const MemberSet set = Selector(project_, *members_, request, selection).select();
+  if (!selection.error.empty()) return selection;
+  size_t next = 0;
+  const auto take = [&](size_t count) { return set.slice(std::exchange(next, next + count), count); };
+  selection.nodes = take(project_.nodes.size());
+  selection.sources = take(project_.sources.size());
+  selection.tests = take(project_.tests.size());
+  selection.exposures = take(project_.exposures.size());
+  selection.unit_tests = take(project_.unit_tests.size());
   return selection;
 }
 

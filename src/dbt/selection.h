@@ -1,12 +1,15 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "dbt/selection/selected_set.h"
 
 // dbt's node selection.
 namespace pipelint::dbt {
 
+struct Members;
 struct Project;
 
 // The selection flags of one dbt command. With none, it means the default selector, or everything.
@@ -17,17 +20,14 @@ struct SelectionRequest {
   std::string indirect_selection;    // --indirect-selection; empty is "eager"
 };
 
-// Maybe: it turns on `state:` or the like, or on a tag, a ref or a file that is not known.
-enum class Selected : uint8_t { No, Maybe, Yes };
-
 // What `dbt ls` would list. A command then keeps its own kinds: `dbt run` the models, say.
 struct Selection {
-  // One for each of the project's, in its order.
-  std::vector<Selected> nodes;
-  std::vector<Selected> sources;
-  std::vector<Selected> tests;
-  std::vector<Selected> exposures;
-  std::vector<Selected> unit_tests;
+  // By their places in the project's lists.
+  SelectedSet nodes;
+  SelectedSet sources;
+  SelectedSet tests;
+  SelectedSet exposures;
+  SelectedSet unit_tests;
 
   // True when something that the project does not show may be selected too: a node of an absent
   // package, or a metric.
@@ -40,7 +40,16 @@ struct Selection {
   std::string error;
 };
 
-Selection select_nodes(const Project& project, const SelectionRequest& request);
+// Keeps the project's graph from one request to the next.
+class NodeSelector {
+ public:
+  explicit NodeSelector(const Project& project);
+  Selection select(const SelectionRequest& request);
+
+ private:
+  const Project& project_;
+  std::shared_ptr<Members> members_;
+};
 
 // Those of selectors.yml.
 std::vector<std::string> selector_names(const Project& project);

@@ -2,14 +2,9 @@
 
 #include <utility>
 
+#include "base/text.h"
+
 namespace pipelint::dbt {
-namespace {
-
-Hash hash_span(Hash seed, Span span) {
-  return hash_combine(hash_combine(seed, std::hash<FileId>()(span.file)), Hash{span.begin} << 32 | span.end);
-}
-
-}  // namespace
 
 Value Value::boolean(bool value, Span span) {
   return {Kind::Boolean, value ? "true" : "false", {}, {}, span};
@@ -33,7 +28,7 @@ std::optional<bool> Value::truth() const {
 
 const Value* Value::find(std::string_view key) const {
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i].value == key) return &items[i];
+    if (is_same_word(keys[i].value, key)) return &items[i];
   }
   return nullptr;
 }
@@ -51,9 +46,9 @@ void Value::set(Located<std::string> key, Value value) {
 }
 
 Hash Value::hash() const {
-  Hash hash = hash_span(hash_combine(static_cast<Hash>(kind), hash_text(text)), span);
+  Hash hash = hash_combine(hash_text(text) + static_cast<Hash>(kind), hash_span(span));
   for (const Located<std::string>& key : keys)
-    hash = hash_span(hash_combine(hash, hash_text(key.value)), key.span);
+    hash = hash_combine(hash + hash_text(key.value), hash_span(key.span));
   for (const Value& item : items) hash = hash_combine(hash, item.hash());
   return hash;
 }

@@ -32,11 +32,15 @@ void load_models(Analysis& analysis, Snapshot& snapshot, const Scope& scope) {
 }
 
 // The base is judged by today's settings, so that turning a rule on makes no old finding new.
-Analysis analyze_base(const Request& request, const Analysis& now) {
-  const auto snapshot = std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled);
+Analysis analyze_base(Request request, const Analysis& now) {
+  const auto snapshot =
+      std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled, request.cache);
   Analysis before{snapshot, now.settings, now.rules};
   load_models(before, *snapshot, Scope());
-  before.findings = run_rules(request, before).findings;
+  request.fixes_for.paths.clear();
+  RuleResults results = run_rules(request, before, nullptr);
+  before.findings = std::move(results.findings);
+  before.memos = std::move(results.memos);
   return before;
 }
 
@@ -110,7 +114,7 @@ std::vector<rules::Rule> load_rules(const Request& request) {
 
 Analysis load_workspace(const Request& request, const Analysis* previous) {
   const auto snapshot = std::make_shared<Snapshot>(
-      request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled);
+      request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled, request.cache);
   Inputs inputs = snapshot->inputs();
   Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope)};
   analysis.rules = all_rules(inputs, *analysis.settings);
@@ -129,7 +133,9 @@ Analysis analyze(const Request& request, const Analysis* previous) {
     before = analyze_base(request, analysis);
     analysis.base = before->pipeline;
   }
-  RuleResults results = run_rules(request, analysis);
+  const Analysis* closest = before ? &*before : previous;
+  RuleResults results = run_rules(request, analysis, closest != nullptr ? closest->memos.get() : nullptr);
+  analysis.memos = std::move(results.memos);
   analysis.findings = std::move(results.findings);
   analysis.hidden.suppressed = count_in_scope(results.suppressed, request.scope);
   hide_known_findings(request, analysis, before ? &*before : nullptr);

@@ -14,6 +14,7 @@
 namespace pipelint {
 
 class Snapshot;
+class UnitCache;
 struct Discovery;
 
 struct Request {
@@ -29,6 +30,8 @@ struct Request {
   bool use_baseline = true;
 
   const std::atomic<bool>* cancelled = nullptr;
+  std::shared_ptr<UnitCache> cache;  // may be null; the caller saves it
+  Scope fixes_for;                   // findings in other files may come without their fix
 };
 
 // Findings that were left out, and why.
@@ -38,6 +41,8 @@ struct Hidden {
   size_t in_baseline = 0;
   size_t stale_baseline_entries = 0;  // counted only when the whole workspace is checked
 };
+
+using Memos = StringMap<rules::Memo>;  // by rule
 
 struct Analysis {
   std::shared_ptr<const Snapshot> snapshot;  // holds the text that the spans point into
@@ -51,6 +56,7 @@ struct Analysis {
   std::vector<Unseen> unseen;
   Hidden hidden;
   size_t files_read = 0;
+  std::shared_ptr<const Memos> memos;
 
   SourcePtr source(FileId file) const;  // null for a file that does not exist
 };

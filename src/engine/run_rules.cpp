@@ -19,13 +19,19 @@ namespace {
 void append(Findings& to, Findings more) { std::move(more.begin(), more.end(), std::back_inserter(to)); }
 
 void sort_and_drop_repeats(Findings& findings) {
-  const auto place = [](const Finding& finding) {
-    return std::tie(finding.span, finding.rule, finding.message);
+  const auto place = [](const Finding* finding) {
+    return std::tie(finding->span, finding->rule, finding->message);
   };
-  std::stable_sort(findings.begin(), findings.end(),
-                   [&](const Finding& a, const Finding& b) { return place(a) < place(b); });
-  const auto same = [&](const Finding& a, const Finding& b) { return place(a) == place(b); };
-  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+  std::vector<Finding*> order;  // findings are large, and slow to move about
+  order.reserve(findings.size());
+  for (Finding& finding : findings) order.push_back(&finding);
+  std::stable_sort(order.begin(), order.end(), [&](auto* a, auto* b) { return place(a) < place(b); });
+  order.erase(std::unique(order.begin(), order.end(), [&](auto* a, auto* b) { return place(a) == place(b); }),
+              order.end());
+  Findings sorted;
+  sorted.reserve(order.size());
+  for (Finding* finding : order) sorted.push_back(std::move(*finding));
+  findings = std::move(sorted);
 }
 
 void drop_replaced(Findings& findings) {
@@ -40,14 +46,19 @@ void drop_replaced(Findings& findings) {
 
 class RuleRunner {
  public:
-  RuleRunner(const Request& request, const Analysis& analysis)
-      : request_(request), analysis_(analysis), settings_(*analysis.settings) {}
+  RuleRunner(const Request& request, const Analysis& analysis, const Memos* earlier)
+      : request_(request), analysis_(analysis), settings_(*analysis.settings), earlier_(earlier) {}
 
   RuleResults run() {
-    rules::Context context{analysis_.pipeline, settings_, analysis_.base ? &*analysis_.base : nullptr};
-    RuleResults results{find(context)};
+    rules::Context context{.pipeline = analysis_.pipeline,
+                           .settings = settings_,
+                           .base = analysis_.base ? &*analysis_.base : nullptr,
+                           .fixes_for = &request_.fixes_for};
+    RuleResults results{.memos = memos_};
+    Suppressions suppressions({});
+    side_by_side([&] { results.findings = find(context); },
+                 [&] { suppressions = Suppressions(analysis_.snapshot->files_read()); });
     drop_replaced(results.findings);
-    Suppressions suppressions(analysis_.snapshot->files_read());
     results.suppressed = suppressions.apply(results.findings);
 
     const SuppressionAudit audit =
@@ -71,12 +82,17 @@ class RuleRunner {
   Findings find(const rules::Context& context) {
     std::vector<const rules::Rule*> chosen;
     for (const rules::Rule& rule : analysis_.rules) {
-      if (should_run(rule.name, context)) chosen.push_back(&rule);
+      if (!should_run(rule.name, context)) continue;
+      chosen.push_back(&rule);
+      const bool is_known = earlier_ != nullptr && earlier_->contains(rule.name);
+      (*memos_)[rule.name].follow(is_known ? &earlier_->at(rule.name) : nullptr);
     }
     std::vector<Findings> by_rule(chosen.size());
     parallel_for(chosen.size(), [&](size_t index) {
       if (request_.cancelled != nullptr && *request_.cancelled) throw Cancelled();
-      chosen[index]->check(context, by_rule[index]);
+      rules::Context own = context;
+      own.memo = &memos_->at(chosen[index]->name);
+      chosen[index]->check(own, by_rule[index]);
     });
     Findings findings;
     for (size_t index = 0; index < chosen.size(); ++index) {
@@ -120,14 +136,16 @@ class RuleRunner {
   const Request& request_;
   const Analysis& analysis_;
   const Settings& settings_;
+  const Memos* earlier_;
+  std::shared_ptr<Memos> memos_ = std::make_shared<Memos>();
   std::unordered_map<FileId, Options> options_;
   bool has_syntax_errors_ = false;
 };
 
 }  // namespace
 
-RuleResults run_rules(const Request& request, const Analysis& analysis) {
-  return RuleRunner(request, analysis).run();
+RuleResults run_rules(const Request& request, const Analysis& analysis, const Memos* earlier) {
+  return RuleRunner(request, analysis, earlier).run();
 }
 
 bool is_checked(FileId file, const Analysis& analysis) {

@@ -6,8 +6,8 @@
 
 namespace pipelint {
 
-Suppressions::Suppressions(const std::vector<SourcePtr>& files) {
-  for (const SourcePtr& file : files) {
+Suppressions::Suppressions(const std::vector<const SourceFile*>& files) {
+  for (const SourceFile* file : files) {
     for (Suppression& suppression : find_suppressions(*file))
       by_file_[file->id].push_back({std::move(suppression)});
   }

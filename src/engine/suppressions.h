@@ -12,7 +12,7 @@ namespace pipelint {
 // The suppression comments of a workspace, and which of them have been of use.
 class Suppressions {
  public:
-  explicit Suppressions(const std::vector<SourcePtr>& files);
+  explicit Suppressions(const std::vector<const SourceFile*>& files);
 
   // Removes the findings that a comment covers, and gives them.
   Findings apply(Findings& findings);

@@ -121,8 +121,6 @@ void Session::use_idle_time() {
     return;  // the message that did it is waiting
   }
   if (!inbox_.holds(is_edit)) publish();
-  if (!inbox_.is_empty()) return;
-  for (auto& [root, workspace] : editor_.workspaces()) workspace.free_replaced();
 }
 
 // A request is about the text as it was when the request was sent, so only its cancellation interrupts.
@@ -151,8 +149,12 @@ std::string Session::answer(const Message& request) {
       !is_one_of(request.method, {"textDocument/diagnostic", "codeAction/resolve"}))
     throw ProtocolError(ErrorCode::MethodNotFound, fmt::format("unknown method `{}`", request.method));
   if (inbox_.holds([&](const Message& message) { return message.cancels(request.id); })) throw Cancelled();
-  catch_up(request);
   const Json& params = request.params();
+  if (request.method == "textDocument/codeAction") {
+    const auto path = editor_.path_of(document_uri(params));
+    for (auto& [root, workspace] : editor_.workspaces()) workspace.want_fixes_in(path.value_or(""));
+  }
+  catch_up(request);
   if (feature != features.end()) return ask(feature->second, document_uri(params), params);
   if (request.method == "textDocument/diagnostic") return diagnostics_.pull(editor_, params);
   return params["data"] ? ask(resolve_fix_all, require_string(params["data"], "uri"), params)

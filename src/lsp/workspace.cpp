@@ -18,13 +18,20 @@ void Workspace::set_scope(Scope scope) {
 void Workspace::set_buffer(const std::string& path, const std::string& text) {
   if (!paths::is_within(paths::parent(path), root_)) return;
   buffers_.set(file_at(path).path(), text);
+  want_fixes_in(path);
   is_stale_ = true;
 }
 
 void Workspace::unset_buffer(const std::string& path) {
   if (!paths::is_within(paths::parent(path), root_)) return;
   buffers_.unset(file_at(path).path());
+  fixes_for_.paths.erase(file_at(path).path());
   is_stale_ = true;
+}
+
+void Workspace::want_fixes_in(const std::string& path) {
+  if (paths::is_within(paths::parent(path), root_))
+    is_stale_ |= fixes_for_.paths.insert(file_at(path).path()).second;
 }
 
 bool Workspace::refresh_disk() {
@@ -37,14 +44,18 @@ FileId Workspace::file_at(const std::string& path) const { return FileId(paths::
 
 std::string Workspace::path_of(FileId file) const { return paths::join(root_, file.path()); }
 
-Request Workspace::request() const { return {std::make_shared<OverlayTree>(buffers_), scope_}; }
+Request Workspace::request() const {
+  return {.tree = std::make_shared<OverlayTree>(buffers_), .scope = scope_, .fixes_for = fixes_for_};
+}
 
 // The last good analysis outlives a fault, so that its units serve again when the fault is mended.
 void Workspace::update(const std::atomic<bool>* cancelled) {
   Request next = request();
   next.cancelled = cancelled;
   try {
-    replaced_ = std::exchange(analysis_, std::make_unique<const Analysis>(analyze(next, analysis_.get())));
+    auto replaced =
+        std::exchange(analysis_, std::make_unique<const Analysis>(analyze(next, analysis_.get())));
+    freeing_ = std::async(std::launch::async, [old = std::move(replaced)]() mutable { old = nullptr; });
     fault_ = {};
   } catch (const UserError& error) {
     fault_ = {error.span, error.what()};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "engine/analysis.h"
 #include "lsp/cached_disk.h"
 #include "workspace/overlay_tree.h"
@@ -19,6 +21,9 @@ class Workspace {
   void set_buffer(const std::string& path, const std::string& text);
   void unset_buffer(const std::string& path);
 
+  // Findings have their fixes in open files, and in those that this names.
+  void want_fixes_in(const std::string& path);
+
   bool refresh_disk();  // whether anything has changed
 
   FileId file_at(const std::string& path) const;
@@ -37,18 +42,16 @@ class Workspace {
   const Analysis* analysis() const { return fault_.message.empty() ? analysis_.get() : nullptr; }
   Request request() const;
 
-  // Freeing what an update replaced takes time, so it waits until the results are out.
-  void free_replaced() { replaced_ = nullptr; }
-
  private:
   std::string root_;
   Scope scope_;
   std::shared_ptr<CachedDisk> disk_;
   OverlayTree buffers_;
+  Scope fixes_for_{.paths = {}};
   bool is_stale_ = true;
   Label fault_;
   std::unique_ptr<const Analysis> analysis_;
-  std::unique_ptr<const Analysis> replaced_;
+  std::future<void> freeing_;  // of the analysis before, which takes time
 };
 
 }  // namespace pipelint::lsp

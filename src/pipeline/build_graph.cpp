@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "dbt/load.h"
@@ -79,14 +80,16 @@ void add_other_names(const dbt::Repository& dbt, const std::vector<warehouse::St
 std::vector<warehouse::Routine> add_tables(const dbt::Repository& dbt, const warehouse::Files& files,
                                            const Work& work, Graph& graph) {
   std::vector<const dbt::Node*> nodes;
-  std::vector<warehouse::Table> built;
   for (const auto& project : dbt.projects) {
     for (const dbt::Node& node : project->nodes) {
-      if (!builds_table(node)) continue;
-      nodes.push_back(&node);
-      built.push_back(define_table(node, graph.unseen));
+      if (builds_table(node)) nodes.push_back(&node);
     }
   }
+  std::vector<warehouse::Table> built(nodes.size());
+  std::vector<std::vector<Unseen>> unseen(nodes.size());
+  parallel_for(nodes.size(), [&](size_t at) { built[at] = define_table(*nodes[at], unseen[at]); });
+  for (const std::vector<Unseen>& more : unseen)
+    graph.unseen.insert(graph.unseen.end(), more.begin(), more.end());
   warehouse::CatalogBuilder builder(std::move(built));
   warehouse::apply_files(files, builder);
   for (const SqlWork& entry : work.sql) {
@@ -104,6 +107,8 @@ std::vector<warehouse::Routine> add_tables(const dbt::Repository& dbt, const war
                                        : table.is_snowflake  ? "snowflake"
                                                              : "");
     if (table.node != nullptr && table.key) add_stated_rates(table, graph.unseen);
+    if (table.node == nullptr && table.key && table.key->parts[0].form == warehouse::KeyPart::Form::Unknown)
+      graph.unseen.push_back({table.key->span, "the clustering key is not known"});
     graph.names.add(table.name, number);
   }
   add_other_names(dbt, catalog.streams, graph);

@@ -151,7 +151,7 @@ bool has_altering_hook(const Node& node) {
 
 void apply_hooks(warehouse::Table& table, const Node& node) {
   for (const dbt::RenderedSql& hook : node.rendering->post_hooks) {
-    const Span span = hook.origin(0, hook.text.size()).span;
+    const Span span = hook.origin(0, hook.text.size());
     const warehouse::Script script =
         warehouse::parse_script({hook.text, span ? span : node.span}, sql::Dialect::Snowflake);
     for (const warehouse::Step& step : script.steps) {

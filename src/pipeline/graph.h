@@ -93,6 +93,6 @@ const Table* find_table(const Graph& graph, const warehouse::Step& step,
 // Whether the command does anything with a node of this type: "model", "snapshot", "seed" or "test".
 bool acts_on(const DbtCommand& command, std::string_view type);
 
-bool surely_builds(const DbtRun& run, const dbt::Node& node);
+std::vector<const dbt::Node*> surely_built_by(const DbtRun& run);
 
 }  // namespace pipelint::graph

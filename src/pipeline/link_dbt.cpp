@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <span>
+
 #include "airflow/model.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "dbt/model.h"
@@ -68,14 +71,12 @@ Writer writer_in(const DbtRun& run, const dbt::Node& node, Writer writer) {
   return writer;
 }
 
-void add_writers(Table& table, const std::vector<DbtRun>& runs) {
+void add_writers(Table& table, std::span<const DbtRun* const> runs) {
   const dbt::Node& node = *table.node;
   const std::optional<Writer> writer = dbt_writer(table);
   if (!writer || (table.kind == warehouse::TableKind::Dynamic && node.config.find("target_lag") != nullptr))
     return;
-  for (const DbtRun& run : runs) {
-    if (surely_builds(run, node)) table.writers.push_back(writer_in(run, node, *writer));
-  }
+  for (const DbtRun* run : runs) table.writers.push_back(writer_in(*run, node, *writer));
   const dbt::Value* always_refreshed = node.config.find("full_refresh");
   if (table.writers.empty() && !(always_refreshed != nullptr && always_refreshed->truth() == true)) {
     table.writers.push_back(*writer);
@@ -84,14 +85,21 @@ void add_writers(Table& table, const std::vector<DbtRun>& runs) {
 
 }  // namespace
 
-bool surely_builds(const DbtRun& run, const dbt::Node& node) {
-  if (!is_sure(run.command) || !acts_on(run.command, dbt::kind_name(node.kind))) return false;
-  return std::any_of(run.selections.begin(), run.selections.end(), [&](const auto& entry) {
-    return entry.first == node.project && entry.second.nodes[node.index] == dbt::Selected::Yes;
-  });
+std::vector<const dbt::Node*> surely_built_by(const DbtRun& run) {
+  std::vector<const dbt::Node*> nodes;
+  if (!is_sure(run.command)) return nodes;
+  for (const auto& [project, selection] : run.selections) {
+    for (const dbt::SelectedSet::Item item : selection.nodes.items) {
+      const dbt::Node& node = project->nodes[item.index];
+      if (item.level == dbt::Selected::Yes && acts_on(run.command, dbt::kind_name(node.kind)))
+        nodes.push_back(&node);
+    }
+  }
+  return nodes;
 }
 
 void link_dbt(const dbt::Repository& dbt, std::vector<DbtWork> work, Graph& graph) {
+  std::unordered_map<const Project*, dbt::NodeSelector> selectors;
   for (DbtWork& entry : work) {
     const std::vector<const Project*> projects = projects_of(entry, dbt, graph.unseen);
     if (projects.empty()) continue;
@@ -99,12 +107,21 @@ void link_dbt(const dbt::Repository& dbt, std::vector<DbtWork> work, Graph& grap
     if (run.command.may_select_more || run.command.may_select_less) {
       graph.unseen.push_back({run.command.span, "what this dbt command selects is not known"});
     }
-    for (const Project* project : projects)
-      run.selections.emplace_back(project, dbt::select_nodes(*project, run.command.request));
+    for (const Project* project : projects) {
+      dbt::NodeSelector& selector = selectors.try_emplace(project, *project).first->second;
+      run.selections.emplace_back(project, selector.select(run.command.request));
+    }
   }
-  for (Table& table : graph.tables) {
-    if (table.node != nullptr) add_writers(table, graph.dbt_runs);
+  std::unordered_map<const dbt::Node*, std::vector<const DbtRun*>> builders;
+  for (const DbtRun& run : graph.dbt_runs) {
+    for (const dbt::Node* node : surely_built_by(run)) builders[node].push_back(&run);
   }
+  parallel_for(graph.tables.size(), [&](size_t at) {
+    Table& table = graph.tables[at];
+    if (table.node == nullptr) return;
+    const auto runs = builders.find(table.node);
+    add_writers(table, runs != builders.end() ? runs->second : std::span<const DbtRun* const>());
+  });
 }
 
 }  // namespace pipelint::graph

@@ -49,7 +49,7 @@ void link_reads_by(const Table& reader, Table& table) {
         }
         for (const Writer& run : reader.writers) {
           table.history_reads.push_back(
-              {text.origin(read.clause.begin, read.clause.end).span, run.job, seconds_of(read.offset, step)});
+              {text.origin(read.clause.begin, read.clause.end), run.job, seconds_of(read.offset, step)});
         }
       }
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "airflow/load.h"
+#include "base/parallel.h"
 #include "contracts/load.h"
 #include "dbt/load.h"
 #include "pipeline/build_graph.h"
@@ -14,13 +15,14 @@ namespace pipelint {
 
 Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope) {
   Pipeline pipeline;
-  pipeline.airflow = airflow::load(inputs, settings, scope);
-  pipeline.dbt = dbt::load(inputs, settings, scope);
+  side_by_side([&] { pipeline.dbt = dbt::load(inputs, settings, scope); },
+               [&] { pipeline.airflow = airflow::load(inputs, settings, scope); });
   if (graph::reaches_beyond(inputs, settings, scope, pipeline)) {
     pipeline.dbt = dbt::load(inputs, settings, Scope());
   }
-  pipeline.graph = graph::build_graph(inputs, settings, pipeline);
-  pipeline.contracts = contracts::load(inputs, settings, scope, linked_contract_paths(*pipeline.dbt));
+  const std::vector<std::string> linked = linked_contract_paths(*pipeline.dbt);
+  side_by_side([&] { pipeline.graph = graph::build_graph(inputs, settings, pipeline); },
+               [&] { pipeline.contracts = contracts::load(inputs, settings, scope, linked); });
   pipeline.code_owners = load_code_owners(inputs);
   return pipeline;
 }

@@ -15,11 +15,12 @@ struct Glance {
   bool may_be_snowflake = false;
   bool may_be_iceberg = false;
   bool defines_or_merges = false;
+  std::string problem;  // why the file cannot be read
 };
 
 Glance glance_at(const SourceFile& file) {
   const std::string text = to_lower(file.text);
-  Glance glance;
+  Glance glance{.problem = file.problem};
   std::string_view previous;
   for (auto at = text.begin(); (at = std::find_if(at, text.end(), is_word_char)) != text.end();) {
     const auto end = std::find_if_not(at, text.end(), is_word_char);
@@ -109,6 +110,10 @@ void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& file
       scripts[index] = parse_file(inputs, paths[index]);
     }
   });
+  for (size_t index = 0; index < paths.size(); ++index) {
+    if (!glances[index].problem.empty())
+      files.unseen.push_back({{FileId(paths[index])}, "the file " + glances[index].problem});
+  }
   for (const auto& script : scripts) files.sql_is_snowflake |= script && script->shows_snowflake;
   const bool has_iceberg =
       std::any_of(glances.begin(), glances.end(), [](const Glance& glance) { return glance.may_be_iceberg; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "workspace/mount_tree.h"
@@ -70,13 +71,21 @@ void visit_folder(Inputs& inputs, const Settings& settings, Visit visit, Discove
   }
 }
 
+// One level of folders at a time, on all cores.
 Discovery walk_workspace(Inputs& inputs, const Settings& settings) {
   Discovery found;
-  std::vector<Visit> pending(1);
-  while (!pending.empty()) {
-    Visit visit = std::move(pending.back());
-    pending.pop_back();
-    visit_folder(inputs, settings, std::move(visit), found, pending);
+  for (std::vector<Visit> level(1); !level.empty();) {
+    std::vector<std::pair<Discovery, std::vector<Visit>>> parts(level.size());
+    parallel_for(level.size(), [&](size_t at) {
+      visit_folder(inputs, settings, std::move(level[at]), parts[at].first, parts[at].second);
+    });
+    level.clear();
+    for (auto& [part, below] : parts) {
+      std::move(part.files.begin(), part.files.end(), std::back_inserter(found.files));
+      std::move(part.unseen.begin(), part.unseen.end(), std::back_inserter(found.unseen));
+      found.ignored.merge(part.ignored);
+      std::move(below.begin(), below.end(), std::back_inserter(level));
+    }
   }
   std::sort(found.files.begin(), found.files.end());
   for (const std::string& path : found.files) found.hash = hash_combine(found.hash, hash_text(path));

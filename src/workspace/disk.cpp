@@ -118,7 +118,7 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-void write_atomically(const std::string& path, std::string_view bytes) {
+void write_atomically(const std::string& path, std::string_view bytes, Durability durability) {
   struct stat status{};
   const bool existed = stat(path.c_str(), &status) == 0;
   if (existed && !S_ISREG(status.st_mode)) {
@@ -133,7 +133,8 @@ void write_atomically(const std::string& path, std::string_view bytes) {
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_to_write(path, errno);
   const bool written = (!existed || fchmod(file.get(), status.st_mode & 07777) == 0) &&
-                       write_all(file.get(), bytes) && fsync(file.get()) == 0 &&
+                       write_all(file.get(), bytes) &&
+                       (durability == Durability::MayBeLost || fsync(file.get()) == 0) &&
                        rename(temporary.c_str(), target.c_str()) == 0;
   if (written) return;
   const int error = errno;

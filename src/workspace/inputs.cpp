@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "workspace/snapshot.h"
+#include "workspace/unit_cache.h"
 
 namespace pipelint {
 
@@ -54,7 +55,15 @@ std::vector<std::string> Inputs::files_under(std::string_view folder) {
 
 void Inputs::use_fact(std::string_view name) {
   const std::scoped_lock lock(record_.mutex);
-  if (!record_.facts.contains(name)) record_.facts.emplace(name, facts_(name));
+  if (used_facts_.insert(hash_text(name)).second) record_.facts.push_back({std::string(name), facts_(name)});
+}
+
+Hash Inputs::digest() const {
+  Hash digest = record_.key;
+  const std::scoped_lock lock(record_.mutex);
+  for (const Reading& reading : record_.readings) digest = hash_combine(digest, reading.answer);
+  for (const Fact& fact : record_.facts) digest = hash_combine(digest, fact.hash);
+  return digest;
 }
 
 void Inputs::check_cancelled() const {
@@ -62,19 +71,24 @@ void Inputs::check_cancelled() const {
 }
 
 std::shared_ptr<const void> Inputs::run_unit(std::string_view type, std::string_view key,
-                                             const Compute& compute, const FactHashes& facts) {
+                                             const Compute& compute, const FactHashes& facts,
+                                             const Storage* storage) {
   check_cancelled();
-  const std::string full_key = std::string(type).append(":").append(key);
-  Snapshot::Slot& slot = snapshot_.slot(full_key);
+  const Hash full_key = hash_combine(hash_text(type), hash_text(key));
+  if (!snapshot_.cache_) storage = nullptr;
+  Snapshot::Slot& slot = snapshot_.slots_.add(full_key);
   const std::scoped_lock running(slot.mutex);
   if (!slot.record) slot.record = snapshot_.reusable_unit(full_key, facts);
+  if (!slot.record && storage != nullptr) slot.record = snapshot_.stored_unit(full_key, facts, *storage);
   if (!slot.record) {
     const auto record = std::make_shared<UnitRecord>();
     record->key = full_key;
     Inputs inputs(snapshot_, *record, facts);
     record->result = compute(inputs);
+    record->facts.shrink_to_fit();
     slot.record = record;
     ++snapshot_.units_computed_;
+    if (storage != nullptr) snapshot_.cache_->note_use(*storage, record, true);
   }
   const std::scoped_lock lock(record_.mutex);
   record_.children.push_back(slot.record);

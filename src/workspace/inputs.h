@@ -11,6 +11,9 @@
 
 namespace pipelint {
 
+class ArchiveReader;
+class ArchiveWriter;
+class Inputs;
 class Snapshot;
 struct UnitRecord;
 
@@ -25,6 +28,14 @@ struct Reading {
 // Gives the present hash of a named fact that a unit may use: a macro, a var, a setting. A fact
 // that does not exist has a hash too, so that a failed look-up is remembered.
 using FactHashes = std::function<Hash(std::string_view name)>;
+
+// How a unit's result is kept on disk. Only a unit that starts no other, does not use the settings, and has
+// no address in its key or its facts can be.
+struct Storage {
+  std::string_view shelf;  // units that are used together
+  void (*save)(const void* result, ArchiveWriter& archive);
+  std::shared_ptr<const void> (*load)(ArchiveReader& archive, Inputs& own);
+};
 
 // The only door through which a unit of work sees the workspace. It records what was read, so that
 // the next analysis can reuse the unit's result if none of it changed. Any thread may call it.
@@ -43,6 +54,9 @@ class Inputs {
   // Records that the result depends on a fact of the FactHashes that the unit was started with.
   void use_fact(std::string_view name);
 
+  // Of all that the unit has read and used so far.
+  Hash digest() const;
+
   // Throws Cancelled if the analysis is no longer wanted. Starting a unit does so too.
   void check_cancelled() const;
 
@@ -54,20 +68,22 @@ class Inputs {
   // derive from what the calling unit has read. The result must own, or share, all that it points to.
   template <class Result>
   std::shared_ptr<const Result> unit(std::string_view key, const std::function<Result(Inputs&)>& compute,
-                                     const FactHashes& facts = nullptr) {
+                                     const FactHashes& facts = nullptr, const Storage* storage = nullptr) {
     const auto erased = [&](Inputs& inputs) { return std::make_shared<const Result>(compute(inputs)); };
-    return std::static_pointer_cast<const Result>(run_unit(typeid(Result).name(), key, erased, facts));
+    return std::static_pointer_cast<const Result>(
+        run_unit(typeid(Result).name(), key, erased, facts, storage));
   }
 
  private:
   using Compute = std::function<std::shared_ptr<const void>(Inputs&)>;
   std::shared_ptr<const void> run_unit(std::string_view type, std::string_view key, const Compute& compute,
-                                       const FactHashes& facts);
+                                       const FactHashes& facts, const Storage* storage);
   FileId note_reading(Reading::Kind kind, std::string_view path);
 
   Snapshot& snapshot_;
   UnitRecord& record_;
   FactHashes facts_;
+  std::unordered_set<Hash> used_facts_;
 };
 
 }  // namespace pipelint

@@ -1,11 +1,17 @@
 #include "workspace/scope.h"
 
+#include <algorithm>
+
 #include "base/path.h"
 
 namespace pipelint {
 
 bool Scope::covers(std::string_view path) const {
   if (is_everything()) return true;
+  constexpr size_t kFewPaths = 8;
+  if (paths.size() <= kFewPaths)
+    return std::any_of(paths.begin(), paths.end(),
+                       [&](const std::string& own) { return paths::is_within(path, own); });
   for (; !path.empty() && path != "/"; path = paths::parent(path)) {
     if (paths.contains(path)) return true;
   }

@@ -1,5 +1,7 @@
 #include "workspace/settings_files.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/path.h"
@@ -48,7 +50,10 @@ std::shared_ptr<const Settings> load_settings(Inputs& inputs, const SourcePtr& c
   }
   if (const SourcePtr file = settings_file_in(inputs, ""))
     parse_settings(*file, SettingsReach::Workspace, *settings);
-  for (const std::string& folder : nested_folders(*discover(inputs, *settings))) {
+  const auto folders = inputs.unit<std::set<std::string>>(
+      fmt::format("settings folders {}", settings->hash),
+      [&](Inputs& own) { return nested_folders(*discover(own, *settings)); });
+  for (const std::string& folder : *folders) {
     if (const SourcePtr file = settings_file_in(inputs, folder))
       parse_settings(*file, SettingsReach::Folder, *settings);
   }

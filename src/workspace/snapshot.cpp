@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/path.h"
+#include "workspace/unit_cache.h"
 
 namespace pipelint {
 namespace {
@@ -14,26 +16,40 @@ uint64_t next_serial() {
 
 // The tree is asked outside the lock; if two threads race, the first answer stands for both.
 template <class Answer, class Ask>
-Answer ask_once(std::mutex& mutex, std::unordered_map<FileId, Answer>& answers, FileId path, const Ask& ask) {
-  {
-    const std::scoped_lock lock(mutex);
-    if (const auto found = answers.find(path); found != answers.end()) return found->second;
-  }
-  Answer answer = ask();
-  const std::scoped_lock lock(mutex);
-  return answers.try_emplace(path, std::move(answer)).first->second;
+const Answer& ask_once(ShardedMap<FileId, Answer>& answers, FileId path, const Ask& ask) {
+  const Answer* known = answers.find(path);
+  return known != nullptr ? *known : answers.add(path, ask());
+}
+
+bool facts_hold(const UnitRecord& record, const FactHashes& facts) {
+  return std::all_of(record.facts.begin(), record.facts.end(),
+                     [&](const Fact& fact) { return facts && facts(fact.name) == fact.hash; });
+}
+
+template <class Item, class Test>
+bool all_hold(const std::vector<Item>& items, const Test& holds) {
+  constexpr size_t kWorthSharing = 256;
+  if (items.size() < kWorthSharing) return std::all_of(items.begin(), items.end(), holds);
+  std::atomic<bool> all = true;
+  parallel_for(items.size(), [&](size_t at) {
+    if (all && !holds(items[at])) all = false;
+  });
+  return all;
 }
 
 }  // namespace
 
 Snapshot::Snapshot(std::shared_ptr<const FileTree> tree, std::shared_ptr<const Snapshot> previous,
-                   const std::atomic<bool>* cancelled)
-    : tree_(std::move(tree)), previous_(std::move(previous)), cancelled_(cancelled), serial_(next_serial()) {
+                   const std::atomic<bool>* cancelled, std::shared_ptr<UnitCache> cache)
+    : tree_(std::move(tree)),
+      previous_(std::move(previous)),
+      cancelled_(cancelled),
+      cache_(std::move(cache)),
+      serial_(next_serial()) {
   if (!previous_) return;
-  const std::scoped_lock lock(previous_->mutex_);
-  files_.reserve(previous_->files_.size());
-  listings_.reserve(previous_->listings_.size());
-  slots_.reserve(previous_->slots_.size());
+  files_.reserve_like(previous_->files_);
+  listings_.reserve_like(previous_->listings_);
+  slots_.reserve_like(previous_->slots_);
 }
 
 void Snapshot::finish() {
@@ -42,11 +58,11 @@ void Snapshot::finish() {
 }
 
 SourcePtr Snapshot::read(FileId path) const {
-  return ask_once(mutex_, files_, path, [&] { return tree_->read(path.path()); });
+  return ask_once(files_, path, [&] { return tree_->read(path.path()); });
 }
 
 ListingPtr Snapshot::list(FileId folder) const {
-  return ask_once(mutex_, listings_, folder, [&] { return tree_->list(folder.path()); });
+  return ask_once(listings_, folder, [&] { return tree_->list(folder.path()); });
 }
 
 EntryKind Snapshot::kind(FileId path) const {
@@ -55,43 +71,55 @@ EntryKind Snapshot::kind(FileId path) const {
   return entry != nullptr ? entry->kind : EntryKind::Missing;
 }
 
-std::vector<SourcePtr> Snapshot::files_read() const {
-  std::vector<SourcePtr> files;
-  const std::scoped_lock lock(mutex_);
-  for (const auto& [path, file] : files_) {
-    if (file) files.push_back(file);
-  }
-  std::sort(files.begin(), files.end(), [](const SourcePtr& a, const SourcePtr& b) { return a->id < b->id; });
+std::vector<const SourceFile*> Snapshot::files_read() const {
+  std::vector<const SourceFile*> files;
+  files_.for_each([&](const SourcePtr& file) {
+    if (file) files.push_back(file.get());
+  });
   return files;
 }
 
-Snapshot::Slot& Snapshot::slot(const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  return slots_[key];
-}
-
-Snapshot::RecordPtr Snapshot::finished_unit(const std::string& key) const {
+Snapshot::RecordPtr Snapshot::finished_unit(Hash key) const {
+  if (const Slot* slot = slots_.find(key)) return slot->record;
   std::call_once(indexed_, [&] {
-    index_.reserve(slots_.size());
-    std::vector<const UnitRecord*> pending{&root_};
+    std::vector<const UnitRecord*> pending = reused_parents_;
     while (!pending.empty()) {
       const UnitRecord* record = pending.back();
       pending.pop_back();
       for (const RecordPtr& child : record->children) {
-        if (index_.try_emplace(child->key, child).second) pending.push_back(child.get());
+        if (inner_units_.try_emplace(child->key, &child).second) pending.push_back(child.get());
       }
     }
   });
-  const auto found = index_.find(key);
-  return found != index_.end() ? found->second : nullptr;
+  const auto found = inner_units_.find(key);
+  return found != inner_units_.end() ? *found->second : nullptr;
 }
 
-Snapshot::RecordPtr Snapshot::reusable_unit(const std::string& key, const FactHashes& facts) {
+Snapshot::RecordPtr Snapshot::reusable_unit(Hash key, const FactHashes& facts) {
   RecordPtr record = previous_ ? previous_->finished_unit(key) : nullptr;
-  if (!record || !readings_hold(*record)) return nullptr;
-  for (const auto& [name, hash] : record->facts) {
-    if (facts(name) != hash) return nullptr;
+  if (!record || !readings_hold(*record) || !facts_hold(*record, facts)) return nullptr;
+  if (record->children.empty()) return record;
+  const std::scoped_lock lock(mutex_);
+  reused_parents_.push_back(record.get());
+  return record;
+}
+
+Snapshot::RecordPtr Snapshot::stored_unit(Hash key, const FactHashes& facts, const Storage& storage) {
+  const std::optional<std::string> bytes = cache_->find(storage.shelf, key);
+  if (!bytes) return nullptr;
+  auto record = std::make_shared<UnitRecord>();
+  record->key = key;
+  try {
+    ArchiveReader archive(*bytes);
+    archive(record->readings, record->facts);
+    if (!readings_hold(*record) || !facts_hold(*record, facts)) return nullptr;
+    UnitRecord unused;
+    Inputs own(*this, unused);
+    record->result = storage.load(archive, own);
+  } catch (const ArchiveEndsEarly&) {
+    return nullptr;
   }
+  cache_->note_use(storage, record, false);
   return record;
 }
 
@@ -99,10 +127,9 @@ Snapshot::RecordPtr Snapshot::reusable_unit(const std::string& key, const FactHa
 bool Snapshot::readings_hold(const UnitRecord& record) const {
   const uint64_t last_check = record.last_check;
   if (last_check >> 1 == serial_) return (last_check & 1) != 0;
-  const bool hold = std::all_of(record.readings.begin(), record.readings.end(),
-                                [&](const Reading& reading) { return answer(reading) == reading.answer; }) &&
-                    std::all_of(record.children.begin(), record.children.end(),
-                                [&](const RecordPtr& child) { return readings_hold(*child); });
+  const bool hold =
+      all_hold(record.readings, [&](const Reading& reading) { return answer(reading) == reading.answer; }) &&
+      all_hold(record.children, [&](const RecordPtr& child) { return readings_hold(*child); });
   record.last_check = serial_ << 1 | (hold ? 1 : 0);
   return hold;
 }

@@ -6,16 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "base/archive.h"
 #include "workspace/inputs.h"
 
 namespace pipelint {
 
+struct Fact {
+  std::string name;
+  Hash hash = 0;
+};
+
+PIPELINT_FIELDS(Fact, name, hash)
+PIPELINT_FIELDS(Reading, kind, path, answer)
+
 // A unit's result and everything that it was computed from. Immutable once the unit has finished.
 struct UnitRecord {
-  std::string key;
+  Hash key = 0;
   std::shared_ptr<const void> result;
   std::vector<Reading> readings;
-  StringMap<Hash> facts;
+  std::vector<Fact> facts;
   std::vector<std::shared_ptr<const UnitRecord>> children;
 
   std::mutex mutex;  // held to add to the lists above

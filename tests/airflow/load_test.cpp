@@ -68,6 +68,7 @@ TEST_CASE("a DAG's body gives its tasks and edges") {
       {"op('a') >> [op('b'), op('c')] >> op('d')", "a b<a c<a d<b,c"},
       {"chain(op('a'), [op('b'), op('c')], [op('d'), op('e')])", "a b<a c<a d<b e<c"},
       {"op('a') >> Label('why') >> op('b')", "a b<a"},
+      {"with TaskGroup('g'):\n  x = f(); op('a')\nx >> Label('why') >> op('b')", "g.f g.a b<g.a,g.f"},
       {"f({'k': [f()]}, f())", "f f__1 f__2<f,f__1"},
       {"BashOperator(task_id='b', bash_command=f())", "f b<f"},
       {"with TaskGroup('g') as g:\n  op('a') >> op('b'); op('c')\nop('s') >> g >> op('e')",

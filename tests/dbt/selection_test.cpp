@@ -47,10 +47,10 @@ std::string label(const Consumer& consumer) { return consumer.entry->name.value;
 
 // What may be selected ends in "?".
 std::string listing(const Project& project, std::string_view arguments) {
-  const Selection selection = select_nodes(project, request_of(arguments));
+  const Selection selection = NodeSelector(project).select(request_of(arguments));
   if (!selection.error.empty()) return "(refused)";
   std::vector<std::string> names;
-  const auto add = [&](const auto& resources, const std::vector<Selected>& answers) {
+  const auto add = [&](const auto& resources, const SelectedSet& answers) {
     for (size_t at = 0; at < resources.size(); ++at) {
       if (answers[at] != Selected::No)
         names.push_back(label(resources[at]) + (answers[at] == Selected::Maybe ? "?" : ""));
@@ -114,9 +114,10 @@ TEST_CASE("what turns on state, or on something unknown, may be selected") {
 TEST_CASE("a term is unmatched only when nothing unseen could match it") {
   testing::Files files{{"dbt_project.yml", "name: shop"}, {"models/a.sql", "select 1 as n"}};
   const SelectionRequest request{.select = {"a tag:houry"}, .exclude = {"gone"}};
-  CHECK(select_nodes(load_dbt(files).project(), request).unmatched == std::vector<std::string>{"tag:houry"});
+  CHECK(NodeSelector(load_dbt(files).project()).select(request).unmatched ==
+        std::vector<std::string>{"tag:houry"});
   files["packages.yml"] = "packages: [{package: fivetran/stripe}]";
-  const Selection selection = select_nodes(load_dbt(files).project(), request);
+  const Selection selection = NodeSelector(load_dbt(files).project()).select(request);
   CHECK(selection.unmatched.empty());
   CHECK(selection.may_hold_more);
 }

@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 DEMO = ROOT / "fixtures/demo"
 PIPELINT = Path(os.environ.get("PIPELINT", ROOT / "build/pipelint")).absolute()
+SANITIZED = b"__sanitizer_" in PIPELINT.read_bytes()
 
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PRE_COMMIT", "NO_COLOR"))},
@@ -32,8 +33,17 @@ def untested_key(model):
     """A model and its properties, with one dbt/missing-not-null warning."""
     return {
         f"models/{model}.sql": "select code from raw.things\n",
-        f"models/{model}.yml": f"models:\n  - name: {model}\n    columns:\n      - name: code\n        tests: [unique]\n",
+        f"models/{model}.yml": (
+            f"models:\n  - name: {model}\n    columns:\n      - name: code\n        tests: [unique]\n"
+        ),
     }
+
+
+def dag(body):
+    """A DAG file with these lines in its `with` block."""
+    lines = "".join(f"    {line}\n" for line in body.splitlines())
+    imports = "from airflow import DAG\nfrom airflow.operators.empty import EmptyOperator\n"
+    return f"{imports}with DAG('daily', schedule=None):\n{lines}"
 
 
 def tool(name):

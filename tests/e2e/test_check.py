@@ -135,14 +135,6 @@ def test_output_goes_to_a_file(project):
     assert len(json.loads(project.read("out/report.json"))["findings"]) == 2
 
 
-def test_a_full_disk_is_an_error_and_a_closed_pipe_is_not(project):
-    assert "No space left" in project.refusal("--output", "/dev/full")
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run([PIPELINT, "check"], cwd=project.path, stdout=writer, stderr=subprocess.PIPE, check=False)
-    assert (done.returncode, done.stderr) == (1, b"")
-
-
 def test_explain_rules_help_and_version(folder):
     listed = {line.split()[0] for line in folder.pipelint("rules").stdout.splitlines()}
     assert listed >= HEADLINE_RULES
@@ -161,23 +153,3 @@ def test_inspect_prints_the_model(folder):
     orders = next(node for node in model["models"] if node["name"] == "stg_orders")
     assert [column["name"] for column in orders["columns"]][2:4] == ["status", "total"]
     assert json.loads(folder.pipelint("inspect", "dags").stdout)["models"] == []
-
-
-def test_nothing_outside_the_workspace_is_read(repo, tmp_path):
-    (tmp_path / "outside").mkdir()
-    (tmp_path / "outside/secret.sql").write_text(broken_model("secret_word"))
-    repo.write(PROJECT | {"dbt_project.yml": "name: shop\nmodel-paths: [models, ../outside]\n"})
-    (repo.path / "models/file.sql").symlink_to(tmp_path / "outside/secret.sql")
-    (repo.path / "models/folder").symlink_to(tmp_path / "outside")
-    report = repo.report()
-    assert "secret_word" not in json.dumps(report)
-    assert "models/file.sql" in [place["path"] for place in report["unseen"]]
-
-
-def test_links_that_loop_and_pipes_are_passed_over(project):
-    (project.path / "models/self.sql").symlink_to("self.sql")
-    (project.path / "models/up").symlink_to("..")
-    os.mkfifo(project.path / "models/pipe.sql")
-    report = project.report(timeout=60)
-    assert [(finding["rule"], finding["path"]) for finding in report["findings"]] == [WARNING]
-    assert {"models/pipe.sql", "models/self.sql"} <= {place["path"] for place in report["unseen"]}

@@ -9,27 +9,6 @@
 namespace pipelint::testing {
 namespace {
 
-Case parse_case(const std::string& name, std::string_view text) {
-  Case sample{name};
-  std::optional<std::string> path;
-  std::string body;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    if (line.starts_with("-- ") && line.ends_with(" --\n") && line.size() > 7) {
-      if (path) sample.add_file(*path, body);
-      path = line.substr(3, line.size() - 7);
-      body.clear();
-    } else if (path) {
-      body += line;
-    } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
-      sample.header.emplace(line.substr(0, colon), trim(line.substr(colon + 1)));
-    }
-  }
-  if (path) sample.add_file(*path, body);
-  return sample;
-}
-
 void apply_arguments(std::string_view line, Request& request) {
   const std::vector<std::string_view> words = split(line, ' ');
   if (words.size() != 2 || !is_one_of(words[0], {"--select", "--ignore"})) {
@@ -66,6 +45,27 @@ Request Case::request() const {
 bool is_chosen(std::string_view name) {
   const char* wanted = std::getenv("CASES");
   return wanted == nullptr || contains(name, wanted);
+}
+
+Case parse_case(const std::string& name, std::string_view text) {
+  Case sample{name};
+  std::optional<std::string> path;
+  std::string body;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    if (line.starts_with("-- ") && line.ends_with(" --\n") && line.size() > 7) {
+      if (path) sample.add_file(*path, body);
+      path = line.substr(3, line.size() - 7);
+      body.clear();
+    } else if (path) {
+      body += line;
+    } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+      sample.header.emplace(line.substr(0, colon), trim(line.substr(colon + 1)));
+    }
+  }
+  if (path) sample.add_file(*path, body);
+  return sample;
 }
 
 std::vector<Case> load_cases() {

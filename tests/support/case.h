@@ -23,6 +23,8 @@ struct Case {
   Request request() const;
 };
 
+Case parse_case(const std::string& name, std::string_view text);
+
 // Those of fixtures/cases whose path holds the value of the environment variable CASES, if it is set.
 std::vector<Case> load_cases();
 bool is_chosen(std::string_view name);

@@ -91,8 +91,9 @@ void check_details(const Case& sample, const Analysis& analysis, Faults& faults)
 
 void check_form(const Finding& finding, const Analysis& analysis, Faults& faults) {
   const SourcePtr file = analysis.source(finding.span.file);
-  const bool has_place =
-      file && finding.span.begin <= finding.span.end && finding.span.end <= file->text.size();
+  const bool may_be_deleted = analysis.base && finding.span && finding.span.end == 0;
+  const bool has_place = may_be_deleted || (file && finding.span.begin <= finding.span.end &&
+                                            finding.span.end <= file->text.size());
   if (!has_place) faults.push_back("no real place: " + finding.message);
   if (contains(finding.message, "\n")) faults.push_back("more than one line: " + finding.message);
   if (finding.help.empty()) faults.push_back("no help: " + describe(finding, analysis));

@@ -179,7 +179,12 @@ struct EdgeLabel : Node {
   std::string type_name() const override { return "EdgeModifier"; }
   DagObject* home() const override { return session.current_place().dag; }
   Ends ends(Direction /*side*/, Span /*span*/) override { return {}; }
-  void notice(Direction side, Node& other, Span span) override { relate(side, other, span); }
+
+  // The result of a task has the task itself set the dependency, so the label meets that.
+  void notice(Direction side, Node& other, Span span) override {
+    const auto* result = dynamic_cast<TaskResult*>(&other);
+    relate(side, result != nullptr && result->task() != nullptr ? *result->task() : other, span);
+  }
 
   void relate(Direction direction, Node& other, Span span) override {
     if (dynamic_cast<EdgeLabel*>(&other) != nullptr) return;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dbt/columns/node_lineage.h"
 #include "dbt/project.h"
+#include "dbt/stored.h"
 #include "lang/sql/placeholder.h"
 #include "workspace/inputs.h"
 
@@ -16,19 +17,25 @@ namespace {
 struct TracedNode {
   sql::Lineage lineage;
   Hash columns_hash = 0;
-  // The unit's key holds the rendering's address, which no other can take while this keeps it alive.
-  std::shared_ptr<const RenderedFile> file;
 };
 
 using TracedNodes = std::vector<std::shared_ptr<const TracedNode>>;
 
-TracedNode traced(sql::Lineage lineage, std::shared_ptr<const RenderedFile> file = nullptr) {
+TracedNode traced(sql::Lineage lineage) {
   const Hash hash = hash_columns(lineage);
-  return {std::move(lineage), hash, std::move(file)};
+  lineage.reads.shrink_to_fit();
+  return {std::move(lineage), hash};
 }
 
-Hash hash_span(Span span) {
-  return hash_combine(std::hash<FileId>()(span.file), (Hash{span.begin} << 32) | span.end);
+void save_traced(const void* result, ArchiveWriter& archive) {
+  const auto& [lineage, columns_hash] = *static_cast<const TracedNode*>(result);
+  archive(lineage, columns_hash);
+}
+
+std::shared_ptr<const void> load_traced(ArchiveReader& archive, Inputs& /*own*/) {
+  auto node = std::make_shared<TracedNode>();
+  archive(node->lineage, node->columns_hash);
+  return node;
 }
 
 std::string_view table_name(const Ref& ref) {
@@ -73,8 +80,10 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
     hash = hash_combine(hash_combine(hash, parent != nullptr ? parent->columns_hash : 0),
                         hash_text(table_name(ref)));
   }
-  const std::string key = fmt::format("{} {:x}", static_cast<const void*>(node.rendering), hash);
-  return inputs.unit<TracedNode>(key, [&](Inputs&) { return traced(trace_node(node, given), node.file); });
+  const std::string key = std::to_string(hash_combine(hash, node.file ? node.file->identity : 0));
+  const Storage storage{node.project->folder, save_traced, load_traced};
+  return inputs.unit<TracedNode>(
+      key, [&](Inputs&) { return traced(trace_node(node, given)); }, nullptr, &storage);
 }
 
 std::string open_relation_reason(const Node& node, sql::RelationIndex relation) {
@@ -132,12 +141,11 @@ void resolve_columns(Inputs& inputs, Project& project) {
   TracedNodes done(project.nodes.size());
   for (const std::vector<size_t>& wave : waves_of(project)) {
     TracedNodes fresh(wave.size());
-    const auto work = [&](size_t i) { fresh[i] = trace(inputs, project.nodes[wave[i]], done); };
-    // A long chain of models is as many waves of one, which are not worth a thread each.
-    wave.size() == 1 ? work(0) : parallel_for(wave.size(), work);
+    parallel_for(wave.size(), [&](size_t i) { fresh[i] = trace(inputs, project.nodes[wave[i]], done); });
     for (size_t i = 0; i < wave.size(); ++i) done[wave[i]] = std::move(fresh[i]);
   }
-  for (Node& node : project.nodes) {
+  parallel_for(project.nodes.size(), [&](size_t at) {
+    Node& node = project.nodes[at];
     const auto columns = std::make_shared<NodeColumns>();
     columns->lineage = {done[node.index], &done[node.index]->lineage};
     node.columns = columns;
@@ -145,8 +153,8 @@ void resolve_columns(Inputs& inputs, Project& project) {
       const Ref* ref = ref_of(node, i);
       columns->upstream.push_back(ref != nullptr && ref->state == RefState::Found ? ref->node : nullptr);
     }
-    note_unseen(node, project);
-  }
+  });
+  for (const Node& node : project.nodes) note_unseen(node, project);
 }
 
 }  // namespace pipelint::dbt

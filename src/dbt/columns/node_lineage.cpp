@@ -60,7 +60,7 @@ sql::Lineage trace_texts(const Node& node, const std::vector<RenderedSql>& texts
   alternatives.reserve(texts.size());
   for (const RenderedSql& text : texts) {
     options.locate = [&](const sql::Range& range) {
-      const Span span = text.origin(range.begin, range.end).span;
+      const Span span = text.origin(range.begin, range.end);
       return span ? span : node.span;
     };
     alternatives.push_back(sql::trace(text.text, options));

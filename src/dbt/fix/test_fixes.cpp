@@ -45,8 +45,13 @@ bool may_ref(const Node& node, const Node& target) {
 
 }  // namespace
 
-TestFixes::TestFixes(const Project& project) : project_(project) {}
+TestFixes::TestFixes(const Project& project, const Scope& wanted) : project_(project), wanted_(wanted) {}
 TestFixes::~TestFixes() = default;
+
+bool TestFixes::is_wanted(const Node& node) const {
+  return wanted_.covers(node.path()) ||
+         (node.entry != nullptr && wanted_.covers(node.entry->file->path.path()));
+}
 
 const TestFixes::Habits& TestFixes::habits() {
   if (!habits_) habits_ = std::make_unique<Habits>(project_);
@@ -54,6 +59,7 @@ const TestFixes::Habits& TestFixes::habits() {
 }
 
 std::optional<Fix> TestFixes::not_null(const Node& node, const std::vector<std::string>& columns) {
+  if (!is_wanted(node)) return std::nullopt;
   std::vector<NewTest> tests;
   tests.reserve(columns.size());
   for (const std::string& column : columns) tests.push_back({"not_null", column});
@@ -61,6 +67,7 @@ std::optional<Fix> TestFixes::not_null(const Node& node, const std::vector<std::
 }
 
 std::optional<Fix> TestFixes::unique(const Node& node, const std::vector<std::string>& columns) {
+  if (!is_wanted(node)) return std::nullopt;
   const std::string names = quoted_list(spellings(node, columns));
   if (columns.size() == 1) return habits().fix("Add `unique` to " + names, node, {{"unique", columns[0]}});
   if (!has_dbt_utils(project_)) return std::nullopt;
@@ -72,7 +79,7 @@ std::optional<Fix> TestFixes::unique(const Node& node, const std::vector<std::st
 
 std::optional<Fix> TestFixes::relationships(const Node& node, const std::string& column, const Node& parent,
                                             const std::string& parent_column) {
-  if (!may_ref(node, parent)) return std::nullopt;
+  if (!is_wanted(node) || !may_ref(node, parent)) return std::nullopt;
   const NewTest test{"relationships",
                      column,
                      {keyed("to", Draft::scalar(ref_to(parent))),

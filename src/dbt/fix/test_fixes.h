@@ -7,6 +7,7 @@
 
 #include "base/finding.h"
 #include "dbt/project.h"
+#include "workspace/scope.h"
 
 namespace pipelint::dbt {
 
@@ -14,8 +15,10 @@ namespace pipelint::dbt {
 // is no fix where the test would not run, would reach other nodes, or needs a package that is not there.
 class TestFixes {
  public:
-  explicit TestFixes(const Project& project);
+  TestFixes(const Project& project, const Scope& wanted);
   ~TestFixes();
+
+  bool is_wanted(const Node& node) const;  // else it gets none
 
   std::optional<Fix> not_null(const Node& node, const std::vector<std::string>& columns);
   std::optional<Fix> unique(const Node& node, const std::vector<std::string>& columns);
@@ -27,6 +30,7 @@ class TestFixes {
   const Habits& habits();
 
   const Project& project_;
+  const Scope& wanted_;
   std::unique_ptr<Habits> habits_;  // studied at the first fix
 };
 

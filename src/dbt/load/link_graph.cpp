@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/parallel.h"
 #include "dbt/load/link.h"
 
 namespace pipelint::dbt {
@@ -84,10 +85,8 @@ std::vector<const Node*> order_nodes(const Project& project) {
 void link_graph(NameIndex& index, Project& project) {
   index_names(project, index);
   std::vector<const Node*> last_child(project.nodes.size() + project.sources.size());
-  for (Node& node : project.nodes) {
-    resolve_node(project, node);
-    link_parents(project, node, last_child);
-  }
+  parallel_for(project.nodes.size(), [&](size_t at) { resolve_node(project, project.nodes[at]); });
+  for (Node& node : project.nodes) link_parents(project, node, last_child);
   for (Test& test : project.tests) test.refs = resolve_all(project, *test.package, test.entry->relations);
   for (auto* consumers : {&project.exposures, &project.semantic_models, &project.unit_tests}) {
     for (Consumer& consumer : *consumers)

@@ -70,9 +70,8 @@ void render(Inputs& inputs, const RenderContext& context, Node& node) {
   Kind kind = Kind::Model;
   if (node.kind == NodeKind::SingularTest) kind = Kind::Test;
   if (node.kind == NodeKind::Analysis) kind = Kind::Analysis;
-  const Value inherited = node.config.to_value();
   const bool is_known = node.config.is_complete() && node.properties_complete;
-  node.file = render_file(inputs, context, {kind, node.path(), node.name, is_known ? &inherited : nullptr});
+  node.file = render_file(inputs, context, {kind, node.path(), node.name, is_known ? &node.config : nullptr});
   node.rendering = &node.file->nodes.front();
 }
 

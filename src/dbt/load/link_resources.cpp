@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "base/parallel.h"
 #include "dbt/load/link.h"
 #include "dbt/load/package_files.h"
 #include "lang/yaml/yaml.h"
@@ -16,15 +17,17 @@ struct Place {
 void add_sources(const Place& place, const Entry& parent, Project& project) {
   // It changes a package's source, and defines none.
   if (parent.properties.find("overrides") != nullptr) return;
-  for (const Entry& table : parent.parts) {
-    Source& source = project.sources.emplace_back(Source{&parent, &table, place.package, place.file->folder});
-    const ConfigPath path{place.package->name, source.folder, parent.name.value, table.name.value};
-    merge_own_tree(*place.package, &ProjectFile::sources, path, source.config);
-    source.config.merge(parent.config, ConfigLevel::Properties);
-    source.config.merge(table.config, ConfigLevel::Properties);
-    merge_root_tree(project, *place.package, &ProjectFile::sources, path, source.config);
-    source.enabled = enabled_by(source.config);
-  }
+  for (const Entry& table : parent.parts)
+    project.sources.push_back({&parent, &table, place.package, place.file->folder});
+}
+
+void configure_source(const Project& project, Source& source) {
+  const ConfigPath path{source.package->name, source.folder, source.source_name(), source.name()};
+  merge_own_tree(*source.package, &ProjectFile::sources, path, source.config);
+  source.config.merge(source.parent->config, ConfigLevel::Properties);
+  source.config.merge(source.entry->config, ConfigLevel::Properties);
+  merge_root_tree(project, *source.package, &ProjectFile::sources, path, source.config);
+  source.enabled = enabled_by(source.config);
 }
 
 void add_consumers(const Project& project, const Place& place, const std::vector<Entry>& entries,
@@ -57,6 +60,7 @@ class TestLinker {
       for (const ColumnEntry& column : source.entry->columns) add(on, &column, column.tests);
       add(on, nullptr, source.entry->tests);
     }
+    parallel_for(project_.tests.size(), [&](size_t at) { configure_test(project_.tests[at]); });
     for (const Test& test : project_.tests) {
       if (test.node != nullptr) {
         project_.nodes[test.node->index].tests.push_back(&test);
@@ -83,14 +87,19 @@ class TestLinker {
       test.column_entry = column;
       test.package = place.package;
       test.folder = place.file->test_folder;
-      const std::string name = display_name(test);
-      const ConfigPath path{place.package->name, test.folder, name};
-      merge_own_tree(*place.package, &ProjectFile::tests, path, test.config);
-      test.config.merge(entry.config, ConfigLevel::Inline);
-      merge_root_tree(project_, *place.package, &ProjectFile::tests, path, test.config);
-      const Enabled own = enabled_by(test.config);
-      if (own != Enabled::Yes && on.enabled != Enabled::No) test.enabled = own;
     }
+  }
+
+  void configure_test(Test& test) const {
+    const auto has_levels = [](const Package& package) { return !package.settings->tests.children.empty(); };
+    const std::string name =
+        has_levels(*test.package) || has_levels(project_.own()) ? display_name(test) : "";
+    const ConfigPath path{test.package->name, test.folder, name};
+    merge_own_tree(*test.package, &ProjectFile::tests, path, test.config);
+    test.config.merge(test.entry->config, ConfigLevel::Inline);
+    merge_root_tree(project_, *test.package, &ProjectFile::tests, path, test.config);
+    const Enabled own = enabled_by(test.config);
+    if (own != Enabled::Yes && test.enabled != Enabled::No) test.enabled = own;
   }
 
   Project& project_;
@@ -123,6 +132,7 @@ void add_resources(Project& project) {
       add_consumers(project, place, file.unit_tests, &ProjectFile::unit_tests, project.unit_tests);
     }
   }
+  parallel_for(project.sources.size(), [&](size_t at) { configure_source(project, project.sources[at]); });
   tests.link();
 }
 

@@ -80,7 +80,9 @@ class ProjectLoader {
     link_graph(*index_, project_);
     if (project_.adapter.name.empty()) project_.adapter = adapter_from_configs(project_);
     for (Node& node : project_.nodes) node.is_ignored = is_ignored(node.path());
+    for (Package& package : project_.packages) find_own_naming(package);
     resolve_columns(inputs_, project_);
+    stamp_nodes(project_);
     gather_file_problems();
     gather_node_problems();
   }
@@ -143,6 +145,18 @@ class ProjectLoader {
     for (const Package& package : project_.packages)
       packages.push_back({package.name, package.files->macros});
     project_.macros = std::make_shared<const MacroLibrary>(inputs_, packages);
+  }
+
+  void find_own_naming(Package& package) const {
+    for (const std::string_view part : {"alias", "schema", "database"}) {
+      for (const std::string& prefix :
+           {std::string(), std::string("default__"), project_.adapter.name + "__"}) {
+        const std::string name = fmt::format("{}generate_{}_name", prefix, part);
+        if (project_.macros->find(project_.name, name) != nullptr ||
+            project_.macros->find(package.name, name) != nullptr)
+          package.own_naming.push_back(part);
+      }
+    }
   }
 
   void make_contexts(const Layout& root) {

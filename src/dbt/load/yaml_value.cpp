@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "base/utf8.h"
+#include "dbt/render/blocks.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -24,19 +24,12 @@ bool fits(const yaml::Node& node, size_t& budget) {
   return true;
 }
 
-Span first_non_ascii(const SourceFile& source) {
-  const auto found = std::find_if(source.text.begin(), source.text.end(), is_continuation_byte);
-  const auto end = static_cast<size_t>(found - source.text.begin()) + 1;
-  return source.encoding == Encoding::Latin1 && found != source.text.end() ? source.span(end - 2, end)
-                                                                           : Span{source.id};
-}
-
 yaml::File parse_for_dbt(const SourcePtr& source) {
   if (!source) return {};
   yaml::File file = yaml::parse_trimmed(source);
-  if (source->encoding == Encoding::Latin1 || source->encoding == Encoding::Utf16) {
+  if (auto error = encoding_error(*source)) {
     file.documents.clear();
-    file.error = SyntaxError{first_non_ascii(*source), "dbt reads only UTF-8, and this file is not"};
+    file.error = std::move(error);
   }
   size_t budget = limits::kDbtAliasedNodes + source->text.size();
   if (!fits(file.root(), budget)) {

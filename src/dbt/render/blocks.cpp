@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "lang/jinja/parse.h"
 
 namespace pipelint::dbt {
@@ -173,10 +174,16 @@ std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId
 
 std::optional<Unseen> reading_problem(const SourceFile& source) {
   if (!source.problem.empty()) return Unseen{source.span(0, 0), "the file " + source.problem};
-  if (source.encoding == Encoding::Utf8 || source.encoding == Encoding::Utf8WithBom) return std::nullopt;
-  return Unseen{source.span(0, 0),
-                fmt::format("dbt cannot read this file: it is {}, not UTF-8",
-                            source.encoding == Encoding::Utf16 ? "UTF-16" : "in a legacy encoding")};
+  return std::nullopt;
+}
+
+std::optional<SyntaxError> encoding_error(const SourceFile& source) {
+  if (source.encoding == Encoding::Utf16)
+    return SyntaxError{{source.id}, "dbt reads only UTF-8, and this file is UTF-16"};
+  if (source.encoding != Encoding::Latin1) return std::nullopt;
+  const auto found = std::find_if(source.text.begin(), source.text.end(), is_continuation_byte);
+  const auto end = static_cast<size_t>(found - source.text.begin()) + 1;
+  return SyntaxError{source.span(end - 2, end), "dbt reads only UTF-8, and this file is in another encoding"};
 }
 
 }  // namespace pipelint::dbt

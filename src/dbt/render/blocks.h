@@ -35,7 +35,9 @@ Blocks find_blocks(const SourceFile& source, std::initializer_list<std::string_v
 std::shared_ptr<const jinja::Template> parse_jinja(std::string_view text, FileId file = {},
                                                    size_t offset = 0);
 
-// That the file cannot be read, or that dbt cannot read it.
 std::optional<Unseen> reading_problem(const SourceFile& source);
+
+// dbt stops at any file that is not UTF-8.
+std::optional<SyntaxError> encoding_error(const SourceFile& source);
 
 }  // namespace pipelint::dbt

@@ -44,23 +44,21 @@ Value convert(jinja::Heap& heap, jinja::Value value, Span fallback, size_t depth
 
 RenderedSql with_origins(const jinja::Text& text, Span whole) {
   RenderedSql sql{std::string(text.bytes)};
-  sql.segments.reserve(text.marks.size());
   for (size_t i = 0; i < text.marks.size(); ++i) {
     const jinja::Mark& mark = text.marks[i];
-    RenderedSql::Segment segment{mark.offset};
-    Origin& origin = segment.origin;
-    const bool is_placed = mark.printer != nullptr && mark.printer->span.file == whole.file;
-    origin.span = is_placed ? mark.printer->span : (i > 0 ? sql.segments.back().origin.span : whole);
-    origin.written = mark.node != nullptr && mark.node->span ? mark.node->span : origin.span;
-    segment.verbatim = mark.source != jinja::Mark::kComputed && mark.node->span;
-    if (segment.verbatim) {
+    if (mark.source != jinja::Mark::kComputed && mark.node->kind == jinja::NodeKind::Data &&
+        mark.node->span && mark.node->span.file == whole.file) {
       const size_t end = i + 1 < text.marks.size() ? text.marks[i + 1].offset : text.bytes.size();
-      origin.written = make_span(origin.written.file, mark.source, mark.source + end - mark.offset);
-      if (mark.node->kind == jinja::NodeKind::Data && origin.written.file == whole.file)
-        origin.span = origin.written;
+      sql.segments.push_back(
+          {mark.offset, true, make_span(whole.file, mark.source, mark.source + end - mark.offset)});
+      continue;
     }
-    sql.segments.push_back(segment);
+    const bool is_placed = mark.printer != nullptr && mark.printer->span.file == whole.file;
+    const Span span = is_placed ? mark.printer->span : (i > 0 ? sql.segments.back().span : whole);
+    if (i == 0 || sql.segments.back().in_place || sql.segments.back().span != span)
+      sql.segments.push_back({mark.offset, false, span});
   }
+  sql.segments.shrink_to_fit();
   return sql;
 }
 

@@ -1,17 +1,14 @@
 #include "dbt/render/facts.h"
 
+#include "dbt/config.h"
+
 namespace pipelint::dbt {
 namespace {
 
 // A fact's name is one of these and then its subject.
 enum FactKind : char { kContext = 'c', kMacro = 'm', kName = 'n', kVar = 'v', kInherited = 'i' };
 
-Hash hash_of(const Macro* macro) {
-  return macro != nullptr
-             ? hash_combine(macro->file->source->hash, std::hash<FileId>()(macro->file->source->id))
-             : 0;
-}
-
+Hash hash_of(const Macro* macro) { return macro != nullptr ? macro->hash : 0; }
 Hash hash_of(const Value* value) { return value != nullptr ? value->hash() : 0; }
 
 Hash hash_of(const RenderContext& context) {
@@ -29,7 +26,7 @@ Hash hash_of(const RenderContext& context) {
 
 }  // namespace
 
-Facts::Facts(const RenderContext& context, const Value* inherited_config, Inputs* unit)
+Facts::Facts(const RenderContext& context, const Config* inherited_config, Inputs* unit)
     : context_(context), inherited_config_(inherited_config), unit_(unit) {
   record(kContext, "");
 }
@@ -65,10 +62,11 @@ const Value* Facts::var(std::string_view name) const {
 
 const Value* Facts::inherited(std::string_view key) const {
   record(kInherited, key);
-  return inherited_config_ != nullptr ? inherited_config_->find(key) : nullptr;
+  const ConfigEntry* entry = inherited_config_ != nullptr ? inherited_config_->entry(key) : nullptr;
+  return entry != nullptr ? entry->value : nullptr;
 }
 
-FactHashes fact_hashes(const RenderContext& context, const Value* inherited_config) {
+FactHashes fact_hashes(const RenderContext& context, const Config* inherited_config) {
   return [&context, inherited_config](std::string_view fact) {
     const Facts facts(context, inherited_config, nullptr);
     const std::string_view name = fact.substr(1);

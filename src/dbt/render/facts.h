@@ -12,7 +12,7 @@ namespace pipelint::dbt {
 class Facts {
  public:
   // Each may be null but the context.
-  Facts(const RenderContext& context, const Value* inherited_config, Inputs* unit);
+  Facts(const RenderContext& context, const Config* inherited_config, Inputs* unit);
 
   // Its names, adapter and dispatch order are always recorded. Ask for the rest below.
   const RenderContext& context() const { return context_; }
@@ -22,20 +22,18 @@ class Facts {
   bool has_package(std::string_view name) const;
   const Value* var(std::string_view name) const;
 
-  bool has_inherited_config() const {
-    return inherited_config_ != nullptr && inherited_config_->is_mapping();
-  }
+  bool has_inherited_config() const { return inherited_config_ != nullptr; }
   const Value* inherited(std::string_view key) const;
 
  private:
   void record(char kind, std::string_view name) const;
 
   const RenderContext& context_;
-  const Value* inherited_config_;
+  const Config* inherited_config_;
   Inputs* unit_;
 };
 
 // Both must outlive the result.
-FactHashes fact_hashes(const RenderContext& context, const Value* inherited_config);
+FactHashes fact_hashes(const RenderContext& context, const Config* inherited_config);
 
 }  // namespace pipelint::dbt

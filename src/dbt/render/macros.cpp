@@ -31,9 +31,13 @@ std::shared_ptr<const MacroFile> parse_macro_file(SourcePtr source) {
   file->source = std::move(source);
   if (!file->source) return file;
   if (const auto problem = reading_problem(*file->source)) file->unseen.push_back(*problem);
+  file->error = encoding_error(*file->source);
   const Blocks found = find_blocks(*file->source, {"macro", "test", "materialization"});
   for (const Block& block : found.blocks) {
-    file->macros.push_back({macro_name(block), block.name.span, file.get(), parse_block(block, *file)});
+    const Hash place = hash_combine(hash_text(file->source->id.path()),
+                                    block.whole.begin * Hash{2} + (block.contents ? 1 : 0));
+    file->macros.push_back({macro_name(block), block.name.span, file.get(), parse_block(block, *file),
+                            hash_combine(place, hash_text(file->source->slice(block.whole)))});
   }
   if (!file->error) file->error = found.error;
   return file;

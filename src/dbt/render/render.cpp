@@ -10,6 +10,7 @@
 #include "dbt/render/convert.h"
 #include "dbt/render/python_model.h"
 #include "dbt/render/session.h"
+#include "dbt/stored.h"
 #include "lang/jinja/library.h"
 #include "lang/jinja/parse.h"
 
@@ -80,6 +81,7 @@ RenderedFile render(Inputs& inputs, const RenderContext& context, const RenderRe
   if (const auto problem = file.source ? reading_problem(*file.source) : std::nullopt)
     file.unseen.push_back(*problem);
   const bool is_readable = file.source && file.source->problem.empty();
+  if (is_readable) file.jinja_error = encoding_error(*file.source);
   if (request.kind == RenderRequest::Kind::Snapshots) {
     if (is_readable) render_snapshots(facts, file);
     return file;
@@ -94,6 +96,20 @@ RenderedFile render(Inputs& inputs, const RenderContext& context, const RenderRe
   return file;
 }
 
+void save_rendering(const void* result, ArchiveWriter& archive) {
+  const auto& [source, jinja_error, python_error, unseen, nodes, identity] =
+      *static_cast<const RenderedFile*>(result);
+  archive(source ? source->id : FileId(), jinja_error, python_error, unseen, nodes, identity);
+}
+
+std::shared_ptr<const void> load_rendering(ArchiveReader& archive, Inputs& own) {
+  auto file = std::make_shared<RenderedFile>();
+  FileId path;
+  archive(path, file->jinja_error, file->python_error, file->unseen, file->nodes, file->identity);
+  if (path) file->source = own.read(path.path());
+  return file;
+}
+
 bool is_bare_call(std::string_view text) {
   text = trim(text);
   return text.ends_with(')') &&
@@ -104,11 +120,17 @@ bool is_bare_call(std::string_view text) {
 
 std::shared_ptr<const RenderedFile> render_file(Inputs& inputs, const RenderContext& context,
                                                 const RenderRequest& request) {
-  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", context.root_folder, context.package,
-                                      static_cast<int>(request.kind), request.path, request.name);
-  return inputs.unit<RenderedFile>(
-      key, [&](Inputs& own) { return render(own, context, request); },
-      fact_hashes(context, request.inherited_config));
+  Hash key = static_cast<Hash>(request.kind);
+  for (const std::string* part : {&context.root_folder, &context.package, &request.path, &request.name})
+    key = hash_combine(key, hash_text(*part));
+  const auto compute = [&](Inputs& own) {
+    RenderedFile file = render(own, context, request);
+    file.identity = own.digest();
+    return file;
+  };
+  const Storage storage{context.root_folder, save_rendering, load_rendering};
+  return inputs.unit<RenderedFile>(std::to_string(key), compute,
+                                   fact_hashes(context, request.inherited_config), &storage);
 }
 
 RenderedString render_string(const RenderContext& context, std::string_view text, Span span,

@@ -11,6 +11,7 @@
 
 namespace pipelint::dbt {
 
+class Config;
 class MacroLibrary;
 
 // What the files of one package are rendered with: the root project, or a package installed in it.
@@ -38,7 +39,7 @@ struct RenderRequest {
 
   // The config from dbt_project.yml and the properties file, for config.get() and for the refs in
   // its hooks. When it is null, a key that the file does not set is unknown.
-  const Value* inherited_config = nullptr;
+  const Config* inherited_config = nullptr;
 };
 
 // A unit, reused until the file or a macro, var or config that it used changes. Any thread may call it.

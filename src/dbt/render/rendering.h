@@ -36,26 +36,20 @@ struct RelationCall {
   Span name_span;  // the literal that gave `name`, quotes included; unset when it was computed
 };
 
-// Where a piece of rendered text came from.
-struct Origin {
-  Span span;     // in the rendered file: the text itself, or the outermost expression that gave it
-  Span written;  // where it is written: inside a macro or a string, or equal to `span`
-};
-
 // Rendered SQL. Unknown output is a hole, and relations are placeholders whose number is an index
 // into Rendering::relations, both spelt as lang/sql defines.
 struct RenderedSql {
   struct Segment {
     uint32_t offset = 0;    // in `text`; it reaches to the next segment
-    bool verbatim = false;  // `origin.written` holds the same bytes
-    Origin origin;
+    bool in_place = false;  // `span` holds the same bytes
+    Span span;              // in the rendered file: the text itself, or the outermost expression that gave it
   };
 
   std::string text;
   std::vector<Segment> segments;
 
-  // For the bytes [begin, end) of `text`.
-  Origin origin(size_t begin, size_t end) const;
+  // Where the bytes [begin, end) of `text` come from.
+  Span origin(size_t begin, size_t end) const;
 };
 
 // A call, written in the rendered file, of a macro of the project or of an installed package.
@@ -106,6 +100,8 @@ struct RenderedFile {
   // One for each snapshot block of a snapshot file, else exactly one. A broken file keeps its
   // nodes, with nothing complete.
   std::vector<Rendering> nodes;
+
+  Hash identity = 0;  // of all that it was rendered from
 };
 
 }  // namespace pipelint::dbt

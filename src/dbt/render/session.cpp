@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "dbt/render/blocks.h"
 #include "dbt/render/built_in_macros.h"
@@ -50,6 +52,23 @@ bool looks_like_literal(std::string_view text) {
   if (is_one_of(text, {"True", "False", "None"})) return true;
   if (text.empty() || contains("[({'\"", text.substr(0, 1))) return !text.empty();
   return text.find_first_not_of("0123456789.", text[0] == '-' ? 1 : 0) == std::string_view::npos;
+}
+
+struct Snippet {
+  std::string text;
+  std::shared_ptr<const jinja::Template> tree;
+};
+
+// A project's few hooks and vars are rendered for each of its models, so each thread remembers them parsed.
+std::shared_ptr<const Snippet> parse_snippet(std::string_view text) {
+  constexpr size_t kLongestKept = 1024;
+  thread_local std::array<std::shared_ptr<const Snippet>, 251> kept;
+  std::shared_ptr<const Snippet>& slot = kept[hash_text(text) % kept.size()];
+  if (slot && slot->text == text) return slot;
+  const auto snippet = std::make_shared<Snippet>(Snippet{std::string(text)});
+  snippet->tree = parse_jinja(snippet->text);
+  if (text.size() <= kLongestKept) slot = snippet;
+  return snippet;
 }
 
 }  // namespace
@@ -244,7 +263,7 @@ Session::Result Session::is_incremental(const Call& /*call*/) {
 
 Session::Result Session::render_text(std::string_view text, bool keeps_type) {
   heap_.spend(text.size() / 4);
-  const auto& tree = heap_.keep(parse_jinja(heap_.keep(std::string(text))));
+  const auto& tree = heap_.keep(parse_snippet(text))->tree;
   const Span site = heap_.here;
   const Result value =
       tree->body != nullptr ? evaluator_.render(*tree->body, site, keeps_type) : std::nullopt;

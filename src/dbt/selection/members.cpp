@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <unordered_set>
 #include <utility>
 
 namespace pipelint::dbt {
@@ -85,56 +86,60 @@ class GraphBuilder {
   std::vector<Member> members_;
 };
 
-// Raises to `level` all that the members of that level surely reach, or may reach when it is Maybe.
-void spread(const std::vector<Member>& members, Direction direction, size_t depth, Selected level,
-            MemberSet& set) {
+bool can_be_reffed(const Member& member) {
+  return member.source != nullptr || (member.node != nullptr && is_refable(member.node->kind));
+}
+
+// At `level`, all that the members of that level surely reach, or may reach when it is Maybe.
+MemberSet spread(const Members& members, const MemberSet& set, Direction direction, size_t depth,
+                 Selected level) {
   std::vector<size_t> layer;
-  std::vector<bool> is_reached(members.size());
+  std::unordered_set<size_t> reached;
   const auto reach = [&](size_t at) {
-    if (is_reached[at] || members[at].exists < level) return;
-    is_reached[at] = true;
-    set[at] = std::max(set[at], level);
-    layer.push_back(at);
+    if (members.list[at].exists >= level && reached.insert(at).second) layer.push_back(at);
   };
-  const auto reach_all = [&](const auto& passes) {
-    for (size_t at = 0; at < members.size(); ++at) {
-      if (passes(at)) reach(at);
-    }
-  };
-  reach_all([&](size_t at) { return set[at] >= level; });
+  for (const MemberSet::Item item : set.items) {
+    if (item.level >= level) reach(item.index);
+  }
   const bool goes_up = direction == Direction::Parents;
   bool has_guessed = level == Selected::Yes;
   for (; depth > 0 && !layer.empty(); --depth) {
     for (const size_t at : std::exchange(layer, {})) {
-      for (const Member::Edge edge : goes_up ? members[at].parents : members[at].children) {
+      const Member& member = members.list[at];
+      for (const Member::Edge edge : goes_up ? member.parents : member.children) {
         if (edge.is_certain || level == Selected::Maybe) reach(edge.to);
       }
       // A member whose refs are not all known may be the child of any node or source.
-      const auto is_refable_member = [&](size_t other) {
-        return members[other].source != nullptr ||
-               (members[other].node != nullptr && is_refable(members[other].node->kind));
-      };
-      if (has_guessed || (goes_up ? members[at].parents_complete : !is_refable_member(at))) continue;
+      if (has_guessed || (goes_up ? member.parents_complete : !can_be_reffed(member))) continue;
       has_guessed = true;
-      reach_all([&](size_t other) {
-        return goes_up ? is_refable_member(other) : !members[other].parents_complete;
-      });
+      if (!goes_up)
+        std::for_each(members.with_unknown_parents.begin(), members.with_unknown_parents.end(), reach);
+      for (size_t other = 0; goes_up && other < members.list.size(); ++other) {
+        if (can_be_reffed(members.list[other])) reach(other);
+      }
     }
   }
+  std::vector<size_t> order(reached.begin(), reached.end());
+  std::sort(order.begin(), order.end());
+  MemberSet result;
+  for (const size_t at : order) result.add(at, level);
+  return result;
 }
 
 }  // namespace
 
-std::vector<Member> list_members(const Project& project) { return GraphBuilder(project).build(); }
+Members list_members(const Project& project) {
+  Members members{GraphBuilder(project).build()};
+  for (size_t at = 0; at < members.list.size(); ++at) {
+    if (!members.list[at].parents_complete) members.with_unknown_parents.push_back(at);
+  }
+  return members;
+}
 
-MemberSet with_relatives(const std::vector<Member>& members, const MemberSet& set, Direction direction,
-                         size_t depth) {
-  MemberSet sure = set;
-  MemberSet possible = set;
-  spread(members, direction, depth, Selected::Yes, sure);
-  spread(members, direction, depth, Selected::Maybe, possible);
-  for (size_t at = 0; at < sure.size(); ++at) sure[at] = std::max(sure[at], possible[at]);
-  return sure;
+MemberSet with_relatives(const Members& members, const MemberSet& set, Direction direction, size_t depth) {
+  const MemberSet sure =
+      combine(SetOperation::Union, set, spread(members, set, direction, depth, Selected::Yes));
+  return combine(SetOperation::Union, sure, spread(members, set, direction, depth, Selected::Maybe));
 }
 
 }  // namespace pipelint::dbt

@@ -1,5 +1,6 @@
 #include "dbt/selection/methods.h"
 
+#include <array>
 #include <functional>
 #include <set>
 #include <span>
@@ -51,12 +52,15 @@ bool fqn_fits(std::span<const std::string_view> fqn, std::string_view selector, 
     if (std::string(leaf).append("_").append(fqn.back()) == join({last_two.begin(), last_two.end()}, "_"))
       return true;
   }
-  const std::string whole = dotted(fqn);
-  const Names flat = split(whole, '.');
+  const bool has_dots =
+      std::any_of(fqn.begin(), fqn.end(), [](std::string_view name) { return contains(name, "."); });
+  const std::string whole = has_dots ? dotted(fqn) : "";
+  const Names parts = has_dots ? split(whole, '.') : Names();
+  const std::span<const std::string_view> flat = has_dots ? parts : fqn;
   if (flat.size() < wanted.size()) return false;
   for (size_t at = 0; at < wanted.size(); ++at) {
     if (has_wildcard(wanted[at])) {
-      return fits(dotted(std::span(wanted).subspan(at)), dotted(std::span(flat).subspan(at))) ||
+      return fits(dotted(std::span(wanted).subspan(at)), dotted(flat.subspan(at))) ||
              (wanted.size() == 1 && fits(selector, leaf));
     }
     if (flat[at] != wanted[at]) return false;
@@ -64,25 +68,28 @@ bool fqn_fits(std::span<const std::string_view> fqn, std::string_view selector, 
   return true;
 }
 
+bool has_version(const Member& member) { return member.node != nullptr && !member.node->version.empty(); }
+
+// Of any member but a source.
+Names fqn_of(const Member& member) {
+  const std::string& package = member.package->name;
+  std::string& last = member.last_fqn_name;
+  if (last.empty() && has_version(member)) last = "v" + member.node->version;
+  if (last.empty() && member.test != nullptr) last = display_name(*member.test);
+  if (member.node != nullptr)
+    return ConfigPath{package, member.node->folder, member.node->name, last}.names();
+  if (member.test != nullptr) return ConfigPath{package, member.test->folder, last}.names();
+  const Entry& entry = *member.consumer->entry;
+  if (member.kind != Kind::UnitTest)
+    return ConfigPath{package, member.consumer->folder, entry.name.value}.names();
+  return ConfigPath{package, member.consumer->folder, entry.relations.front().name, entry.name.value}.names();
+}
+
 Selected match_fqn(const Member& member, std::string_view selector) {
   if (member.kind == Kind::Source) return Selected::No;
-  ConfigPath path{member.package->name};
-  std::string text;
-  if (member.node != nullptr) {
-    if (!member.node->version.empty()) text = "v" + member.node->version;
-    path = {path.package, member.node->folder, member.node->name, text};
-  } else if (member.test != nullptr) {
-    text = display_name(*member.test);
-    path = {path.package, member.test->folder, text};
-  } else if (const Entry& entry = *member.consumer->entry; member.kind == Kind::UnitTest) {
-    path = {path.package, member.consumer->folder, entry.relations.front().name, entry.name.value};
-  } else {
-    path = {path.package, member.consumer->folder, entry.name.value};
-  }
-  const Names fqn = path.names();
-  const bool is_versioned = member.node != nullptr && !member.node->version.empty();
-  return when(fqn_fits(fqn, selector, is_versioned) ||
-              fqn_fits(std::span(fqn).subspan(1), selector, is_versioned));
+  const Names fqn = fqn_of(member);
+  return when(fqn_fits(fqn, selector, has_version(member)) ||
+              fqn_fits(std::span(fqn).subspan(1), selector, has_version(member)));
 }
 
 // A value, or any item of a list.
@@ -96,15 +103,21 @@ Selected match_value(const Value* value, const std::function<bool(const Value&)>
   return best;
 }
 
+// Any may be null.
+std::array<const Value*, 3> tag_lists(const Member& member) {
+  const Test* test = member.test;
+  return {
+      member.config->find("tags"),
+      test != nullptr && test->column_entry != nullptr ? test->column_entry->config.find("tags") : nullptr,
+      test != nullptr && test->source != nullptr ? test->source->config.find("tags") : nullptr};
+}
+
 Selected match_tag(const Member& member, std::string_view pattern) {
-  const auto in = [&](const Value* tags) {
-    return match_value(tags, [&](const Value& tag) { return tag.is_string() && fits(pattern, tag.text); });
-  };
-  Selected best = std::max(in(member.config->find("tags")), unless_unseen(member));
-  if (const Test* test = member.test) {
-    if (test->column_entry != nullptr) best = std::max(best, in(test->column_entry->config.find("tags")));
-    if (test->source != nullptr) best = std::max(best, in(test->source->config.find("tags")));
-  }
+  Selected best = unless_unseen(member);
+  for (const Value* tags : tag_lists(member))
+    best = std::max(best, match_value(tags, [&](const Value& tag) {
+                      return tag.is_string() && fits(pattern, tag.text);
+                    }));
   return best;
 }
 
@@ -217,15 +230,63 @@ bool any_of_paths(const Member& member, const Test& passes) {
   return entry != nullptr && passes(from_package(entry->file->path));
 }
 
+std::string_view first_name(std::string_view dotted_name) {
+  return dotted_name.substr(0, dotted_name.find('.'));
+}
+
+void add_to_index(const Member& member, std::string_view method, MemberIndex& index) {
+  const auto add = [&](std::string_view word) {
+    index.by_word.add(hash_text(first_name(word)), &member);
+    return false;
+  };
+  if (method == "path") {
+    any_of_paths(member, add);
+  } else if (method == "tag") {
+    Selected unknown = unless_unseen(member);
+    for (const Value* tags : tag_lists(member))
+      unknown = std::max(unknown, match_value(tags, [&](const Value& tag) { return add(tag.text); }));
+    if (unknown != Selected::No) index.for_any_word.push_back(&member);
+  } else if (has_version(member)) {
+    index.for_any_word.push_back(&member);
+  } else if (member.kind != Kind::Source) {
+    const Names fqn = fqn_of(member);
+    for (const std::string_view name : {fqn[0], fqn[1], fqn.back()}) add(name);
+  }
+}
+
+// In order, the members that the value may match. A thousand DAGs that each select a few models must not
+// each try them all.
+std::vector<const Member*> candidates_for(Members& members, std::string_view method, std::string_view value) {
+  std::vector<const Member*> found;
+  const bool is_open = has_wildcard(method == "fqn" ? first_name(value) : value);
+  if (!is_one_of(method, {"fqn", "tag", "path"}) || is_open) {
+    for (const Member& member : members.list) found.push_back(&member);
+    return found;
+  }
+  const auto [entry, is_new] = members.indexes.try_emplace(std::string(method));
+  MemberIndex& index = entry->second;
+  if (is_new) {
+    for (const Member& member : members.list) add_to_index(member, method, index);
+    index.by_word.sort();
+  }
+  found = index.for_any_word;
+  const std::string word = method == "path" ? paths::join("", value) : std::string(value);
+  index.by_word.visit(hash_text(first_name(word)), [&](const Member& member) { found.push_back(&member); });
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
 // dbt expands the pattern in the root project, then compares each member's path within its own package.
-Matcher path_matcher(const Project& project, const std::vector<Member>& members, std::string_view written) {
+Matcher path_matcher(const Project& project, const std::vector<const Member*>& members,
+                     std::string_view written) {
   const std::string pattern = paths::join("", written);
   const bool is_glob = has_wildcard(pattern);
   std::set<std::string, std::less<>> found;
-  for (const Member& member : members) {
+  for (const Member* member : members) {
     if (!is_glob && !found.empty()) break;
-    if (member.package != &project.own()) continue;
-    any_of_paths(member, [&](std::string_view path) {
+    if (member->package != &project.own()) continue;
+    any_of_paths(*member, [&](std::string_view path) {
       if (is_glob ? glob_matches(pattern, path) : pattern == path) found.emplace(path);
       return false;
     });
@@ -235,7 +296,7 @@ Matcher path_matcher(const Project& project, const std::vector<Member>& members,
   };
 }
 
-Matcher find_matcher(const Project& project, const std::vector<Member>& members, const Names& method,
+Matcher find_matcher(const Project& project, const std::vector<const Member*>& members, const Names& method,
                      std::string_view value) {
   using Plain = Selected (*)(const Member&, std::string_view);
   static constexpr std::pair<std::string_view, Plain> kPlain[] = {{"fqn", match_fqn},
@@ -279,14 +340,15 @@ Matcher find_matcher(const Project& project, const std::vector<Member>& members,
 
 }  // namespace
 
-std::optional<MemberSet> match_method(const Project& project, const std::vector<Member>& members,
-                                      std::string_view method, std::string_view value) {
-  const Matcher matches = find_matcher(project, members, split(method, '.'), value);
+std::optional<MemberSet> match_method(const Project& project, Members& members, std::string_view method,
+                                      std::string_view value) {
+  const std::vector<const Member*> candidates = candidates_for(members, method, value);
+  const Matcher matches = find_matcher(project, candidates, split(method, '.'), value);
   if (!matches) return std::nullopt;
   MemberSet set;
-  set.reserve(members.size());
-  for (const Member& member : members) {
-    set.push_back(member.exists == Selected::No ? Selected::No : std::min(member.exists, matches(member)));
+  for (const Member* member : candidates) {
+    if (member->exists != Selected::No)
+      set.add(static_cast<size_t>(member - members.list.data()), std::min(member->exists, matches(*member)));
   }
   return set;
 }

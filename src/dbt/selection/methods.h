@@ -9,7 +9,7 @@ namespace pipelint::dbt {
 
 // The members that `method:value` names, or nothing when dbt has no such method. `method` may have
 // arguments, as "config.meta.team" has.
-std::optional<MemberSet> match_method(const Project& project, const std::vector<Member>& members,
-                                      std::string_view method, std::string_view value);
+std::optional<MemberSet> match_method(const Project& project, Members& members, std::string_view method,
+                                      std::string_view value);
 
 }  // namespace pipelint::dbt

@@ -31,12 +31,18 @@ Nodes children_of(TSNode node) {
   return children;
 }
 
+struct TooDeep {};
+
+void check_depth(size_t depth) {
+  if (depth > limits::kNestingDepth) throw TooDeep();
+}
+
 class Lowering {
  public:
   explicit Lowering(const SourceFile& source) : source_(source) {}
 
   void fill(Block& block, TSNode parent, size_t depth) const {
-    if (depth > limits::kNestingDepth) return;
+    check_depth(depth);
     for (const TSNode node : children_of(parent)) {
       const std::string_view type = type_of(node);
       if (type == "body") {
@@ -67,7 +73,7 @@ class Lowering {
   Expr lower(TSNode node, size_t depth) const {
     const std::string_view type = type_of(node);
     const Span span = span_of(node);
-    if (depth > limits::kNestingDepth) return {Kind::Unknown, span};
+    check_depth(depth);
     if (is_one_of(type, {"expression", "literal_value", "collection_value", "template_expr"})) {
       return lower_term(node, depth + 1);
     }
@@ -97,7 +103,7 @@ class Lowering {
   // A value, then the attributes and indexes that follow it.
   Expr lower_term(TSNode node, size_t depth) const {
     const Nodes parts = children_of(node);
-    if (parts.empty() || depth + parts.size() > limits::kNestingDepth) return {Kind::Unknown, span_of(node)};
+    if (parts.empty()) return {Kind::Unknown, span_of(node)};
     Expr result = lower(parts[0], depth + parts.size());
     for (size_t index = 1; index < parts.size(); ++index) {
       Expr member{Kind::Member, {source_.id, result.span.begin, ts_node_end_byte(parts[index])}};
@@ -188,9 +194,13 @@ File parse(const SourceFile& source) {
   if (!tree || ts_node_has_error(ts_tree_root_node(tree.get()))) {
     return {.unseen = Unseen{source.span(0, 0), "the file does not parse as HCL"}};
   }
-  File file;
-  Lowering(source).fill(file.root, ts_tree_root_node(tree.get()), 0);
-  return file;
+  try {
+    File file;
+    Lowering(source).fill(file.root, ts_tree_root_node(tree.get()), 0);
+    return file;
+  } catch (const TooDeep&) {
+    return {.unseen = Unseen{source.span(0, 0), "the file is nested too deeply"}};
+  }
 }
 
 }  // namespace pipelint::hcl

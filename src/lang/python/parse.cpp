@@ -53,6 +53,12 @@ void check_undeclared_bytes(const SourceFile& source, const syntax::Scan& scan) 
 bool is_read_rightly(const SourceFile& source, std::string_view declared) {
   if (source.encoding != Encoding::Latin1)
     return declared.empty() || declared.starts_with("utf8") || is_ascii(source.text);
+  // Windows-1252 differs from Latin-1 only where that has control characters.
+  const auto is_control = [](char first, char second) {
+    return first == '\xc2' && static_cast<unsigned char>(second) < 0xa0;
+  };
+  if (is_one_of(declared, {"cp1252", "windows1252"}))
+    return std::adjacent_find(source.text.begin(), source.text.end(), is_control) == source.text.end();
   return is_one_of(declared, {"latin1", "iso88591", "latin", "l1"});
 }
 

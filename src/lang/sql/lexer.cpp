@@ -1,5 +1,7 @@
 #include "lang/sql/lexer.h"
 
+#include <array>
+
 #include "base/text.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/words.h"
@@ -10,7 +12,16 @@ namespace {
 constexpr size_t kNotFound = std::string_view::npos;
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-bool is_name_char(char c) { return is_word_char(c) || c == '$' || static_cast<unsigned char>(c) >= 0x80; }
+bool is_name_char(char c) {
+  static constexpr auto kTable = [] {
+    std::array<bool, 256> table{};
+    for (size_t code = 0; code < table.size(); ++code)
+      table[code] = is_word_char(static_cast<char>(code)) || code == '$' || code >= 0x80;
+    return table;
+  }();
+  return kTable[static_cast<unsigned char>(c)];
+}
+
 bool is_operator_char(char c) { return std::string_view("<>=!~|&^#@?").find(c) != kNotFound; }
 
 TokenKind token_kind(PlaceholderKind kind) {
@@ -290,7 +301,7 @@ class Lexer {
 
 Tokens tokenize(std::string_view text, Dialect dialect, Arena& arena) {
   const std::span<char> lower = arena.copy(std::span<const char>(text));
-  for (char& c : lower) c = to_lower(c);
+  lower_in_place(lower);
   return Lexer({lower.data(), lower.size()}, dialect).run();
 }
 

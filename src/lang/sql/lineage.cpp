@@ -12,7 +12,7 @@ namespace pipelint::sql {
 
 const Column* Lineage::find(std::string_view name) const {
   for (const Column& column : columns) {
-    if (equals_ignoring_case(column.name, name)) return &column;
+    if (column.name.size() == name.size() && equals_ignoring_case(column.name, name)) return &column;
   }
   return nullptr;
 }

@@ -16,7 +16,11 @@ bool is_comparison(std::string_view symbol) {
 
 }  // namespace
 
-const Expr* Parser::parse_expression() { return parse_chain("or", &Parser::parse_conjunction); }
+const Expr* Parser::parse_expression() {
+  const Expr* lone = parse_lone_value();
+  return lone != nullptr ? lone : parse_chain("or", &Parser::parse_conjunction);
+}
+
 const Expr* Parser::parse_conjunction() { return parse_chain("and", &Parser::parse_negation); }
 
 const Expr* Parser::parse_chain(std::string_view word, const Expr* (Parser::*parse_operand)()) {

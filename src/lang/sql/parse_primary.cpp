@@ -1,9 +1,26 @@
+#include <array>
+
 #include "base/text.h"
 #include "lang/sql/parser.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/words.h"
 
 namespace pipelint::sql {
+
+// Most expressions are a column or a literal with no operator after it, and are spared the descent through
+// every precedence. Null for any other.
+const Expr* Parser::parse_lone_value() {
+  const size_t length = at(".", 1) && at(TokenKind::Word, 2) ? 3 : 1;
+  if (!at(",", length) && !at(TokenKind::Close, length) && !at("as", length)) return nullptr;
+  if (length == 1 && (at(TokenKind::Number) || at(TokenKind::String))) return parse_primary();
+  if (!at(TokenKind::Word) || !is_ordinary(peek().text)) return nullptr;
+  const size_t start = at_;
+  std::array<Name, 2> path{parse_name()};
+  if (accept(".")) path[1] = parse_name();
+  Expr* column = make(ExprKind::Column, start);
+  column->path = arena_.copy(std::span<const Name>(path).first(length / 2 + 1));
+  return column;
+}
 
 const Expr* Parser::parse_primary() {
   const size_t start = at_;

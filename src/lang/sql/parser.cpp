@@ -41,7 +41,7 @@ bool Parser::at_set_operator() const {
 // Most of these words are also names of columns, so what follows them decides.
 bool Parser::at_clause() const {
   if (!at(TokenKind::Word)) return at_end() || at("|>");
-  if (follows(".")) return false;
+  if (follows(".") || is_ordinary(peek().text)) return false;
   if (at("from")) return !follows("distinct");
   if (at_any({"select", "where", "having", "qualify", "into", "returning"})) return true;
   if (at("by", 1)) return at_any({"group", "order", "connect", "cluster", "distribute", "sort"});

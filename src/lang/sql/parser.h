@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "lang/sql/ast.h"
 #include "lang/sql/dialect.h"
 #include "lang/sql/lexer.h"
@@ -18,10 +19,8 @@ class Parser {
   Parser(std::string_view text, Dialect dialect, Arena& arena);
 
   // The cursor (parser.cpp).
-  const Token& peek(size_t ahead = 0) const {
-    return tokens_.list[std::min(at_ + ahead, tokens_.list.size() - 1)];
-  }
-  bool at(std::string_view text, size_t ahead = 0) const { return peek(ahead).text == text; }
+  const Token& peek(size_t ahead = 0) const { return tokens_.list[std::min(at_ + ahead, last_)]; }
+  bool at(std::string_view text, size_t ahead = 0) const { return is_same_word(peek(ahead).text, text); }
   bool at(TokenKind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
   bool at_any(std::initializer_list<std::string_view> choices, size_t ahead = 0) const;
   bool at_name(size_t ahead = 0) const;  // a quoted name, or a word that is not reserved
@@ -138,6 +137,7 @@ class Parser {
   const Expr* parse_whole_expression();
   void skip_ordering();
 
+  const Expr* parse_lone_value();
   const Expr* parse_primary();
   const Expr* parse_bracketed();
   const Expr* parse_word();
@@ -157,6 +157,7 @@ class Parser {
   Dialect dialect_;
   Arena& arena_;
   Tokens tokens_;
+  size_t last_ = tokens_.list.size() - 1;
   size_t at_ = 0;
   size_t depth_ = 0;
 };

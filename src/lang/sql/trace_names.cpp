@@ -31,7 +31,8 @@ bool may_be_alias(const Scope& scope, std::string_view name) {
 }  // namespace
 
 bool Table::has(std::string_view name) const {
-  return std::any_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.name == name; });
+  return std::any_of(slots.begin(), slots.end(),
+                     [&](const Slot& slot) { return is_same_word(slot.name, name); });
 }
 
 bool Tracer::has_dotted_fields() const {
@@ -117,7 +118,7 @@ std::optional<Slot> Tracer::find_slot(std::span<const Binding> bindings, Search&
     if (!spend(1 + table.slots.size() + table.passes.size())) return Slot{.value = &unknown_};
     for (const Slot& slot : table.slots) {
       search.unnamed = search.unnamed || slot.name.empty();
-      if (slot.name != search.name) continue;
+      if (!is_same_word(slot.name, search.name)) continue;
       for (const ValueOrigin& origin : slot.direct ? slot.value->origins : std::span<const ValueOrigin>()) {
         if (origin.flow == Flow::Same)
           result_.reads.push_back({origin.relation, std::string(origin.column), locate(range)});
@@ -146,8 +147,8 @@ std::optional<Slot> Tracer::find_slot(std::span<const Binding> bindings, Search&
 std::optional<Slot> Tracer::find_alias(const Scope& scope, const Search& search) {
   if (scope.output == nullptr || !spend(scope.output->slots.size())) return {};
   const std::vector<Slot>& slots = scope.output->slots;
-  const auto slot =
-      std::find_if(slots.begin(), slots.end(), [&](const Slot& own) { return own.name == search.name; });
+  const auto slot = std::find_if(slots.begin(), slots.end(),
+                                 [&](const Slot& own) { return is_same_word(own.name, search.name); });
   if (slot == slots.end()) return {};
   if (!search.is_open()) return *slot;
   const auto origins = slot->value->origins;

@@ -5,7 +5,10 @@
 namespace pipelint::sql {
 
 WordSet::WordSet(std::string_view words_between_spaces) {
-  for (const std::string_view word : split(words_between_spaces, ' ')) words_.insert(word);
+  for (const std::string_view word : split(words_between_spaces, ' ')) {
+    if (!word.empty()) shapes_.set(shape_of(word));
+    words_.insert(word);
+  }
 }
 
 bool is_reserved(std::string_view word) {
@@ -13,6 +16,14 @@ bool is_reserved(std::string_view word) {
       "and as between case distinct else from having in intersect is join like not on or select then union "
       "using when where with");
   return word.size() <= 9 && words.contains(word);
+}
+
+bool is_ordinary(std::string_view word) {
+  static const WordSet words(
+      "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
+      "for "
+      "except minus full left inner outer null true false interval prior connect_by_root");
+  return !words.contains(word) && !is_reserved(word) && !is_niladic(word);
 }
 
 bool is_date_part(std::string_view word) {

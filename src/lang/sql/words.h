@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <string_view>
 #include <unordered_set>
 
@@ -9,14 +10,29 @@ namespace pipelint::sql {
 class WordSet {
  public:
   explicit WordSet(std::string_view words_between_spaces);  // the text must outlive the set
-  bool contains(std::string_view word) const { return words_.contains(word); }
+  bool contains(std::string_view word) const {
+    return !word.empty() && shapes_[shape_of(word)] && words_.contains(word);
+  }
 
  private:
+  static constexpr size_t kShapes = 4096;
+
+  // Most names differ from every word in their length or at an end, and need not be hashed.
+  static size_t shape_of(std::string_view word) {
+    return (word.size() * 961 + static_cast<unsigned char>(word.front()) * size_t{31} +
+            static_cast<unsigned char>(word.back())) %
+           kShapes;
+  }
+
+  std::bitset<kShapes> shapes_;
   std::unordered_set<std::string_view> words_;
 };
 
 // Never a bare name in any dialect.
 bool is_reserved(std::string_view word);
+
+// Never the start of a clause, a literal or any other construct, so that the parser need try none of them.
+bool is_ordinary(std::string_view word);
 
 // `day`, `yyyy`, `isoweek`.
 bool is_date_part(std::string_view word);

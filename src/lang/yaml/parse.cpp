@@ -9,6 +9,7 @@
 #include "lang/yaml/composer.h"
 #include "lang/yaml/cursor.h"
 #include "lang/yaml/mask.h"
+#include "lang/yaml/quick_reader.h"
 #include "lang/yaml/refusal.h"
 #include "lang/yaml/scalar_text.h"
 #include "lang/yaml/yaml.h"
@@ -248,8 +249,10 @@ Span fault_span(const SourceFile& source, size_t offset) {
   return source.span(offset, std::min(text.find_first_of(" \t\n", offset + 1), text.size()));
 }
 
+enum class Readers { Both, LibraryOnly };
+
 // `part` lies in the source's text.
-File parse_part(SourcePtr source, std::string_view part, Dialect dialect) {
+File parse_part(SourcePtr source, std::string_view part, Dialect dialect, Readers readers = Readers::Both) {
   const auto arena = std::make_shared<Arena>();
   File file{.source = std::move(source), .arena = arena};
   if (!file.source->problem.empty()) {
@@ -260,6 +263,12 @@ File parse_part(SourcePtr source, std::string_view part, Dialect dialect) {
   const std::string_view text = std::string_view(file.source->text).substr(0, start + part.size());
   try {
     if (dialect != Dialect::Json) refuse_control_characters(text);
+    Composer composer(file, *arena, dialect);
+    if (readers == Readers::Both && dialect != Dialect::Json &&
+        read_quickly(*file.source, text, start, composer))
+      return file;
+    file.documents.clear();
+    file.duplicate_keys.clear();
     EventReader(file, *arena, dialect, text, start).read();
   } catch (const Refusal& thrown) {
     const Refusal refusal = with_likely_cause(text, thrown);
@@ -280,6 +289,11 @@ File parse_part(SourcePtr source, std::string_view part, Dialect dialect) {
 File parse(SourcePtr source) {
   const std::string_view text = source->text;
   return parse_part(std::move(source), text, Dialect::PyYaml);
+}
+
+File parse_with_library(SourcePtr source) {
+  const std::string_view text = source->text;
+  return parse_part(std::move(source), text, Dialect::PyYaml, Readers::LibraryOnly);
 }
 
 File parse_trimmed(SourcePtr source) {

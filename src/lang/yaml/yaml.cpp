@@ -1,5 +1,7 @@
 #include "lang/yaml/yaml.h"
 
+#include "base/text.h"
+
 namespace pipelint::yaml {
 
 const Node& missing_node() {
@@ -9,7 +11,7 @@ const Node& missing_node() {
 
 const Entry* Node::find(std::string_view key) const {
   for (const Entry& entry : entries) {
-    if (entry.key->text == key) return &entry;
+    if (is_same_word(entry.key->text, key)) return &entry;
   }
   return nullptr;
 }

@@ -175,10 +175,8 @@ class MapBuilder {
   }
 
   void link_run(const graph::DbtRun& run) {
-    for (const auto& selection : run.selections) {
-      for (const dbt::Node& node : selection.first->nodes) {
-        if (graph::surely_builds(run, node) && find(&node)) link(node_of(*run.job), find(&node));
-      }
+    for (const dbt::Node* node : graph::surely_built_by(run)) {
+      if (find(node)) link(node_of(*run.job), find(node));
     }
   }
 

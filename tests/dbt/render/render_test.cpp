@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dbt/config.h"
 #include "dbt/render/macros.h"
 #include "lang/sql/placeholder.h"
 #include "support/catch.h"
@@ -33,7 +34,9 @@ struct Project {
     macros = MacroLibrary(inputs, {{"shop", {"m.sql"}}, {"kit", {"kit.sql"}}});
     context.macros = &macros;
     std::shared_ptr<const RenderedFile> file;
-    run_on_worker_stack([&] { file = render_file(inputs, context, {kind, path, "orders", &inherited}); });
+    Config config;
+    config.merge(inherited, ConfigLevel::Folder);
+    run_on_worker_stack([&] { file = render_file(inputs, context, {kind, path, "orders", &config}); });
     snapshot->finish();
     return file;
   }
@@ -230,19 +233,17 @@ TEST_CASE("an incremental model is rendered both ways") {
   CHECK(!hooked.is_incremental_call);
 }
 
-TEST_CASE("rendered text maps to its definition and its call") {
+TEST_CASE("rendered text maps to where it is written, or to the call that gave it") {
   Project project;
   project.files["m.sql"] = "{% macro cents(c) %}{{ c }} / 100 as dollars{% endmacro %}";
   const Rendering model = project.model("select id, {{ cents('amount') | trim }} from t");
   const RenderedSql& sql = model.sql.at(0);
   const auto origin_of = [&](std::string_view part) {
-    const Origin origin = sql.origin(sql.text.find(part), sql.text.find(part) + part.size());
-    return fmt::format("{} | {}: {}", project.text_at(origin.span), origin.written.file.path(),
-                       project.text_at(origin.written));
+    return project.text_at(sql.origin(sql.text.find(part), sql.text.find(part) + part.size()));
   };
-  CHECK(origin_of("id") == "id | orders.sql: id");
-  CHECK(origin_of("dollars") == "{{ cents('amount') | trim }} | m.sql: dollars");
-  CHECK(origin_of("amount") == "{{ cents('amount') | trim }} | orders.sql: amount");
+  CHECK(origin_of("id") == "id");
+  CHECK(origin_of("dollars") == "{{ cents('amount') | trim }}");
+  CHECK(origin_of("id, amount") == "id, {{ cents('amount') | trim }}");
   REQUIRE(model.macro_calls.size() == 1);
   CHECK(project.text_at(model.macro_calls[0].span) == "cents");
   CHECK(model.macro_calls[0].definition.file.path() == "m.sql");

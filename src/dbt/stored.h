@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/archive.h"
+#include "dbt/render/rendering.h"
+#include "lang/sql/lineage.h"
+
+// The fields of the results that the cache keeps.
+namespace pipelint {
+
+PIPELINT_FIELDS(Unseen, span, reason)
+PIPELINT_FIELDS(SyntaxError, span, message)
+
+PIPELINT_FIELDS(dbt::Value, kind, text, items, keys, span)
+PIPELINT_FIELDS(dbt::RelationCall, kind, scope, name, version, is_known, reach, span, made_at, name_span)
+PIPELINT_FIELDS(dbt::RenderedSql::Segment, offset, in_place, span)
+PIPELINT_FIELDS(dbt::RenderedSql, text, segments)
+PIPELINT_FIELDS(dbt::MacroCall, span, definition)
+PIPELINT_FIELDS(dbt::Rendering, name, configs, configs_complete, relations, relations_complete, macro_calls,
+                is_incremental_call, sql, incremental_sql, post_hooks, unknowns)
+
+PIPELINT_FIELDS(sql::Relation, placeholder, name, span)
+PIPELINT_FIELDS(sql::Origin, relation, flow, column)
+PIPELINT_FIELDS(sql::Column, name, spelling, item, definition, origins, type, renamed_from, quoted, traced,
+                constant, never_null, surrogate_key, truncated_time)
+PIPELINT_FIELDS(sql::PassThrough, relation, except, optional)
+PIPELINT_FIELDS(sql::Gap, kind, span, relation, hole)
+PIPELINT_FIELDS(sql::Read, relation, column, span, certain)
+PIPELINT_FIELDS(sql::Unresolved, column, span, searched, certain, similar)
+PIPELINT_FIELDS(sql::JoinSide, relation, column)
+PIPELINT_FIELDS(sql::Join, left, right, span, is_inner)
+PIPELINT_FIELDS(sql::Lineage, columns, gap, has_untraced_columns, passed_through, relations, reads,
+                unresolved, joins, lower_bounded)
+
+}  // namespace pipelint

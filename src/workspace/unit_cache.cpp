@@ -1,0 +1,129 @@
+#include "workspace/unit_cache.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "workspace/disk.h"
+
+// A shelf is the build's hash, the number of units, their places, and then their bytes.
+namespace pipelint {
+namespace {
+
+constexpr size_t kFewestUnits = 1000;  // a smaller project is quick without
+constexpr size_t kStalePercent = 3;
+
+// Two builds of one version may differ too.
+Hash hash_of_build() {
+  struct stat program{};
+  stat("/proc/self/exe", &program);
+  return hash_combine(hash_combine(hash_text(version()), static_cast<Hash>(program.st_size)),
+                      static_cast<Hash>(program.st_mtime));
+}
+
+bool read_at(const Descriptor& file, void* data, size_t size, uint64_t offset) {
+  return pread(file.get(), data, size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size);
+}
+
+}  // namespace
+
+std::string UnitCache::path_of(std::string_view shelf) const {
+  return paths::join(folder_, stable_digest(shelf));
+}
+
+std::vector<UnitCache::Place> UnitCache::read_places(const Descriptor& file) {
+  struct stat status{};
+  std::array<uint64_t, 2> head{};
+  if (!file || fstat(file.get(), &status) != 0 || !read_at(file, head.data(), sizeof head, 0)) return {};
+  const auto size = static_cast<uint64_t>(status.st_size);
+  if (head[0] != hash_of_build() || head[1] > size / sizeof(Place)) return {};
+  std::vector<Place> places(head[1]);
+  if (!read_at(file, places.data(), places.size() * sizeof(Place), sizeof head)) return {};
+  std::erase_if(places, [&](const Place& place) { return place.size > size; });
+  std::sort(places.begin(), places.end(), [](const Place& a, const Place& b) { return a.key < b.key; });
+  return places;
+}
+
+UnitCache::Shelf& UnitCache::open_shelf(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  const auto [found, is_new] = shelves_.try_emplace(std::string(name));
+  Shelf& shelf = found->second;
+  if (is_new) {
+    shelf.file.reset(open(path_of(name).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    shelf.places = read_places(shelf.file);
+  }
+  return shelf;
+}
+
+std::optional<std::string> UnitCache::find(std::string_view name, Hash key) {
+  const Shelf& shelf = open_shelf(name);
+  const auto place = std::lower_bound(shelf.places.begin(), shelf.places.end(), key,
+                                      [](const Place& each, Hash wanted) { return each.key < wanted; });
+  if (place == shelf.places.end() || place->key != key) return std::nullopt;
+  std::string bytes(place->size, '\0');
+  const bool is_whole = read_at(shelf.file, bytes.data(), bytes.size(), place->offset) &&
+                        hash_combine(key, hash_text(bytes)) == place->checksum;
+  return is_whole ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+void UnitCache::note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record,
+                         bool was_computed) {
+  Shelf& shelf = open_shelf(storage.shelf);
+  const std::scoped_lock lock(mutex_);
+  shelf.uses.push_back({std::move(record), storage.save});
+  shelf.computed += was_computed ? 1 : 0;
+}
+
+std::string UnitCache::encode(const std::vector<Use>& uses) {
+  const std::array<uint64_t, 2> head{hash_of_build(), uses.size()};
+  std::vector<Place> places(uses.size());
+  std::string bytes(sizeof head + places.size() * sizeof(Place), '\0');
+  std::mutex mutex;
+  parallel_for(uses.size(), [&](size_t at) {
+    const UnitRecord& record = *uses[at].record;
+    ArchiveWriter archive;
+    archive(record.readings, record.facts);
+    uses[at].save(record.result.get(), archive);
+    const Hash checksum = hash_combine(record.key, hash_text(archive.bytes));
+    const std::scoped_lock lock(mutex);
+    places[at] = {record.key, checksum, bytes.size(), archive.bytes.size()};
+    bytes += archive.bytes;
+  });
+  std::memcpy(bytes.data(), head.data(), sizeof head);
+  std::memcpy(bytes.data() + sizeof head, places.data(), places.size() * sizeof(Place));
+  return bytes;
+}
+
+void UnitCache::save() const {
+  for (const auto& [name, shelf] : shelves_) {
+    if (shelf.uses.size() < kFewestUnits || shelf.computed * 100 < shelf.uses.size() * kStalePercent)
+      continue;
+    try {
+      disk::write_atomically(path_of(name), encode(shelf.uses), disk::Durability::MayBeLost);
+    } catch (const UserError&) {
+      return;  // read-only or full
+    }
+  }
+}
+
+std::shared_ptr<UnitCache> cache_of_repository(const std::string& root) {
+  std::string folder = paths::join(root, ".git");
+  if (!disk::is_folder(folder)) {  // a linked work tree or a submodule
+    constexpr std::string_view kPointer = "gitdir:";
+    const std::string text = disk::read_bytes(folder).bytes.value_or("");
+    if (!text.starts_with(kPointer)) return nullptr;
+    folder = paths::join(root, trim(std::string_view(text).substr(kPointer.size())));
+  }
+  if (!disk::exists(paths::join(folder, "HEAD"))) return nullptr;
+  return std::make_shared<UnitCache>(paths::join(folder, "pipelint-cache"));
+}
+
+}  // namespace pipelint

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workspace/descriptor.h"
+#include "workspace/unit_record.h"
+
+namespace pipelint {
+
+// Units on disk, for the next run. It is never needed: whatever is wrong with it means only that a unit is
+// computed again. Any thread may call it.
+class UnitCache {
+ public:
+  explicit UnitCache(std::string folder) : folder_(std::move(folder)) {}
+
+  // What save() wrote for a unit: its readings, its facts and its result.
+  std::optional<std::string> find(std::string_view shelf, Hash key);
+
+  void note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record, bool was_computed);
+
+  // Replaces each large shelf of which a good part was computed with the units that were used.
+  void save() const;
+
+ private:
+  struct Place {
+    Hash key = 0;
+    Hash checksum = 0;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  struct Use {
+    std::shared_ptr<const UnitRecord> record;
+    decltype(Storage::save) save;
+  };
+
+  // One file.
+  struct Shelf {
+    Descriptor file;
+    std::vector<Place> places;  // by key
+    std::vector<Use> uses;
+    size_t computed = 0;
+  };
+
+  Shelf& open_shelf(std::string_view name);
+  std::string path_of(std::string_view shelf) const;
+  static std::vector<Place> read_places(const Descriptor& file);
+  static std::string encode(const std::vector<Use>& uses);
+
+  std::string folder_;
+  std::mutex mutex_;
+  std::map<std::string, Shelf, std::less<>> shelves_;
+};
+
+// In git's own folder, where no commit can put anything. Null outside a repository.
+std::shared_ptr<UnitCache> cache_of_repository(const std::string& root);
+
+}  // namespace pipelint

@@ -1,0 +1,83 @@
+"""The cache never changes a finding, whatever has happened to it or to the files."""
+
+import random
+import shutil
+import subprocess
+
+import pytest
+from harness import ENVIRONMENT, PIPELINT, PROJECT
+
+MODELS = 520  # a smaller project gets no cache
+
+EDITS = {
+    "macros/key.sql": "{% macro key() %}id as code{% endmacro %}",
+    "models/m0.sql": "select {{ key() }}, 2 as other from raw.things",
+    "dbt_project.yml": "name: shop\nvars: {read: gone}\nmodels: {+materialized: incremental, +unique_key: id}\n",
+    "pipelint.toml": '[dbt]\nadapter = "snowflake"\nvars = {read = "id"}\n',
+    "models/m1.sql": "select {{ broken",
+}
+
+
+@pytest.fixture
+def project(repo):
+    read = "select id, {{{{ var('read') }}}} as n from {{{{ ref('m{}') }}}}"
+    files = {f"models/m{number}.sql": read.format(number // 2) for number in range(1, MODELS)}
+    files |= {"models/m0.sql": "select {{ key() }}, 1 as n", "macros/key.sql": "{% macro key() %}1 as id{% endmacro %}"}
+    files |= {"dbt_project.yml": "name: shop\nvars: {read: n}\n", "models/bad.sql": "select x from {{ ref('m9') }}"}
+    return repo.commit(files)
+
+
+def shelves(repo):
+    return sorted((repo.path / ".git/pipelint-cache").glob("*"))
+
+
+def test_it_is_made_out_of_gits_sight_and_then_used(project):
+    cold = project.report("--no-cache")
+    assert (len(cold["findings"]) > 0, shelves(project)) == (True, [])
+    assert project.report() == cold
+    [shelf] = shelves(project)
+    written = shelf.stat().st_ino
+    assert project.report() == cold
+    assert shelf.stat().st_ino == written, "it is replaced only when much had to be computed"
+    assert project.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_small_project_gets_none(repo):
+    assert (repo.commit(PROJECT).check().returncode, shelves(repo)) == (0, [])
+
+
+def test_findings_follow_every_edit(project):
+    before = project.report()
+    for name, text in EDITS.items():
+        now = project.write({name: text}).report()
+        assert (now == project.report("--no-cache"), now != before) == (True, True), name
+        assert project.report("--base", "HEAD") == project.report("--base", "HEAD", "--no-cache"), name
+        before = now
+
+
+def test_a_damaged_one_does_no_harm(project):
+    cold = project.report()
+    [shelf] = shelves(project)
+    whole = shelf.read_bytes()
+    chance = random.Random(1)
+    flipped = bytearray(whole)
+    for _ in range(2000):
+        flipped[chance.randrange(16, len(whole))] = chance.randrange(256)
+    for damaged in (b"", whole[:20], whole[: len(whole) // 2], whole[:8] + b"\xff" * 64, flipped):
+        shelf.write_bytes(damaged)
+        assert project.report() == cold
+
+
+def test_one_that_cannot_be_written_does_no_harm(project):
+    project.write({".git/pipelint-cache": "a file stands in the way"})
+    done = project.check()
+    assert (done.stdout, done.stderr) == (project.check("--no-cache").stdout, "")
+
+
+def test_runs_at_the_same_time_agree(project):
+    cold = project.check().stdout
+    shutil.rmtree(project.path / ".git/pipelint-cache")
+    options = {"cwd": project.path, "env": ENVIRONMENT, "stdout": subprocess.PIPE, "text": True}
+    runs = [subprocess.Popen([PIPELINT, "check"], **options) for _ in range(4)]
+    assert [run.communicate()[0] for run in runs] == [cold] * 4
+    assert (len(shelves(project)), project.check().stdout) == (1, cold)
