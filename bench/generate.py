@@ -15,7 +15,8 @@ PROJECT = {
     "macros/money.sql": "{% macro money(column) %}round({{ column }} / 100, 2){% endmacro %}\n",
 }
 
-STAGING = """select id as {name}_id, customer_id, lower(status) as status, {{{{ money('cents') }}}} as amount, updated_at
+STAGING = """select
+    id as {name}_id, customer_id, lower(status) as status, {{{{ money('cents') }}}} as amount, updated_at
 from {{{{ source('{domain}', '{name}') }}}}
 where not is_deleted
 """
@@ -26,7 +27,8 @@ totals as (select customer_id, sum(amount) as total from {{{{ ref('{second}') }}
 select
     own.{first}_id as {name}_id, own.customer_id, own.status, own.amount, own.updated_at,
     {{% for status in ['open', 'paid', 'void'] %}}
-    case when own.status = '{{{{ status }}}}' then totals.total end as {{{{ status }}}}_total{{{{ ',' if not loop.last }}}}
+    case when own.status = '{{{{ status }}}}' then totals.total end as {{{{ status }}}}_total
+    {{{{- ',' if not loop.last }}}}
     {{% endfor %}}
 from own left join totals on own.customer_id = totals.customer_id
 """

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from jinja2.sandbox import SandboxedEnvironment  # type: ignore[import-not-found]
+from jinja2.sandbox import SandboxedEnvironment
 
 from conformance.cases import ROOT, Case
 from conformance.dbt_manifest import run_pipelint

@@ -2,8 +2,8 @@
 
 import sys
 
-from jinja2 import TemplateSyntaxError  # type: ignore[import-not-found]
-from jinja2.sandbox import SandboxedEnvironment  # type: ignore[import-not-found]
+from jinja2 import TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
 
 from conformance.cases import ROOT
 

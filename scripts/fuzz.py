@@ -41,7 +41,9 @@ def seeds(target: str) -> Iterator[bytes]:
         if target == "workspace":
             yield path.read_bytes()
         else:
-            yield from (text.encode() for name, text in read_case(path).files.items() if name.endswith(SUFFIXES[target]))
+            yield from (
+                text.encode() for name, text in read_case(path).files.items() if name.endswith(SUFFIXES[target])
+            )
 
 
 def fuzz(target: str, seconds: int) -> bool:

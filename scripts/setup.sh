@@ -46,7 +46,7 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
   cat <<TEXT
 This is not Debian or Ubuntu, so nothing is installed for you. pipelint needs:
   to build  GCC 12+ or Clang 14+, CMake 3.22+, Ninja, pkg-config, git, npm, and the development
-            files of fmt, RE2, yaml-cpp, nlohmann-json, toml++ and CLI11
+            files of fmt, RE2, yaml-cpp, nlohmann-json, toml++ and CLI11; on Linux jemalloc is used if present
   to test   Catch2 2 or 3, and Python 3.10+ with venv
   to lint   clang-format and clang-tidy 22
 TEXT

@@ -51,7 +51,9 @@ def test_ctrl_c_in_the_middle_of_fixes_leaves_whole_files(folder):
         process.send_signal(signal.SIGINT)
     after = files_of(folder)
     assert (after.keys(), after[first] != before[first]) == (before.keys(), True)
-    assert all(text in (before[path], before[path].replace(b"unique", b"unique, not_null")) for path, text in after.items())
+    assert all(
+        text in (before[path], before[path].replace(b"unique", b"unique, not_null")) for path, text in after.items()
+    )
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_erases_it(project, tmp_path):

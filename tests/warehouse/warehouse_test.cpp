@@ -127,7 +127,7 @@ TEST_CASE("input that nests or doubles without end is cut short") {
   CHECK(targets(repeat("begin ", 100'000) + "call p();") == "p");
   CHECK(dbt_commands("A0=xx; " + repeat("A0=$A0$A0 ", 100) + repeat("(", 100'000) + "dbt run") == "run[]");
   const hcl::File deep = hcl::parse(*decode_source("a.tf", "a = " + repeat("[", 5'000) + repeat("]", 5'000)));
-  CHECK(deep.root.attribute("a") != nullptr);
+  CHECK(deep.unseen);
   CHECK(hcl::parse(*decode_source("a.tf", "a = " + repeat("\"${", 5'000))).unseen);
 }
 
