@@ -27,6 +27,8 @@ target_compile_options(pipelint_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
   # GCC 12 reports these inside std::string, std::optional and std::variant when it optimises.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # Clang reports this inside libstdc++ 12's std::stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${PIPELINT_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp rules/*.cpp)

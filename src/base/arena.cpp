@@ -13,9 +13,9 @@ std::string_view Arena::copy_text(std::string_view text) {
   return {copy(std::span<const char>(text)).data(), text.size()};
 }
 
-// Blocks start small, since most files are.
+// Blocks start small and grow slowly, since the rest of the last one is wasted.
 void Arena::add_block(size_t bytes, size_t alignment) {
-  left_ = std::max(bytes + alignment, size_t{1024} << std::min<size_t>(blocks_.size(), 5));
+  left_ = std::max(bytes + alignment, size_t{1024} << std::min<size_t>(blocks_.size() / 8, 5));
   next_ = blocks_.emplace_back(new std::byte[left_]).get();
   std::align(alignment, bytes, next_, left_);
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <memory_resource>
 #include <mutex>
 #include <unordered_map>
 
@@ -46,7 +47,8 @@ class ShardedMap {
  private:
   struct Shard {
     std::mutex mutex;
-    std::unordered_map<Key, Value> values;
+    std::pmr::monotonic_buffer_resource memory;  // nothing is removed, and neighbours share cache lines
+    std::pmr::unordered_map<Key, Value> values{&memory};
   };
 
   Shard& shard_of(const Key& key) const { return shards_[std::hash<Key>()(key) % shards_.size()]; }

@@ -1,6 +1,7 @@
 #include "base/source.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/utf8.h"
 
@@ -66,7 +67,11 @@ SourcePtr decode_source(std::string_view path, std::string bytes) {
   if (bytes.find('\0') != std::string::npos) return unreadable_source(path, "is binary");
   unify_line_ends(bytes);
   const Hash hash = hash_combine(hash_text(bytes), static_cast<Hash>(encoding));
-  return std::make_shared<SourceFile>(SourceFile{FileId(path), std::move(bytes), encoding, "", hash});
+  // Several times quicker than std::string::find.
+  const bool has_directive =
+      memmem(bytes.data(), bytes.size(), kDirective.data(), kDirective.size()) != nullptr;
+  return std::make_shared<SourceFile>(
+      SourceFile{FileId(path), std::move(bytes), encoding, "", hash, has_directive});
 }
 
 SourcePtr unreadable_source(std::string_view path, std::string problem) {

@@ -16,6 +16,9 @@ enum class Encoding {
   Latin1,  // anything that is not valid UTF-8, read as one character a byte
 };
 
+// What starts a comment that is meant for us.
+constexpr std::string_view kDirective = "pipelint:";
+
 // A file's text as every parser sees it: valid UTF-8, no BOM, and "\n" alone at each line's end.
 // Lines and columns are those of the stored file.
 struct SourceFile {
@@ -24,6 +27,7 @@ struct SourceFile {
   Encoding encoding = Encoding::Utf8;
   std::string problem;  // why it could not be read ("is binary"); the text is then empty
   Hash hash = 0;
+  bool has_directive = false;  // whether kDirective is anywhere in it, so that no analysis searches again
 
   Span span(size_t begin, size_t end) const { return make_span(id, begin, end); }
   std::string_view slice(Span span) const;

@@ -7,6 +7,14 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 
+#if defined(__x86_64__) || defined(__aarch64__)
+// Read by jemalloc, where it is linked. Following pointers is most of our work, and large pages speed that
+// up.
+extern "C" {
+const char* malloc_conf = "thp:always,metadata_thp:auto,dirty_decay_ms:60000,narenas:4";
+}
+#endif
+
 namespace pipelint::cli {
 namespace {
 

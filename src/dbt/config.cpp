@@ -33,6 +33,10 @@ std::string_view canonical_key(std::string_view key) {
   return key;
 }
 
+uint64_t bit_of(std::string_view key) {
+  return key.empty() ? 1 : uint64_t{1} << ((key.size() * 11 + static_cast<unsigned char>(key[0])) % 64);
+}
+
 bool appends(std::string_view key) { return is_one_of(key, {"tags", "pre_hook", "post_hook", "packages"}); }
 
 bool merges_by_key(std::string_view key) {
@@ -61,6 +65,7 @@ void merge_grant(Value& grants, Located<std::string> privilege, const Value& gra
 }  // namespace
 
 const ConfigEntry* Config::entry(std::string_view key) const {
+  if ((key_bits_ & bit_of(key)) == 0) return nullptr;
   for (const ConfigEntry& entry : entries_) {
     if (is_same_word(entry.key, key)) return &entry;
   }
@@ -130,6 +135,7 @@ void Config::merge_key(ConfigEntry entry) {
     *earlier = entry;
   } else {
     entries_.push_back(entry);
+    key_bits_ |= bit_of(entry.key);
   }
 }
 

@@ -62,6 +62,7 @@ class Config {
 
   std::vector<ConfigEntry> entries_;
   std::vector<std::shared_ptr<const Value>> merged_;  // values that no one place wrote whole
+  uint64_t key_bits_ = 0;  // most keys that are asked for are not set, and this often shows it at once
   bool complete_ = true;
 };
 

@@ -53,8 +53,8 @@ std::optional<std::string_view> materialization(const Node& node) {
   const ConfigEntry* entry = node.config.entry("materialized");
   const bool is_set = entry != nullptr && !entry->value->is_null();
   if (!node.config.is_complete() && !(is_set && entry->level == ConfigLevel::Inline)) return std::nullopt;
-  if (is_set) return node.config.text("materialized");
-  return "view";
+  if (!is_set) return "view";
+  return entry->value->is_string() ? std::optional<std::string_view>(entry->value->text) : std::nullopt;
 }
 
 std::optional<bool> has_enforced_contract(const Node& node) {

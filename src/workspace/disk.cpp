@@ -118,23 +118,25 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-void write_atomically(const std::string& path, std::string_view bytes, Durability durability) {
+void write_atomically(const std::string& path, std::string_view bytes) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode))
+    return replace_file(path, [&](int file) { return write_all(file, bytes) && fsync(file) == 0; });
+  const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!device || !write_all(device.get(), bytes)) fail_to_write(path, errno);
+}
+
+void replace_file(const std::string& path, const std::function<bool(int)>& fill) {
   struct stat status{};
   const bool existed = stat(path.c_str(), &status) == 0;
-  if (existed && !S_ISREG(status.st_mode)) {
-    const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!device || !write_all(device.get(), bytes)) fail_to_write(path, errno);
-    return;
-  }
+  if (existed && !S_ISREG(status.st_mode)) fail_to_write(path, EINVAL);
   const std::string target = real_path(path).value_or(path);
   make_folders(paths::parent(target));
   const std::string temporary = fmt::format("{}.{}.tmp", target, getpid());
   const SignalsHeld held;
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_to_write(path, errno);
-  const bool written = (!existed || fchmod(file.get(), status.st_mode & 07777) == 0) &&
-                       write_all(file.get(), bytes) &&
-                       (durability == Durability::MayBeLost || fsync(file.get()) == 0) &&
+  const bool written = (!existed || fchmod(file.get(), status.st_mode & 07777) == 0) && fill(file.get()) &&
                        rename(temporary.c_str(), target.c_str()) == 0;
   if (written) return;
   const int error = errno;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,12 +30,13 @@ Contents read_bytes(const std::string& path);
 // `name` becomes the file's id. Null when there is no such file.
 SourcePtr read_source(const std::string& path, std::string_view name);
 
-enum class Durability { SurvivesACrash, MayBeLost };
-
 // Replaces the file in one step and keeps its mode; a device or pipe is written in place. Missing
 // folders are made. Throws UserError, and then leaves the file as it was.
-void write_atomically(const std::string& path, std::string_view bytes,
-                      Durability durability = Durability::SurvivesACrash);
+void write_atomically(const std::string& path, std::string_view bytes);
+
+// The same with what `fill` writes to a descriptor, which a crash may lose unless `fill` syncs it. It gives
+// false, with errno set, when it fails.
+void replace_file(const std::string& path, const std::function<bool(int)>& fill);
 
 // False when a write fails; errno says why.
 bool write_all(int descriptor, std::string_view bytes);

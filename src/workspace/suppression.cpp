@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "workspace/jinja_tags.h"
@@ -11,7 +9,6 @@
 namespace pipelint {
 namespace {
 
-constexpr std::string_view kDirective = "pipelint:";
 constexpr size_t kNone = std::string_view::npos;
 
 // The usual one comes first.
@@ -94,17 +91,12 @@ void read_directive(const SourceFile& file, size_t at, Span reach, std::vector<S
   }
 }
 
-// Every file is searched on every run, and memmem is several times quicker than std::string::find.
-size_t find_directive(std::string_view text, size_t from) {
-  const void* hit = memmem(text.data() + from, text.size() - from, kDirective.data(), kDirective.size());
-  return hit == nullptr ? kNone : static_cast<size_t>(static_cast<const char*>(hit) - text.data());
-}
-
 }  // namespace
 
 std::vector<Suppression> find_suppressions(const SourceFile& file) {
   std::vector<Suppression> found;
-  for (size_t at = find_directive(file.text, 0); at != kNone; at = find_directive(file.text, at + 1)) {
+  if (!file.has_directive) return found;
+  for (size_t at = file.text.find(kDirective); at != kNone; at = file.text.find(kDirective, at + 1)) {
     const std::vector<std::string_view> markers = comment_markers(file.id.path());
     if (is_in_comment(file.text, at, markers)) read_directive(file, at, reach_of(file, at, markers), found);
   }

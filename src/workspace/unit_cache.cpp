@@ -20,6 +20,7 @@ namespace {
 
 constexpr size_t kFewestUnits = 1000;  // a smaller project is quick without
 constexpr size_t kStalePercent = 3;
+constexpr size_t kBatchUnits = 32;
 
 // Two builds of one version may differ too.
 Hash hash_of_build() {
@@ -31,6 +32,10 @@ Hash hash_of_build() {
 
 bool read_at(const Descriptor& file, void* data, size_t size, uint64_t offset) {
   return pread(file.get(), data, size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size);
+}
+
+bool write_at(int file, const void* data, size_t size, uint64_t offset) {
+  return pwrite(file, data, size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size);
 }
 
 }  // namespace
@@ -82,24 +87,31 @@ void UnitCache::note_use(const Storage& storage, std::shared_ptr<const UnitRecor
   shelf.computed += was_computed ? 1 : 0;
 }
 
-std::string UnitCache::encode(const std::vector<Use>& uses) {
+// A batch at a time, so that a shelf is never whole in memory.
+bool UnitCache::write_shelf(int file, const std::vector<Use>& uses) {
   const std::array<uint64_t, 2> head{hash_of_build(), uses.size()};
   std::vector<Place> places(uses.size());
-  std::string bytes(sizeof head + places.size() * sizeof(Place), '\0');
-  std::mutex mutex;
-  parallel_for(uses.size(), [&](size_t at) {
-    const UnitRecord& record = *uses[at].record;
-    ArchiveWriter archive;
-    archive(record.readings, record.facts);
-    uses[at].save(record.result.get(), archive);
-    const Hash checksum = hash_combine(record.key, hash_text(archive.bytes));
-    const std::scoped_lock lock(mutex);
-    places[at] = {record.key, checksum, bytes.size(), archive.bytes.size()};
-    bytes += archive.bytes;
+  std::atomic<uint64_t> end = sizeof head + places.size() * sizeof(Place);
+  std::atomic<bool> has_failed = false;
+  parallel_for((uses.size() + kBatchUnits - 1) / kBatchUnits, [&](size_t batch) {
+    const size_t first = batch * kBatchUnits;
+    const size_t last = std::min(first + kBatchUnits, uses.size());
+    std::string bytes;
+    for (size_t at = first; at < last; ++at) {
+      const UnitRecord& record = *uses[at].record;
+      ArchiveWriter archive;
+      archive(record.readings, record.facts);
+      uses[at].save(record.result.get(), archive);
+      const Hash checksum = hash_combine(record.key, hash_text(archive.bytes));
+      places[at] = {record.key, checksum, bytes.size(), archive.bytes.size()};
+      bytes += archive.bytes;
+    }
+    const uint64_t offset = end.fetch_add(bytes.size());
+    for (size_t at = first; at < last; ++at) places[at].offset += offset;
+    if (!write_at(file, bytes.data(), bytes.size(), offset)) has_failed = true;
   });
-  std::memcpy(bytes.data(), head.data(), sizeof head);
-  std::memcpy(bytes.data() + sizeof head, places.data(), places.size() * sizeof(Place));
-  return bytes;
+  return !has_failed && write_at(file, head.data(), sizeof head, 0) &&
+         write_at(file, places.data(), places.size() * sizeof(Place), sizeof head);
 }
 
 void UnitCache::save() const {
@@ -107,7 +119,8 @@ void UnitCache::save() const {
     if (shelf.uses.size() < kFewestUnits || shelf.computed * 100 < shelf.uses.size() * kStalePercent)
       continue;
     try {
-      disk::write_atomically(path_of(name), encode(shelf.uses), disk::Durability::MayBeLost);
+      const std::vector<Use>& uses = shelf.uses;
+      disk::replace_file(path_of(name), [&](int file) { return write_shelf(file, uses); });
     } catch (const UserError&) {
       return;  // read-only or full
     }

@@ -50,7 +50,7 @@ class UnitCache {
   Shelf& open_shelf(std::string_view name);
   std::string path_of(std::string_view shelf) const;
   static std::vector<Place> read_places(const Descriptor& file);
-  static std::string encode(const std::vector<Use>& uses);
+  static bool write_shelf(int file, const std::vector<Use>& uses);
 
   std::string folder_;
   std::mutex mutex_;
