@@ -13,4 +13,6 @@ endif()
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 add_compile_options(${sanitizer_flags} -gline-tables-only -fno-omit-frame-pointer)
+# The grammars' scanners write `f()` where tree-sitter calls `f(void)`.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-sanitize=function>)
 add_link_options(${sanitizer_flags})

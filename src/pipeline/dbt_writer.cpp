@@ -14,7 +14,6 @@ namespace {
 using dbt::Node;
 using sql::Token;
 using sql::TokenKind;
-using warehouse::KeyPart;
 
 // The one column on which the key's order rests; else empty.
 std::string leading_column(const Table& table) {

@@ -51,11 +51,15 @@ TEST_CASE("each manual's bad example gives its rule, and the good one does not")
     }
     bad.header.emplace("weak", "an example may show a note");
     CHECK(bad.header.contains("expect"));
-    CHECK(report_faults(bad, analysis) == std::string());
+    const std::string faults_of_bad = report_faults(bad, analysis);
+    INFO(faults_of_bad);
+    CHECK(faults_of_bad.empty());
 
     Case good{rule.name, {{"absent", rule.name}}, bad.files, bad.base_files};
     add_examples(good, rule.manual, "Good");
-    CHECK(check_findings(good, analyze(good.request())) == std::string());
+    const std::string faults_of_good = check_findings(good, analyze(good.request()));
+    INFO(faults_of_good);
+    CHECK(faults_of_good.empty());
   }
 }
 
