@@ -6,9 +6,6 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC pipelint_core Catch2::Catch2)
 # Test code gains nothing from optimisation, and Catch2's macros make it slow to compile.
 target_compile_options(test_support PUBLIC -O0)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
-  target_compile_options(test_support PUBLIC -Wno-c2y-extensions) # Catch2 uses __COUNTER__
-endif()
 set_source_files_properties(support/repository.cpp PROPERTIES
   COMPILE_DEFINITIONS PIPELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
