@@ -42,7 +42,7 @@ test: $(VENV)/installed build/tools build/sarif-schema.json
 test-address test-thread: test-%: $(VENV)/installed build/tools build/sarif-schema.json
 	$(call build_sanitized,$*)
 	ctest --test-dir build-$* --parallel $(JOBS) --output-on-failure
-	PIPELINT=build-$*/pipelint $(VENV)/pytest -q
+	PIPELINT=$(CURDIR)/build-$*/pipelint $(VENV)/pytest -q
 
 # TARGETS names some of the targets; SECONDS is the time for each.
 fuzz:
