@@ -44,6 +44,7 @@ Dag to_model(DagObject& object) {
     model.parent = index_of(group->parent);
     model.mapping = to_mapping(group->expansion, object);
   }
+  std::erase_if(dag.edges, [](const Edge& edge) { return edge.guard.is_never(); });
   dag.tasks_complete &= !object.session.lost_everything;
   dag.edges_complete &= dag.tasks_complete;
   return dag;

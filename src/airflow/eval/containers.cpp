@@ -9,6 +9,25 @@
 namespace pipelint::airflow::eval {
 namespace {
 
+bool overrides(Interpreter& in, const Value& instance, std::string_view method, Span span) {
+  return in.signature(in.attribute(instance, method, span)).has_value();
+}
+
+// Airflow calls these methods itself, which is not followed.
+void note_overrides(Session& session, DagObject& dag, Span span) {
+  if (overrides(session.in(), dag.as_value, "add_task", span))
+    session.lose_edges(&dag, span, "its class has its own `add_task`");
+}
+
+void note_overrides(Session& session, GroupObject& group, Span span) {
+  if (group.dag == nullptr) return;
+  if (overrides(session.in(), group.as_value, "add", span))
+    session.lose_edges(group.dag, span, "a group's class has its own `add`");
+  if (!overrides(session.in(), group.as_value, "child_id", span)) return;
+  group.prefix.reset();
+  session.lose_tasks(group.dag, span, "a group's class has its own `child_id`");
+}
+
 // DAG or TaskGroup, which the repository may derive its own classes from.
 template <class Made>
 struct ContainerClass : SessionObject {
@@ -34,6 +53,7 @@ struct ContainerClass : SessionObject {
     Made& made = make(session, call, subclass);
     object->native = made.as_value;
     made.as_value = instance;
+    note_overrides(session, made, call.span);
   }
 
   std::string subclass;

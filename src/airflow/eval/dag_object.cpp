@@ -264,6 +264,12 @@ void DagObject::take_id(const std::optional<std::string>& id, const Guard& guard
   highest = std::max(highest, number);
 }
 
+void DagObject::forgive_repeat(Definition& definition) {
+  if (!definition.id || !session.in().in_try() || is_taken(*definition.id) == false) return;
+  definition.id.reset();
+  session.lose_tasks(this, definition.span, "an id is used again inside a `try`");
+}
+
 void DagObject::check_loop(Span span) {
   const python::Unknown* around = session.in().unknown_loop();
   if (around == nullptr || around == loop || !model.tasks_complete) return;

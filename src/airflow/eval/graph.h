@@ -162,6 +162,9 @@ struct DagObject : SessionObject {
   std::optional<std::string> with_next_suffix(const std::string& id) const;
   void take_id(const std::optional<std::string>& id, const Guard& guard);
 
+  // Forgets an id that may be taken where a `try` would catch Airflow's refusal.
+  void forgive_repeat(Definition& definition);
+
   // Makes it incomplete if the present code runs an unknown number of times for it.
   void check_loop(Span span);
 

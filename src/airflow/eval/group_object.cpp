@@ -65,6 +65,8 @@ void choose_id(Session& session, const Keywords& keywords, Span span, bool takes
   if (group.model.id && (takes_suffix || (!suffix.is(Kind::Absent) && in.truth(suffix) != false)))
     group.model.id = unique_group_id(group, *own_id);
 
+  if (group.dag != nullptr) group.dag->forgive_repeat(group.model);
+
   const Value prefixes = listed.value(in, "prefix_group_id");
   const std::optional<bool> is_prefix = prefixes.is(Kind::Absent) ? std::optional(true) : in.truth(prefixes);
   if (is_prefix == false) return;

@@ -53,11 +53,12 @@ std::optional<Value> AirflowHost::binary(Interpreter& /*in*/, python::Operator o
 }
 
 void AirflowHost::enter_unknown(Interpreter& /*in*/, const Value& value, Span /*span*/) {
-  unknown_blocks_.push_back(is_foreign(value) && session_.foreign_call.has_value());
+  unknown_blocks_.push_back(is_foreign(value.native()) && session_.foreign_call.has_value());
   if (unknown_blocks_.back()) session_.enter(nullptr);
 }
 
 void AirflowHost::exit_unknown(Interpreter& /*in*/, Span /*span*/) {
+  if (unknown_blocks_.empty()) return;
   if (unknown_blocks_.back()) session_.exit(nullptr);
   unknown_blocks_.pop_back();
 }

@@ -42,7 +42,9 @@ bool is_data_method(std::string_view name) {
                           "total_seconds", "update",       "upper",
                           "values",        "warning",      "weekday",
                           "zfill",         "as_posix",     "glob",
-                          "iterdir",       "close",        "partition"});
+                          "iterdir",       "close",        "partition",
+                          "relative_to",   "rglob",        "with_name",
+                          "with_suffix"});
 }
 
 // A function of the repository under a library's decorator, such as `@retry`. These keep its name
@@ -120,6 +122,11 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
     if (!is_method || !is_data_method(written))
       note_foreign_call(session, trail.empty() ? written : trail, call);
     return std::nullopt;
+  }
+  // What `with` does to a DAG or a group, done by hand.
+  if (contains(trail, "DagContext.") || contains(trail, "TaskGroupContext.")) {
+    if (last_name(trail).starts_with("push")) session.enter(nullptr);
+    if (last_name(trail).starts_with("pop")) session.exit(nullptr);
   }
   if (call.is_decorator && !call.positional.empty()) {
     const Value& function = call.positional[0].value;

@@ -1,5 +1,7 @@
 #include "airflow/eval/plain.h"
 
+#include <fmt/core.h>
+
 #include "airflow/eval/graph.h"
 #include "airflow/eval/operator_class.h"
 
@@ -132,6 +134,14 @@ std::vector<Entry> to_entries(Session& session, const Keywords& keywords) {
 }
 
 // `orders & customers` is a condition on assets, and so a schedule like either of them.
+// Its trail shows that a call of it is Airflow's code, and adds no task.
+std::optional<Value> ExternalObject::attribute(Interpreter& in, const Value& /*self*/,
+                                               std::string_view member, Span span) {
+  const Value value = in.unknown(fmt::format("the attribute `{}` of {}", member, type_name()), span);
+  value.as<python::Unknown>()->trail = member_trail;
+  return value;
+}
+
 std::optional<Value> ExternalObject::binary(Interpreter& /*in*/, python::Operator op, const Value& self,
                                             const Value& /*other*/, bool /*reflected*/, Span span) {
   if (op != python::Operator::BitAnd && op != python::Operator::BitOr) return std::nullopt;

@@ -16,11 +16,14 @@ struct ExternalObject : SessionObject {
       : SessionObject(owner), name(dotted_name), made_by(std::move(arguments)) {}
 
   std::string type_name() const override { return std::string(last_name(name)); }
+  std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member,
+                                 Span span) override;
   std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& self, const Value& other,
                               bool reflected, Span span) override;
 
   std::string name;
   Call made_by;
+  std::string member_trail = name + "().member";
 };
 
 }  // namespace pipelint::airflow::eval

@@ -21,6 +21,7 @@ void choose_id(Session& session, const TaskSpec& spec, TaskObject& task) {
   if (!task.placed) task.model.id.reset();
   DagObject* dag = spec.placement.dag;
   if (spec.takes_suffix && dag != nullptr) task.model.id = dag->unique_id(task.model.id);
+  if (dag != nullptr) dag->forgive_repeat(task.model);
   if (task.model.id || dag == nullptr) return;
 
   if (task.model.given_id.string() == nullptr) {
@@ -77,6 +78,37 @@ void make_teardown(TaskObject& task, const Call& call) {
   }
   relate_to(task, Direction::Upstream, setups->value, call.span);
 }
+
+bool names_neighbours(std::string_view attribute) {
+  return attribute == "upstream_task_ids" || attribute == "downstream_task_ids";
+}
+
+void forget_edges(TaskObject& task, Span span) {
+  if (task.dag == nullptr) return;
+  task.session.lose_edges(task.dag, span, "a task's edges are changed by hand");
+  const Guard elsewhere = !task.session.in().guard();
+  for (Edge& edge : task.dag->model.edges) {
+    if (edge.upstream == task.index || edge.downstream == task.index) edge.guard = edge.guard & elsewhere;
+  }
+}
+
+// `upstream_task_ids` or `downstream_task_ids`. What it holds is not known, but a change to it is noticed.
+struct NeighbourIds : SessionObject {
+  NeighbourIds(Session& owner, TaskObject& of) : SessionObject(owner), task(of) {}
+
+  std::string type_name() const override { return "set"; }
+  std::optional<bool> truth() const override { return std::nullopt; }
+
+  std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
+    const bool changes =
+        is_one_of(name, {"add", "clear", "discard", "pop", "remove"}) || name.ends_with("update");
+    if (changes && !in.probing()) forget_edges(task, span);
+    return std::nullopt;
+  }
+
+  TaskObject& task;
+};
 
 class ResultFinder {
  public:
@@ -209,6 +241,7 @@ std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, s
   if (name == "is_teardown") return Value::boolean(model.role == Task::Role::Teardown, span);
   if (name == "upstream_list") return list_of(session, upstream, span);
   if (name == "downstream_list") return list_of(session, downstream, span);
+  if (names_neighbours(name)) return session.make<NeighbourIds>(span, *this);
   if (name == "expand" && !expansion) {
     return method(span, [this](const Call& call) {
       session.refuse(
@@ -238,6 +271,7 @@ bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Val
     if (auto* target = value.host<DagObject>()) join(*target);
     return true;
   }
+  if (names_neighbours(name)) forget_edges(*this, span);
   if (name == "is_setup" || name == "is_teardown") {
     if (value.as_bool() == true) model.role = name == "is_setup" ? Task::Role::Setup : Task::Role::Teardown;
     return true;

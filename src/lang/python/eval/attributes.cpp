@@ -81,7 +81,25 @@ Value library_attribute(Machine& m, const Value& object, std::string_view name, 
   return object.is_sequence() || object.is(Kind::Dict) ? bind_first(m, unknown, object) : unknown;
 }
 
+// `__enter__` or `__exit__`, as a subclass calls them: through super(), or on its base with itself first.
+Value context_method(Machine& m, const Value& owner, bool enters, Span span) {
+  return m.function(
+      [&m, owner, enters](Interpreter&, const Call& call) {
+        const Value first = call.positional.empty() ? Value() : call.positional[0].value;
+        const Value self = first.host<HostObject>() != nullptr ? first : owner;
+        HostObject& object = *self.host<HostObject>();
+        if (!enters) {
+          object.exit(m, call.span);
+          return Value::none(call.span);
+        }
+        const std::optional<Value> entered = object.enter(m, self, call.span);
+        return entered ? *entered : m.derived(self, call.span);
+      },
+      span);
+}
+
 Value host_attribute(Machine& m, const Value& self, std::string_view name, Span span) {
+  if (name == "__enter__" || name == "__exit__") return context_method(m, self, name == "__enter__", span);
   HostObject& object = *self.host<HostObject>();
   if (const std::optional<Value> value = object.attribute(m, self, name, span)) return *value;
   if (const std::optional<Value> value = object.plain(); value && !name.starts_with('_')) {

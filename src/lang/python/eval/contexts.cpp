@@ -11,14 +11,13 @@ void exit_context(Machine& m, const Value& manager, Span span) {
       call_with(m, method, {Value::none(span), Value::none(span), Value::none(span)}, span);
     } else if (auto* host = one.host<HostObject>()) {
       host->exit(m, span);
-    } else if (one.native().is_unknown()) {
-      m.host.exit_unknown(m, span);
     } else if (stack != nullptr && stack->type == "ExitStack") {
       const Items entered = consume(m, stack->content, span);
       for (auto item = entered.items.rbegin(); item != entered.items.rend(); ++item) {
         m.under(item->guard, [&] { exit_context(m, item->value, span); });
       }
     }
+    if (one.native().is_unknown()) m.host.exit_unknown(m, span);
     return Value();
   });
 }
@@ -42,6 +41,21 @@ void run_generator_context(Machine& m, const Handle& manager,
   m.live = m.live & !left_early;
 }
 
+// contextlib.suppress(). Whatever is raised is taken to be among the classes that it names.
+void run_suppressed(Machine& m, const Handle& manager, const std::function<void()>& block) {
+  Attempt attempt;
+  for (const Argument& argument : manager.call.positional) {
+    const auto is = [&](std::string_view name) { return argument.value.same_as(exception_class(m, name)); };
+    const bool is_import = is("ImportError") || is("ModuleNotFoundError");
+    attempt.catches_import |= is_import || is("Exception") || is("BaseException");
+    attempt.catches_other |= !is_import;
+  }
+  m.attempts.push_back(&attempt);
+  block();
+  m.attempts.pop_back();
+  for (const Alternative& exception : attempt.raised) m.live = m.live | exception.guard;
+}
+
 void run_items(Machine& m, const Node& node, size_t index) {
   const Machine::Depth depth(m);
   if (index == node.children.size()) return execute(m, node[0]);
@@ -52,9 +66,10 @@ void run_items(Machine& m, const Node& node, size_t index) {
   };
   const Value manager = evaluate(m, item[0]);
   if (m.dead()) return;
-  const auto* generator = manager.as<Handle>();
-  if (generator != nullptr && generator->type == "contextmanager")
-    return run_generator_context(m, *generator, block);
+  const auto* handle = manager.as<Handle>();
+  if (handle != nullptr && handle->type == "contextmanager") return run_generator_context(m, *handle, block);
+  if (handle != nullptr && handle->type == "suppress")
+    return run_suppressed(m, *handle, [&] { block(handle->content); });
   const Value entered = enter_context(m, manager, item[0].span);
   with_cleanup(m, [&] { block(entered); }, [&] { exit_context(m, manager, item[0].span); });
 }
@@ -63,13 +78,14 @@ void run_items(Machine& m, const Node& node, size_t index) {
 
 Value enter_context(Machine& m, const Value& manager, Span span) {
   return m.split(manager, [&](const Value& one) {
+    // Also under a class's own methods, which may call those of its unknown base.
+    if (one.native().is_unknown()) m.host.enter_unknown(m, one, span);
     if (const Value method = special_method(m, one, "__enter__"); !method.is(Kind::Absent))
       return call_with(m, method, {}, span);
     if (auto* host = one.host<HostObject>()) {
       const std::optional<Value> entered = host->enter(m, one, span);
       return entered ? *entered : m.derived(one, span);
     }
-    if (one.native().is_unknown()) m.host.enter_unknown(m, one, span);
     const auto* handle = one.as<Handle>();
     if (handle == nullptr) return one.is_unknown() ? one : m.derived(one.native(), span);
     if (handle->type == "contextmanager")

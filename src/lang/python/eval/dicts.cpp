@@ -92,6 +92,19 @@ Value lookup_unknown_key(Machine& m, const Dict& dict, const Value& key, Span sp
   return m.narrow(m.merge(alternatives, span));
 }
 
+// Objects with an `__eq__` or a dataclass's may be one key.
+void store_under_object(Machine& m, Dict& dict, const Value& key, const Value& value) {
+  Guard is_new;
+  for (size_t i = 0; i < dict.entries.size() && !is_new.is_never() && m.step(key.origin); ++i) {
+    const Value other = dict.entries[i].key;  // its __eq__ may change the dict
+    if (!other.is(Kind::Instance)) continue;
+    const Guard matches = is_new & equal(m, other, key);
+    m.under(matches, [&] { store(m, dict, other, value); });
+    is_new = is_new & !matches;
+  }
+  m.under(is_new, [&] { store(m, dict, key, value); });
+}
+
 }  // namespace
 
 Value new_dict(Machine& m, Span origin) { return {Kind::Dict, m.create<Dict>(), origin}; }
@@ -141,6 +154,10 @@ void set_key(Machine& m, Dict& dict, const Value& key, const Value& value) {
       m.touch(dict);
       dict.complete = false;
       dict.gap = m.derived(one, one.origin);
+      if (one.is(Kind::Instance)) {
+        store_under_object(m, dict, one, m.narrow(value));
+        return Value();
+      }
     }
     store(m, dict, one, m.narrow(value));
     return Value();

@@ -16,7 +16,7 @@ bool is_standard_module(std::string_view name) {
   static const StringSet names = [] {
     StringSet all;
     for (const std::string_view line : split(embedded_file("lang/python/data/standard_modules.txt"), '\n')) {
-      if (line.starts_with('#')) continue;
+      if (line.empty() || line.starts_with('#')) continue;
       for (const std::string_view word : split(line, ' ')) all.emplace(word);
     }
     return all;

@@ -267,7 +267,7 @@ constexpr Primitive kModulePrimitives[] = {
     {"contextlib.nullcontext",
      [](const Args& a) { return a.m.handle("nullcontext", a.size() > 0 ? a[0] : a.none(), a.span); },
      Mode::Raw},
-    {"contextlib.suppress", [](const Args& a) { return a.m.handle("nullcontext", a.none(), a.span); },
+    {"contextlib.suppress", [](const Args& a) { return handle_for_call(a, "suppress", a.none()); },
      Mode::Raw},
     {"contextlib.ExitStack",
      [](const Args& a) { return a.m.handle("ExitStack", a.sequence(Kind::Iterator, {}), a.span); }},
