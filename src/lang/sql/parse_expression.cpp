@@ -197,7 +197,7 @@ std::string_view Parser::parse_type() {
   }
   accept_any({"precision", "varying"});
   if (is_interval && at("to", 1) && is_date_part(peek(2).text)) at_ += 3;
-  if (at("(")) skip();
+  if (at("(") && !is_generic) skip();
   if (at_any({"with", "without"}) && at_any({"time", "local"}, 1)) {
     skip();
     while (accept_any({"local", "time"})) continue;

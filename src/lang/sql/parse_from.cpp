@@ -58,6 +58,7 @@ void Parser::parse_join_words(Source& source) {
 
 void Parser::parse_join_condition(Source& source) {
   if (accept("using")) {
+    if (at("sample") && !at(",", 1)) return skip_item();  // DuckDB's `using sample 10%`
     source.using_columns = parse_name_list();
     return;
   }

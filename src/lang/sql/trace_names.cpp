@@ -180,8 +180,9 @@ Slot Tracer::settle(const Search& search, const Name& name, Range range, bool ma
   const std::vector<const Pass*>& open = search.open;
   if (doubt_ > 0) return {.value = &unknown_};
 
+  const bool is_hidden = search.name.starts_with('$');  // Trino's "$path"
   const bool is_column =
-      may_be_certain && !search.unnamed &&
+      may_be_certain && !search.unnamed && !is_hidden &&
       (name.quoted ? options_.dialect != Dialect::Unknown : !is_pseudo_column(search.name));
   const bool is_certain = is_column && !search.is_open();
   const bool is_read = open.size() == 1 && search.opaque == 0 && !open[0]->optional;

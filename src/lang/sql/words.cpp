@@ -60,7 +60,7 @@ bool is_niladic(std::string_view word) {
 bool is_pseudo_column(std::string_view word) {
   static const WordSet words(
       "user level rownum rowid ctid oid tableoid xmin xmax cmin cmax _partitiontime _partitiondate "
-      "_table_suffix _file_name _metadata default all");
+      "_table_suffix _file_name _metadata window session_window default all");
   return words.contains(word) || contains(word, "$");
 }
 

@@ -356,6 +356,14 @@ TEST_CASE("any soup of tokens gives spans inside the text") {
   CHECK(columns > 0);
 }
 
+TEST_CASE("what a warehouse supplies is no missing column") {
+  CHECK(outline(traced("select \"$path\" as p from t", Dialect::Trino)) == "p");
+  CHECK(outline(traced("select window.start from t group by window(a, '1 hour')", Dialect::Databricks)) ==
+        "start");
+  CHECK(outline(traced("select d from t positional join u using sample 10%", Dialect::DuckDb)) == "d");
+  CHECK(outline(traced("select struct<x int64, y string>(a, z) s from t", Dialect::BigQuery)) == "s !z");
+}
+
 TEST_CASE("deep, long and exploding queries end") {
   constexpr size_t kMany = 100'000;
   std::string doubling = "with x0 as (select * from t)";
