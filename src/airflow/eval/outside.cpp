@@ -44,7 +44,8 @@ bool is_data_method(std::string_view name) {
                           "zfill",         "as_posix",     "glob",
                           "iterdir",       "close",        "partition",
                           "relative_to",   "rglob",        "with_name",
-                          "with_suffix"});
+                          "with_suffix",   "match",        "search",
+                          "fullmatch",     "findall",      "sub"});
 }
 
 // A function of the repository under a library's decorator, such as `@retry`. These keep its name

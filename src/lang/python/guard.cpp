@@ -132,6 +132,8 @@ bool Guard::is_never() const { return diagram_.get() == &kNever; }
 
 bool Guard::is_too_large() const { return diagram_.get() == &kTooLarge; }
 
+size_t Guard::size() const { return diagram_ ? diagram_->nodes.size() : 0; }
+
 bool Guard::implies(const Guard& other) const {
   if (is_never() || other.is_always()) return true;
   return !is_always() && !Meeting(*diagram_, *other.diagram_, kFalse).is_possible();

@@ -22,6 +22,7 @@ class Guard {
 
   // Nothing is known of a formula that grew past limits::kGuardNodes: it implies and excludes nothing.
   bool is_too_large() const;
+  size_t size() const;  // of its formula, with which the cost of each operation grows
 
   bool implies(const Guard& other) const;
   bool excludes(const Guard& other) const;

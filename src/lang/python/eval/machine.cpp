@@ -125,7 +125,8 @@ Value Machine::handle(std::string_view type, const Value& content, Span origin) 
 bool Machine::step(Span span, size_t count) {
   if (dead()) return false;
   const size_t before = steps_;
-  steps_ += count;
+  // A task's body is read only for hints, so it may spend less on tangled conditions.
+  steps_ += count + (probing() ? live.size() * live.size() / 16 : live.size() / 8);
   if (before / kStepsBetweenChecks != steps_ / kStepsBetweenChecks) inputs.check_cancelled();
   if (steps_ > limits::kEvaluationSteps) halt(span, "it takes too many steps");
   if (heap_bytes_ > limits::kHeapBytes) halt(span, "its values take too much memory");
