@@ -1,13 +1,13 @@
 #include "workspace/settings_parser.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "base/error.h"
 #include "base/line_index.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "workspace/toml.h"
 
 namespace pipelint {
 namespace {
