@@ -97,7 +97,9 @@ def bench_dbt(bench: Bench, name: str, project: Path) -> None:
     edit = f"printf '\\n-- edited\\n' >> '{model}'"
     hook = replace(check(project, "--tracked-only", model), prepare=edit)
     compare(f"{name}, one edited model", replace(parse, prepare=edit), hook)
-    compare(f"{name}, one changed file", cold_check(project), cold_check(project, "--base", "HEAD"))
+    root = Path(git(project, "rev-parse", "--show-toplevel"))  # --base analyses all of it, wherever it is started
+    plain, with_base = (replace(cold_check(root, *more), runs=11) for more in ([], ["--base", "HEAD"]))
+    compare(f"{root.name}, one changed file", plain, with_base)
 
 
 def bench_checkout(bench: Bench, checkout: Path) -> None:
@@ -110,7 +112,7 @@ def bench_checkout(bench: Bench, checkout: Path) -> None:
         compare(f"{name}, cold", Command(f"`ruff {' '.join(words)}`", [RUFF, *words], folder), cold_check(folder))
     else:
         command = replace(cold_check(folder), runs=5)
-        print_row(f"{name}, cold", command, measure(command))
+        print_row(f"{name}, cold", command, measure(command)[0])
 
 
 def bench_generated(bench: Bench) -> None:
@@ -123,8 +125,8 @@ def bench_generated(bench: Bench) -> None:
 
     tenth = write_repository(bench.scratch / "tenth", models=2_000, dags=200)
     whole = write_repository(bench.scratch / "whole", models=20_000, dags=2_000)
-    small = replace(check(tenth), name="`pipelint check` on a tenth")
-    compare("20,000 generated models and 2,000 DAGs", small, replace(check(whole), runs=5), with_memory=True)
+    small = replace(check(tenth), name="`pipelint check` on a tenth", runs=7)
+    compare("20,000 generated models and 2,000 DAGs", small, replace(check(whole), runs=7), with_memory=True)
 
 
 def main() -> None:

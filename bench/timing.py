@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 
@@ -25,34 +25,44 @@ class Command:
 
 @dataclass(frozen=True)
 class Figures:
-    """Medians, in seconds and megabytes."""
+    """In seconds and megabytes."""
 
     wall: float
     cpu: float
     megabytes: float
 
 
-def measure(command: Command) -> Figures:
+def run_once(command: Command) -> Figures:
     """One run at a time, since hyperfine gives only the mean of CPU times. GNU time notes the peak memory."""
     with tempfile.TemporaryDirectory() as scratch:
         result, peak = Path(scratch, "result.json"), Path(scratch, "peak")
         words = [str(word) for word in ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak}", *command.words]]
         options = ["--shell=none", "--style=none", "--ignore-failure", "--runs=1", f"--export-json={result}"]
         options += [f"--prepare=sh -c {shlex.quote(command.prepare)}"] if command.prepare else []
-        runs = []
-        for _ in range(command.runs + command.warm_up):
-            subprocess.run(
-                ["hyperfine", *options, shlex.join(words)],
-                cwd=command.folder,
-                env=os.environ | command.environment,
-                check=True,
-                capture_output=True,
-            )
-            [run] = json.loads(result.read_text())["results"]
-            if run["exit_codes"][0] not in command.statuses:
-                raise SystemExit(f"{command.name} ended with status {run['exit_codes'][0]} in {command.folder}")
-            runs.append((run["median"], run["user"] + run["system"], int(peak.read_text()) * 1024 / 1e6))
-    return Figures(*(statistics.median(column) for column in zip(*runs[command.warm_up :], strict=True)))
+        subprocess.run(
+            ["hyperfine", *options, shlex.join(words)],
+            cwd=command.folder,
+            env=os.environ | command.environment,
+            check=True,
+            capture_output=True,
+        )
+        [run] = json.loads(result.read_text())["results"]
+        if run["exit_codes"][0] not in command.statuses:
+            raise SystemExit(f"{command.name} ended with status {run['exit_codes'][0]} in {command.folder}")
+        return Figures(run["median"], run["user"] + run["system"], int(peak.read_text()) * 1024 / 1e6)
+
+
+def measure(*commands: Command) -> list[Figures]:
+    """The medians of each. They take turns, so that a slow minute of the machine falls on all alike."""
+    for command in commands:
+        if command.warm_up:
+            run_once(command)
+    runs: list[list[Figures]] = [[] for _ in commands]
+    for turn in range(max(command.runs for command in commands)):
+        for command, own in zip(commands, runs, strict=True):
+            if turn < command.runs:
+                own.append(run_once(command))
+    return [Figures(*map(statistics.median, zip(*map(astuple, own), strict=True))) for own in runs]
 
 
 def print_header() -> None:
@@ -69,9 +79,8 @@ def print_row(work: str, command: Command, figures: Figures, ratio: str = "") ->
 
 
 def compare(work: str, peer: Command, ours: Command, with_memory: bool = False) -> None:
-    theirs = measure(peer)
+    theirs, figures = measure(peer, ours)
     print_row(work, peer, theirs)
-    figures = measure(ours)
     share = figures.wall / theirs.wall
     ratio = f"{1 / share:,.0f} times faster" if share < 0.1 else f"{share:.2f} times the time"
     if with_memory:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "dbt/columns/columns.h"
@@ -31,9 +32,15 @@ bool fits_custom_schema(const RelationName& built, const std::string& schema) {
 // Finds the node that builds the table which a source or a literal name stands for.
 class Builders {
  public:
-  explicit Builders(const graph::Graph& graph) {
-    for (const graph::Table& table : graph.tables) {
+  explicit Builders(const Pipeline& pipeline) {
+    for (const graph::Table& table : pipeline.graph->tables) {
       if (table.node != nullptr) nodes_[to_lower(table.name.name)].push_back(table.node);
+    }
+    for (const auto& project : pipeline.dbt->projects) {
+      for (const dbt::Source& source : project->sources) {
+        std::string name = to_lower(source.name());
+        if (nodes_.contains(name)) sources_[project.get()][std::move(name)].push_back(&source);
+      }
     }
   }
 
@@ -50,7 +57,7 @@ class Builders {
   }
 
  private:
-  static bool builds(const Node& node, const RelationName& name) {
+  bool builds(const Node& node, const RelationName& name) const {
     const RelationName built = relation_name(node);
     const bool both_have_databases =
         built.database && !built.database_from_target && name.database && !name.database_from_target;
@@ -62,17 +69,20 @@ class Builders {
   }
 
   // A model is often named for the source table that it cleans.
-  static bool is_raw_twin(const Node& node, const RelationName& name) {
-    const std::vector<dbt::Source>& sources = node.project->sources;
-    return std::any_of(sources.begin(), sources.end(), [&](const dbt::Source& source) {
-      if (!equals_ignoring_case(source.name(), *name.identifier)) return false;
-      const bool is_its_input =
-          has_item(node.sources, &source) || !has_schema(relation_name(node), *name.schema);
-      return is_its_input && has_schema(relation_name(source), *name.schema);
+  bool is_raw_twin(const Node& node, const RelationName& name) const {
+    const auto of_project = sources_.find(node.project);
+    if (of_project == sources_.end()) return false;
+    const auto namesakes = of_project->second.find(to_lower(*name.identifier));
+    if (namesakes == of_project->second.end()) return false;
+    const bool lies_elsewhere = !has_schema(relation_name(node), *name.schema);
+    return std::any_of(namesakes->second.begin(), namesakes->second.end(), [&](const dbt::Source* source) {
+      return (lies_elsewhere || has_item(node.sources, source)) &&
+             has_schema(relation_name(*source), *name.schema);
     });
   }
 
   StringMap<std::vector<const Node*>> nodes_;
+  std::map<const dbt::Project*, StringMap<std::vector<const dbt::Source*>>> sources_;  // named like a node
 };
 
 RelationName literal_name(const std::vector<std::string>& parts) {
@@ -123,7 +133,7 @@ ColumnReader statement_reader(const graph::Reader& statement, const graph::Graph
 }  // namespace
 
 std::vector<ColumnReader> column_readers(const Pipeline& pipeline) {
-  const Builders builders(*pipeline.graph);
+  const Builders builders(pipeline);
   std::vector<ColumnReader> readers;
   for (const auto& project : pipeline.dbt->projects) {
     for (const Node* node : project->build_order) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/model.h"
@@ -83,8 +84,8 @@ const sql::Column* find_successor(const sql::Lineage& before, const sql::Lineage
 
 class Comparison {
  public:
-  Comparison(const Pipeline& before, const Pipeline& after)
-      : after_(after), old_readers_(column_readers(before)), readers_(column_readers(after)) {
+  Comparison(const Pipeline& before, const Pipeline& after) : after_(after) {
+    side_by_side([&] { old_readers_ = column_readers(before); }, [&] { readers_ = column_readers(after); });
     for (const ColumnReader& reader : old_readers_) old_by_subject_[reader.subject].push_back(&reader);
     for (const ColumnReader& reader : readers_) {
       if (reader.node != nullptr) by_node_[reader.node] = &reader;
@@ -323,8 +324,8 @@ class Comparison {
   }
 
   const Pipeline& after_;
-  const std::vector<ColumnReader> old_readers_;
-  const std::vector<ColumnReader> readers_;
+  std::vector<ColumnReader> old_readers_;
+  std::vector<ColumnReader> readers_;
   StringMap<std::vector<const ColumnReader*>> old_by_subject_;
   std::unordered_map<const Node*, const ColumnReader*> by_node_;
   std::unordered_map<const Node*, std::vector<const ColumnReader*>> children_;

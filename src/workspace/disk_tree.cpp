@@ -89,6 +89,11 @@ ListingPtr DiskTree::list(const std::string& folder) const {
     }
   }
   closedir(stream);
+  for (const FolderEntry& entry : entries) {
+    if (entry.kind != EntryKind::Folder || entry.is_link) continue;
+    const std::scoped_lock lock(mutex_);
+    folders_inside_.insert(folder.empty() ? entry.name : folder + "/" + entry.name);
+  }
   return make_listing(std::move(entries));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "workspace/disk.h"
@@ -21,7 +22,10 @@ class GitTree : public FileTree {
   GitTree(std::string root, std::shared_ptr<const FileTree> below)
       : root_(std::move(root)), below_(std::move(below)) {}
 
-  void hide(std::string path) { hidden_.insert(std::move(path)); }
+  void hide(std::string path) {
+    holds_hidden_.emplace(paths::parent(path));
+    hidden_.insert(std::move(path));
+  }
 
   void restore(const std::string& path, std::string blob) {
     blobs_[path] = std::move(blob);
@@ -39,6 +43,7 @@ class GitTree : public FileTree {
   ListingPtr list(const std::string& folder) const override {
     const ListingPtr below = is_hidden(folder) ? make_listing({}) : below_->list(folder);
     const auto restored = restored_.find(folder);
+    if (restored == restored_.end() && !holds_hidden_.contains(folder)) return below;
     const std::string prefix = folder.empty() ? "" : folder + "/";
     std::vector<FolderEntry> entries;
     for (const FolderEntry& entry : below->entries) {
@@ -77,6 +82,7 @@ class GitTree : public FileTree {
   std::string root_;
   std::shared_ptr<const FileTree> below_;
   StringSet hidden_;
+  StringSet holds_hidden_;  // their folders
   StringMap<std::string> blobs_;
   StringMap<std::map<std::string, EntryKind>> restored_;  // by folder
 
@@ -95,11 +101,19 @@ std::shared_ptr<const FileTree> tracked_tree(const std::string& root,
 
 std::shared_ptr<const FileTree> base_tree(const std::string& root, const std::string& revision,
                                           std::shared_ptr<const FileTree> work_tree) {
-  const auto commit = git::merge_base(root, revision);
+  std::optional<std::string> commit;
+  std::vector<git::ChangedFile> changed;
+  std::vector<std::string> untracked;
+  side_by_side(
+      [&] {
+        commit = git::merge_base(root, revision);
+        if (commit) changed = git::changed_files(root, *commit);
+      },
+      [&] { untracked = git::untracked_paths(root, git::Ignored::LeaveOut); });
   if (!commit) return std::make_shared<OverlayTree>();
   auto tree = std::make_shared<GitTree>(root, std::move(work_tree));
-  for (std::string& path : git::untracked_paths(root, git::Ignored::LeaveOut)) tree->hide(std::move(path));
-  for (git::ChangedFile& file : git::changed_files(root, *commit)) {
+  for (std::string& path : untracked) tree->hide(std::move(path));
+  for (git::ChangedFile& file : changed) {
     if (file.blob.empty()) {
       tree->hide(std::move(file.path));
     } else {
