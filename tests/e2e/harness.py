@@ -17,6 +17,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PRE_COMMIT", "NO_COLOR"))},
     "PATH": f"{PIPELINT.parent}{os.pathsep}{os.environ['PATH']}",
     "GIT_CONFIG_GLOBAL": os.devnull,
+    "TSAN_OPTIONS": "atexit_sleep_ms=0",  # else each run ends with a second of sleep
     **{f"GIT_{role}_NAME": "test" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "test@example.invalid" for role in ("AUTHOR", "COMMITTER")},
 }
