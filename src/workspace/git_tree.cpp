@@ -41,7 +41,7 @@ class GitTree : public FileTree {
   }
 
   ListingPtr list(const std::string& folder) const override {
-    const ListingPtr below = is_hidden(folder) ? make_listing({}) : below_->list(folder);
+    ListingPtr below = is_hidden(folder) ? make_listing({}) : below_->list(folder);
     const auto restored = restored_.find(folder);
     if (restored == restored_.end() && !holds_hidden_.contains(folder)) return below;
     const std::string prefix = folder.empty() ? "" : folder + "/";
