@@ -54,11 +54,9 @@ class RuleRunner {
                            .settings = settings_,
                            .base = analysis_.base ? &*analysis_.base : nullptr,
                            .fixes_for = &request_.fixes_for};
-    RuleResults results{.memos = memos_};
-    Suppressions suppressions({});
-    side_by_side([&] { results.findings = find(context); },
-                 [&] { suppressions = Suppressions(analysis_.snapshot->files_read()); });
+    RuleResults results{.findings = find(context), .memos = memos_};
     drop_replaced(results.findings);
+    Suppressions suppressions(analysis_.snapshot->files_read());
     results.suppressed = suppressions.apply(results.findings);
 
     const SuppressionAudit audit =

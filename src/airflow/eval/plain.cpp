@@ -133,7 +133,6 @@ std::vector<Entry> to_entries(Session& session, const Keywords& keywords) {
   return Copier(session).copy_entries(keywords, 0);
 }
 
-// `orders & customers` is a condition on assets, and so a schedule like either of them.
 // Its trail shows that a call of it is Airflow's code, and adds no task.
 std::optional<Value> ExternalObject::attribute(Interpreter& in, const Value& /*self*/,
                                                std::string_view member, Span span) {
@@ -142,6 +141,7 @@ std::optional<Value> ExternalObject::attribute(Interpreter& in, const Value& /*s
   return value;
 }
 
+// `orders & customers` is a condition on assets, and so a schedule like either of them.
 std::optional<Value> ExternalObject::binary(Interpreter& /*in*/, python::Operator op, const Value& self,
                                             const Value& /*other*/, bool /*reflected*/, Span span) {
   if (op != python::Operator::BitAnd && op != python::Operator::BitOr) return std::nullopt;
