@@ -20,7 +20,7 @@ define build_sanitized
 	cmake --build build-$1 --parallel $(JOBS)
 endef
 
-.PHONY: build demo test test-address test-thread test-install fuzz bench conformance conformance-airflow conformance-dbt lint format wheel vscode clean
+.PHONY: build demo test test-address test-thread test-install fuzz bench conformance conformance-airflow conformance-cosmos conformance-dbt lint format wheel vscode clean
 
 build:
 	@scripts/setup.sh build
@@ -59,11 +59,15 @@ test-install: build wheel
 	WERROR=$(WERROR) $(VENV)/pytest -q tests/install
 
 # Real Airflow and dbt as judges. Too slow for CI.
-conformance: conformance-airflow conformance-dbt
+conformance: conformance-airflow conformance-cosmos conformance-dbt
 
 # AIRFLOW_VENVS names a folder that keeps the environments airflow2 and airflow3; GENERATED the number of generated DAGs.
 conformance-airflow: build
 	python3 -m conformance.airflow_cases $(if $(AIRFLOW_VENVS),--environments $(AIRFLOW_VENVS)) $(if $(GENERATED),--generated $(GENERATED))
+
+# Its environments, cosmos2 and cosmos3, are kept in AIRFLOW_VENVS too.
+conformance-cosmos: build
+	python3 -m conformance.cosmos_cases $(if $(AIRFLOW_VENVS),--environments $(AIRFLOW_VENVS))
 
 # DBT_VENV names an existing environment; DBT_PACKAGES a folder that holds dbt_utils and other packages.
 conformance-dbt: build

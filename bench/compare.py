@@ -20,7 +20,7 @@ from bench.generate import write_repository
 from bench.timing import Command, compare, measure, print_header, print_row
 from conformance.airflow_cases import find_airflow
 from conformance.cases import ROOT
-from conformance.dbt_cases import install_dbt
+from conformance.environments import install_dbt
 
 PIPELINT = ROOT / "build/pipelint"
 RUFF = ROOT / "build/venv/bin/ruff"
@@ -74,7 +74,7 @@ def dbt_parse(bench: Bench, project: Path) -> Command:
     dbt = bench.environments / "dbt/bin/dbt"
     if not dbt.exists():
         shutil.rmtree(bench.environments / "dbt", ignore_errors=True)
-        install_dbt(bench.scratch, bench.environments / "dbt")
+        install_dbt(bench.environments / "dbt")
     settings = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(bench.scratch)}
     settings |= {"DBT_TARGET_PATH": tempfile.mkdtemp(dir=bench.scratch), "DBT_LOG_PATH": str(bench.scratch)}
     profile = re.findall(r"^profile:\s*['\"]?([\w-]+)", (project / "dbt_project.yml").read_text(), re.MULTILINE)[0]

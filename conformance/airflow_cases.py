@@ -17,13 +17,14 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance.cases import ROOT, Case, read_cases
 from conformance.dag_generator import generate
 from conformance.dag_program import HOMES
 from conformance.dbt_manifest import Json, run_pipelint
+from conformance.environments import find_environment, version_of
 
 CACHE = ROOT / "build/conformance/airflow"
 REQUIREMENTS = {2: "apache-airflow>=2.11,<2.12", 3: "apache-airflow>=3,<4"}
@@ -46,9 +47,10 @@ class Opinion:
 class Airflow:
     python: Path
     version: str
+    settings: dict[str, str] = field(default_factory=dict)  # more environment variables
 
     def verdicts(self, cases: list[Case], run: bool) -> list[Json]:
-        method = [self.version, run, (ROOT / "conformance/airflow_worker.py").read_text()]
+        method = [self.version, self.settings, run, (ROOT / "conformance/airflow_worker.py").read_text()]
         answers = [CACHE / hashlib.sha256(json.dumps([method, case.files]).encode()).hexdigest()[:20] for case in cases]
         jobs = [
             json.dumps({"files": case.files, "run": run, "answer": str(answer)})
@@ -65,18 +67,14 @@ class Airflow:
             settings = {"PATH": os.defpath, "HOME": home, "AIRFLOW_HOME": home, "AIRFLOW__CORE__LOAD_EXAMPLES": "false"}
             command = [str(self.python), "-m", "conformance.airflow_worker"]
             lines = "\n".join(jobs).encode()
-            subprocess.run(command, input=lines, cwd=ROOT, env=settings, stdout=log, stderr=log, check=True)
+            subprocess.run(
+                command, input=lines, cwd=ROOT, env=settings | self.settings, stdout=log, stderr=log, check=True
+            )
 
 
 def find_airflow(major: int, environments: Path) -> Airflow:
-    environment = environments.absolute() / f"airflow{major}"
-    python = environment / "bin/python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "uv"], check=True)
-        subprocess.run([python, "-m", "uv", "pip", "install", "--quiet", REQUIREMENTS[major]], check=True)
-    script = "import importlib.metadata as m; print(m.version('apache-airflow'), end='')"
-    return Airflow(python, subprocess.run([python, "-c", script], check=True, capture_output=True, text=True).stdout)
+    python = find_environment(environments / f"airflow{major}", [REQUIREMENTS[major]])
+    return Airflow(python, version_of("apache-airflow", python))
 
 
 def ask_pipelint(pipelint: Path, cases: list[Case], version: str) -> list[Opinion]:

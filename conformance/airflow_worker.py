@@ -56,6 +56,7 @@ def describe(dag: Any) -> dict[str, object]:
     tasks = {
         task.task_id: {
             "trigger_rule": getattr(task.trigger_rule, "value", task.trigger_rule),
+            "operator": task.task_type,
             "mapped": hasattr(task, "partial_kwargs"),
             "upstream": sorted(task.upstream_task_ids),
         }

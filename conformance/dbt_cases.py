@@ -21,22 +21,10 @@ from pathlib import Path
 
 from conformance.cases import ROOT, Case, read_cases
 from conformance.dbt_manifest import Json, compare, run_pipelint
+from conformance.environments import install_dbt
 
 CACHE = ROOT / "build/conformance/dbt"
 FAILURES = ("false error", "missed parse error", "wrong value")
-
-# dbt-core's optional second parser downloads a program from outside the package index as it installs.
-WITHOUT_SECOND_PARSER = 'dbt-core-experimental-parser; sys_platform == "none"\n'
-
-
-def install_dbt(scratch: Path, environment: Path) -> Path:
-    python = environment / "bin/python"
-    (scratch / "overrides.txt").write_text(WITHOUT_SECOND_PARSER)
-    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "uv"], check=True)
-    install = [str(python), "-m", "uv", "pip", "install", "--quiet", "--overrides", str(scratch / "overrides.txt")]
-    subprocess.run([*install, "dbt-core>=1,<2", "dbt-duckdb"], check=True)
-    return environment
 
 
 def packages_of(case: Case) -> list[str]:
@@ -118,7 +106,7 @@ def main() -> None:
         else:
             cases.append(case)
     with tempfile.TemporaryDirectory() as scratch:
-        environment = options.environment or install_dbt(Path(scratch), Path(scratch, "environment"))
+        environment = options.environment or install_dbt(Path(scratch, "environment"))
         python = environment.absolute() / "bin/python"
         other_checks = [
             ["dbt_selection"],

@@ -89,7 +89,9 @@ Finding describe(const Dag& own, const Dag& lacking, const TaskReference& refere
     verb = "marks";
     effect = "clearing the marker clears nothing there";
   }
-  Finding finding{.severity = reference.kind == Kind::Branch ? Severity::Error : Severity::Warning,
+  // Another release of Cosmos may name its tasks otherwise.
+  const bool surely_fails = reference.kind == Kind::Branch && lacking.generators.empty();
+  Finding finding{.severity = surely_fails ? Severity::Error : Severity::Warning,
                   .subject = fmt::format("{}.{}", subject_of(own, task), reference.target.value),
                   .message = fmt::format("task `{}` {} `{}`, which DAG `{}` does not have", task.name(), verb,
                                          reference.target.value, lacking.name()),

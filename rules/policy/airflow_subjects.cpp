@@ -139,7 +139,8 @@ std::vector<SubjectPtr> airflow_subjects(const World& world, Kind kind) {
       const auto subject = std::make_shared<DagSubject>(world, *file, dag);
       if (kind == Kind::Dag) subjects.push_back(subject);
       for (size_t index = 0; kind == Kind::Task && index < dag.tasks.size(); ++index) {
-        if (dag.tasks[index].id) subjects.push_back(std::make_shared<TaskSubject>(subject, index));
+        if (dag.tasks[index].id && !dag.tasks[index].is_generated)
+          subjects.push_back(std::make_shared<TaskSubject>(subject, index));
       }
     }
   }

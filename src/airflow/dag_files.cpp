@@ -155,6 +155,7 @@ class Finder {
     candidate.version = version_of(file.path, options);
     if (ignore_files_.ignores(file.path, candidate.dag_folder, ignore_syntax(candidate.version)))
       return std::nullopt;
+    candidate.cosmos = deployment_.cosmos_release(paths::parent(file.path));
     candidate.import_roots = options.airflow_import_roots;
     add_roots(candidate);
     return candidate;
@@ -207,10 +208,10 @@ class Finder {
 
 std::string Candidate::key() const {
   const auto release = [](Release one) { return fmt::format("{}.{}.{}", one.major, one.minor, one.patch); };
-  return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{}\n{}\n\n{}", path, static_cast<int>(standing),
+  return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{} {}\n{}\n\n{}", path, static_cast<int>(standing),
                      looks_like_dag, dag_folder, static_cast<int>(version.source), release(version.low),
                      release(version.high), version.span ? version.span.file.path() : "", version.span.begin,
-                     version.span.end, join(import_roots, "\n"), join(fallback_roots, "\n"));
+                     version.span.end, release(cosmos), join(import_roots, "\n"), join(fallback_roots, "\n"));
 }
 
 Candidates find_dag_files(Inputs& inputs, const Settings& settings) {

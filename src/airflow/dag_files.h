@@ -22,6 +22,7 @@ struct Candidate {
   bool looks_like_dag = false;  // it names Airflow, and calls DAG or has a @dag
   std::string dag_folder;
   Version version;
+  Release cosmos;
   std::vector<std::string> import_roots;
   std::vector<std::string> fallback_roots;
 

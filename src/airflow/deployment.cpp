@@ -80,20 +80,44 @@ void add_astro_runtime(const SourceFile& file, std::vector<Version>& pins) {
   add_pins(file, airflow_3, pins);
 }
 
+bool is_lock_file(const SourceFile& file) { return file.id.path().ends_with(".lock"); }
+
+// The ways in which a package's version is stated.
+struct PinPatterns {
+  PinPatterns(const std::string& name, const std::string& any_spelling)
+      : locked("name = \"" + name + R"re("\nversion = "(\d[\d.]*))re"),
+        required(R"((?i)(?:^|[^\w-]))" + any_spelling +
+                 R"((?:\[[^\]\n]*\])?[ (]*((?:[<>=!~]=*[ ]*\d[\w.*]*[ ,]*)+))"),
+        in_table("(?m)^\"?" + name + R"re("? *= *(?:\{[^}\n]*version *= *)?["']([^"'\n]*\d[^"'\n]*))re") {}
+
+  std::vector<Version> find(const SourceFile& file) const {
+    std::vector<Version> pins;
+    if (is_lock_file(file)) {
+      add_pins(file, locked, pins);
+    } else {
+      for (const RE2* pattern : {&required, &in_table}) add_pins(file, *pattern, pins);
+    }
+    return pins;
+  }
+
+  RE2 locked;
+  RE2 required;
+  RE2 in_table;
+};
+
+std::vector<Version> cosmos_pins(const SourceFile& file) {
+  if (!contains(file.text, "cosmos")) return {};
+  static const PinPatterns cosmos("astronomer-cosmos", "astronomer[-_]cosmos");
+  return cosmos.find(file);
+}
+
 Deployment read_file(const SourceFile& file) {
-  static const RE2 locked(R"re(name = "apache-airflow"\nversion = "(\d[\d.]*))re");
-  static const RE2 required(
-      R"((?i)(?:^|[^\w-])apache[-_]airflow(?:-core)?(?:\[[^\]\n]*\])?[ (]*((?:[<>=!~]=*[ ]*\d[\w.*]*[ ,]*)+))");
-  static const RE2 in_table(
-      R"re((?m)^"?apache-airflow"? *= *(?:\{[^}\n]*version *= *)?["']([^"'\n]*\d[^"'\n]*))re");
+  static const PinPatterns airflow("apache-airflow", "apache[-_]airflow(?:-core)?");
   static const RE2 image(R"((?:apache/airflow:(?:slim-)?|AIRFLOW_VERSION *[=:] *["']?)(\d+\.\d+[\d.]*))");
 
-  Deployment found;
-  if (file.id.path().ends_with(".lock")) {
-    add_pins(file, locked, found.pins);
-    return found;
-  }
-  for (const RE2* pattern : {&required, &in_table, &image}) add_pins(file, *pattern, found.pins);
+  Deployment found{airflow.find(file), cosmos_pins(file)};
+  if (is_lock_file(file)) return found;
+  add_pins(file, image, found.pins);
   add_astro_runtime(file, found.pins);
   const std::string lower = to_lower(file.text);
   found.safe_mode_configured = contains(lower, "dag_discovery_safe_mode");
@@ -127,9 +151,7 @@ bool describes(const Version& pin, std::string_view folder) {
   return home == folder || (is_annex && paths::parent(home) == folder);
 }
 
-}  // namespace
-
-Version Deployment::pinned_version(std::string_view folder) const {
+Version nearest_pins(const std::vector<Version>& pins, std::string_view folder) {
   for (;; folder = paths::parent(folder)) {
     std::vector<Version> near;
     std::copy_if(pins.begin(), pins.end(), std::back_inserter(near),
@@ -137,6 +159,14 @@ Version Deployment::pinned_version(std::string_view folder) const {
     if (!near.empty()) return merge(std::move(near));
     if (folder.empty()) return {};
   }
+}
+
+}  // namespace
+
+Version Deployment::pinned_version(std::string_view folder) const { return nearest_pins(pins, folder); }
+
+Release Deployment::cosmos_release(std::string_view folder) const {
+  return nearest_pins(cosmos_pins, folder).high;
 }
 
 Deployment read_deployment(Inputs& inputs, const std::vector<std::string>& files) {
@@ -148,6 +178,7 @@ Deployment read_deployment(Inputs& inputs, const std::vector<std::string>& files
       return file == nullptr ? Deployment() : read_file(*file);
     });
     all.pins.insert(all.pins.end(), one->pins.begin(), one->pins.end());
+    all.cosmos_pins.insert(all.cosmos_pins.end(), one->cosmos_pins.begin(), one->cosmos_pins.end());
     all.safe_mode_configured |= one->safe_mode_configured;
     all.ignore_syntax_configured |= one->ignore_syntax_configured;
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "airflow/eval/bodies.h"
-#include "airflow/eval/graph.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/host.h"
 #include "base/text.h"
 
@@ -47,6 +47,7 @@ Dag to_model(DagObject& object) {
   std::erase_if(dag.edges, [](const Edge& edge) { return edge.guard.is_never(); });
   dag.tasks_complete &= !object.session.lost_everything;
   dag.edges_complete &= dag.tasks_complete;
+  eval::finish_generators(object, dag);
   return dag;
 }
 
@@ -123,7 +124,8 @@ DagFile evaluate(Inputs& inputs, const Candidate& candidate) {
   session.start(*interpreter);
   if (const python::Module* module = interpreter->run_file(candidate.path)) finish(session, *module);
 
-  DagFile file{.file = FileId(candidate.path), .dag_folder = candidate.dag_folder};
+  DagFile file{
+      .file = FileId(candidate.path), .dag_folder = candidate.dag_folder, .cosmos = candidate.cosmos};
   if (!is_dag_file(candidate, session)) return file;
   session.evidence.in_dag_folder = candidate.standing != Candidate::Standing::Likely;
   session.evidence.skipped_by_safe_mode = candidate.standing == Candidate::Standing::Skipped;

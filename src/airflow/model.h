@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "airflow/catalog.h"
 #include "airflow/value.h"
 #include "base/finding.h"
 #include "lang/python/guard.h"
@@ -72,6 +73,7 @@ struct Task : Definition {
   TriggerRule trigger_rule;
   Role role = Role::Work;
   std::optional<Mapping> mapping;
+  bool is_generated = false;  // by a Generator
 
   // Whether its operator, or one of its external bases, has this last name: "BashOperator".
   bool is_a(std::string_view class_name) const;
@@ -91,6 +93,12 @@ struct Edge {
   size_t downstream = 0;
   Span span;
   Guard guard;
+};
+
+// A DbtDag or DbtTaskGroup of Cosmos, whose tasks only its dbt project tells.
+struct Generator {
+  Task pattern;        // what they share: their place, guard, group and trigger rule
+  std::string prefix;  // of their ids
 };
 
 struct Schedule {
@@ -128,6 +136,11 @@ struct Dag : Definition {
   std::vector<Group> groups;
   std::vector<Edge> edges;
 
+  // Listed only if their tasks are all that it lacks. In these edges their numbers follow those of the
+  // tasks that are not generated.
+  std::vector<Generator> generators;
+  std::vector<Edge> generator_edges;
+
   bool registered = true;      // Airflow finds it
   bool tasks_complete = true;  // it has no tasks but these, and their ids are known
   bool edges_complete = true;
@@ -145,6 +158,7 @@ struct Evidence;
 struct DagFile {
   FileId file;
   std::string dag_folder;  // what one Airflow installation loads; ids are unique within it
+  Release cosmos;          // the one that is pinned, or else the newest
   std::vector<Dag> dags;
   std::vector<Unseen> unseen;
   std::shared_ptr<const Evidence> evidence;  // what only Airflow's own rules need; never null

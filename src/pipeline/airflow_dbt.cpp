@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "pipeline/airflow_task.h"
+#include "pipeline/cosmos/options.h"
 
 // The ways in which Airflow runs dbt.
 namespace pipelint::graph {
@@ -114,16 +115,6 @@ void add_operator_work(const AirflowTask& task, std::string verb) {
   task.work.dbt.push_back({task.make_job(), std::move(command)});
 }
 
-std::string cosmos_project(const AirflowTask& task, const Value& project) {
-  const Value* folder =
-      project.items.empty() ? find_argument(project.entries, "dbt_project_path") : project.items.data();
-  if (folder != nullptr) return task.text_of(*folder).text();
-  if (const Value* manifest = find_argument(project.entries, "manifest_path")) {
-    return std::string(paths::parent(paths::parent(manifest->text)));
-  }
-  return "";
-}
-
 }  // namespace
 
 void add_dbt_work(const AirflowTask& task) {
@@ -146,15 +137,14 @@ void add_dbt_work(const AirflowTask& task) {
 void add_cosmos_work(const AirflowTask& task, bool arguments_complete) {
   DbtCommand command{"build", task.definition.span};
   if (const Value* project = task.argument("project_config")) {
-    command.project_folder = cosmos_project(task, *project);
+    if (const Value* manifest = find_argument(project->entries, "manifest_path"))
+      command.project_folder = paths::parent(paths::parent(manifest->text));
     command.has_vars = find_argument(project->entries, "dbt_vars") != nullptr;
   }
   const Value* render = task.argument("render_config");
-  if (render != nullptr) {
-    add_selection(task, render->entries, command);
-    const Value* folder = find_argument(render->entries, "dbt_project_path");
-    if (folder != nullptr) command.project_folder = task.text_of(*folder).text();
-  }
+  if (render != nullptr) add_selection(task, render->entries, command);
+  if (const Value* folder = cosmos::project_path(task.arguments))
+    command.project_folder = task.text_of(*folder).text();
   // A saved `dbt ls` is a selection of its own.
   const bool is_known = render == nullptr ? arguments_complete
                                           : render->kind == Value::Kind::Object && render->complete &&

@@ -153,7 +153,7 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
         if (work.has_dbt && hides_command(task)) {
           work.unseen.push_back({task.span, "the command of this task is not known, and may run dbt"});
         }
-        if (!may_have_work(task)) continue;
+        if (task.is_generated || !may_have_work(task)) continue;
         const AirflowTask reading{inputs, files, work, *file, dag, rate, task, task.arguments, &task};
         add_dbt_work(reading);
         add_sql_work(reading);

@@ -2,53 +2,30 @@
 
 #include <span>
 
-#include "airflow/model.h"
 #include "base/parallel.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "dbt/model.h"
 #include "pipeline/dbt_tables.h"
+#include "pipeline/deployed_projects.h"
 #include "pipeline/links.h"
-#include "workspace/mount_tree.h"
 
 namespace pipelint::graph {
 namespace {
 
 using dbt::Project;
 
-// A `--consumer` checkout runs only its own projects, and the workspace none of those.
-bool share_a_checkout(FileId a, FileId b) {
-  const auto first = find_mount(a.path());
-  const auto second = find_mount(b.path());
-  if (!first || !second) return !first && !second;
-  return a.path().substr(0, a.path().size() - first->path.size()) ==
-         b.path().substr(0, b.path().size() - second->path.size());
-}
-
-size_t likeness(const Project& project, const DbtWork& work) {
-  std::string folder = paths::join("", "./" + work.command.project_folder);
-  constexpr std::string_view kWorkspace = airflow::kWorkspaceRoot.substr(1);
-  const bool is_exact = folder.starts_with(kWorkspace) || work.job->dag == nullptr;
-  if (folder.starts_with(kWorkspace)) folder = paths::join("", "." + folder.substr(kWorkspace.size()));
-  if (is_exact && folder == project.folder) return SIZE_MAX;
-  return common_tail(folder, project.folder) * 2 + (paths::file_name(folder) == project.name ? 1 : 0);
-}
-
 // With one project, every command means it; with several, the one whose folder ends most like the job's.
 std::vector<const Project*> projects_of(const DbtWork& work, const dbt::Repository& dbt,
                                         std::vector<Unseen>& unseen) {
   std::vector<const Project*> candidates;
   for (const auto& project : dbt.projects) {
-    if (work.projects.empty() ? share_a_checkout(project->file, work.job->span.file)
-                              : has_item(work.projects, project->file)) {
-      candidates.push_back(project.get());
-    }
+    if (has_item(work.projects, project->file)) candidates.push_back(project.get());
   }
+  if (work.projects.empty()) candidates = projects_beside(dbt, work.job->span.file);
   if (!work.projects.empty() || candidates.size() <= 1) return candidates;
-  size_t best = 1;
-  for (const Project* project : candidates) best = std::max(best, likeness(*project, work));
-  std::erase_if(candidates, [&](const Project* project) { return likeness(*project, work) < best; });
-  if (candidates.size() == 1) return candidates;
+  const bool is_from_root = work.job->dag == nullptr;
+  if (const Project* project = project_deployed_at(candidates, work.command.project_folder, is_from_root))
+    return {project};
   unseen.push_back({work.command.span, "which dbt project this command runs is not known"});
   return {};
 }

@@ -9,6 +9,7 @@
 #include "pipeline/build_graph.h"
 #include "pipeline/code_owners.h"
 #include "pipeline/contract_links.h"
+#include "pipeline/cosmos/expand.h"
 #include "pipeline/graph.h"
 
 namespace pipelint {
@@ -17,9 +18,9 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   Pipeline pipeline;
   side_by_side([&] { pipeline.dbt = dbt::load(inputs, settings, scope); },
                [&] { pipeline.airflow = airflow::load(inputs, settings, scope); });
-  if (graph::reaches_beyond(inputs, settings, scope, pipeline)) {
-    pipeline.dbt = dbt::load(inputs, settings, Scope());
-  }
+  const bool widens = graph::reaches_beyond(inputs, settings, scope, pipeline);
+  if (widens) pipeline.dbt = dbt::load(inputs, settings, Scope());
+  if (widens || scope.is_everything()) pipeline.airflow = cosmos::with_generated_tasks(pipeline);
   const std::vector<std::string> linked = linked_contract_paths(*pipeline.dbt);
   side_by_side([&] { pipeline.graph = graph::build_graph(inputs, settings, pipeline); },
                [&] { pipeline.contracts = contracts::load(inputs, settings, scope, linked); });

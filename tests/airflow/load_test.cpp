@@ -8,11 +8,14 @@
 #include "airflow/model.h"
 #include "base/text.h"
 #include "support/catch.h"
+#include "support/dag_outline.h"
 #include "support/workspace.h"
 #include "workspace/snapshot.h"
 
 namespace pipelint::airflow {
 namespace {
+
+using testing::outline;
 
 const std::string kImports = R"(
 import os
@@ -40,19 +43,6 @@ Dag only_dag(const std::string& code) {
   REQUIRE(repository->files.size() == 1);
   REQUIRE(repository->files[0]->dags.size() == 1);
   return repository->files[0]->dags[0];
-}
-
-// "a b<a c<a,b": each task with its parents, and "..." unless that is exactly all.
-std::string outline(const Dag& dag) {
-  std::vector<std::set<std::string>> parents(dag.tasks.size());
-  for (const Edge& edge : dag.edges) parents[edge.downstream].insert(dag.tasks[edge.upstream].name());
-  std::vector<std::string> parts;
-  for (size_t index = 0; index < dag.tasks.size(); ++index) {
-    const std::string before = join({parents[index].begin(), parents[index].end()}, ",");
-    parts.push_back(dag.tasks[index].name() + (before.empty() ? "" : "<" + before));
-  }
-  if (!dag.is_exact()) parts.emplace_back("...");
-  return join(parts, " ");
 }
 
 const Value& argument(const std::vector<Entry>& arguments, std::string_view name) {

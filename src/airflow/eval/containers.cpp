@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "airflow/eval/arguments.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/taskflow.h"
 
@@ -83,8 +84,7 @@ GroupObject& construct_group(Session& session, const Call& call, std::string_vie
     return group;
   }
   group.model.external_class = subclass;
-  for (GroupObject* around = &group; around != nullptr; around = around->parent) around->opaque = true;
-  session.lose_tasks(group.dag, call.span, fmt::format("`{}` makes its own tasks", last_name(subclass)));
+  add_generator(group, keywords, subclass, call.span);
   return group;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "airflow/eval/arguments.h"
-#include "airflow/eval/graph.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/taskflow.h"
 #include "base/limits.h"
@@ -222,7 +222,7 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
   if (external_class.empty()) {
     check_dag_arguments(dag, call);
   } else {
-    session.lose_tasks(&dag, call.span, fmt::format("`{}` makes its own tasks", last_name(external_class)));
+    add_generator(*dag.root, dag.keywords, external_class, call.span);
   }
   note_moving_date(session, dag.keywords, model.name());
   return dag;
@@ -281,6 +281,9 @@ std::optional<Value> DagObject::attribute(Interpreter& in, const Value& self, st
   if (name == "default_args") return in.narrow(default_args);
   if (name == "task_group") return root->as_value;
   if (name == "task") return make_task_decorators(session, span, self);
+  if (is_one_of(name, {"tasks", "roots", "leaves", "task_dict", "task_ids", "task_group_dict", "tasks_map",
+                       "dbt_graph", "topological_sort"}))
+    expose_generated_tasks(this, span);
   if (name == "tasks") return some_tasks(*this, span, [](const TaskObject&) { return Guard(); });
   if (name == "roots")
     return some_tasks(*this, span, [](const TaskObject& task) { return when_none(task.upstream); });

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "airflow/eval/graph.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/taskflow.h"
 #include "base/limits.h"
@@ -257,6 +257,7 @@ void add_edge(Session& session, const End& upstream, const End& downstream, Span
       session.in().guard() & upstream.guard & downstream.guard & from.model.guard & to.model.guard;
   if (session.edge_count >= limits::kDagFileEdges) session.spend(limits::kDagFileSteps, span);
   if (guard.is_never() || !session.spend(1, span)) return;
+  if (from.stands_in || to.stands_in) return add_generator_edge(from, to, span, guard);
   bool shared = false;
   session.in().under(guard, [&] { shared = share_dag(session, from, to, span); });
   if (!shared) return;

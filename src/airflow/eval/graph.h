@@ -77,8 +77,9 @@ struct TaskObject : Node {
   Value as_value;  // itself, or the instance of the repository's subclass
   DagObject* dag = nullptr;
   GroupObject* group = nullptr;
-  size_t index = 0;    // in its DAG
-  bool placed = true;  // false: it may be in a DAG or group of unknown code
+  size_t index = 0;        // in its DAG's tasks, or stand-ins
+  bool stands_in = false;  // for generated tasks: see generators.h
+  bool placed = true;      // false: it may be in a DAG or group of unknown code
   Ends upstream;
   Ends downstream;
   Keywords keywords;  // with default_args
@@ -144,6 +145,13 @@ struct GroupObject : Node {
   std::optional<Expansion> expansion;
 };
 
+struct StandInEdge {
+  const TaskObject* upstream = nullptr;
+  const TaskObject* downstream = nullptr;
+  Span span;
+  Guard guard;
+};
+
 struct DagObject : SessionObject {
   using SessionObject::SessionObject;
 
@@ -175,6 +183,8 @@ struct DagObject : SessionObject {
   GroupObject* root = nullptr;
   std::vector<TaskObject*> tasks;
   std::vector<GroupObject*> groups;
+  std::vector<TaskObject*> stand_ins;
+  std::vector<StandInEdge> stand_in_edges;
   std::map<std::string, Guard, std::less<>> used_ids;
   std::map<std::string, size_t, std::less<>> highest_suffixes;  // by the id without its suffix
   std::map<std::pair<size_t, size_t>, size_t> edge_indexes;
@@ -193,6 +203,7 @@ struct TaskSpec {
   Keywords defaults;
   bool takes_suffix = false;
   bool rule_is_default = true;  // false: the operator, being unknown, may choose its own
+  bool stands_in = false;
 };
 
 // The default_args that apply to a task with these keywords.

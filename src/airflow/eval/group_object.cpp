@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "airflow/eval/graph.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/plain.h"
 #include "base/limits.h"
 
@@ -225,7 +225,9 @@ std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, 
       return call.positional.empty() ? Value::none() : call.positional[0].value;
     });
   }
-  return Node::attribute(in, self, name, span);
+  std::optional<Value> found = Node::attribute(in, self, name, span);
+  if (!found && opaque) expose_generated_tasks(dag, span);
+  return found;
 }
 
 std::optional<Value> GroupObject::enter(Interpreter& /*in*/, const Value& self, Span /*span*/) {
@@ -241,7 +243,10 @@ void GroupObject::exit(Interpreter& in, Span /*span*/) {
 }
 
 std::optional<Value> GroupObject::iterate(Interpreter& /*in*/, Span span) {
-  if (opaque) return std::nullopt;
+  if (opaque) {
+    expose_generated_tasks(dag, span);
+    return std::nullopt;
+  }
   Ends tasks;
   for (TaskObject* task : all_tasks(span)) tasks.push_back({task, {}});
   return list_of(session, tasks, span);

@@ -104,7 +104,7 @@ class Copier {
         }
         break;
       case Kind::Unknown:
-        if (const auto* unknown = value.as<python::Unknown>(); unknown->is_text) {
+        if (const auto* unknown = value.as<python::Unknown>(); unknown->is_text || unknown->is_path) {
           const std::string_view pattern = unknown->pattern;
           set_text(plain, PlainValue::Kind::String,
                    pattern.empty() ? std::string_view(&kUnknownPart, 1) : pattern);
@@ -136,9 +136,17 @@ std::vector<Entry> to_entries(Session& session, const Keywords& keywords) {
 // Its trail shows that a call of it is Airflow's code, and adds no task.
 std::optional<Value> ExternalObject::attribute(Interpreter& in, const Value& /*self*/,
                                                std::string_view member, Span span) {
+  // Such a list may be changed in place.
+  made_by.more_keywords |= type_name() == "RenderConfig" && (member == "select" || member == "exclude");
   const Value value = in.unknown(fmt::format("the attribute `{}` of {}", member, type_name()), span);
   value.as<python::Unknown>()->trail = member_trail;
   return value;
+}
+
+bool ExternalObject::set_attribute(Interpreter& /*in*/, std::string_view /*member*/, const Value& /*value*/,
+                                   Span /*span*/) {
+  made_by.more_keywords |= name.starts_with("cosmos.");
+  return false;
 }
 
 // `orders & customers` is a condition on assets, and so a schedule like either of them.

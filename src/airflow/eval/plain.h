@@ -18,6 +18,7 @@ struct ExternalObject : SessionObject {
   std::string type_name() const override { return std::string(last_name(name)); }
   std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member,
                                  Span span) override;
+  bool set_attribute(Interpreter& in, std::string_view member, const Value& value, Span span) override;
   std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& self, const Value& other,
                               bool reflected, Span span) override;
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "airflow/eval/arguments.h"
-#include "airflow/eval/graph.h"
+#include "airflow/eval/generators.h"
 #include "airflow/eval/plain.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -17,6 +17,7 @@ constexpr size_t kStepsForProducer = 8;
 void choose_id(Session& session, const TaskSpec& spec, TaskObject& task) {
   const Argument* given = task.keywords.find("task_id");
   session.define(task.model, spec.span, given);
+  if (spec.stands_in) return;
   if (task.group != nullptr) task.model.id = task.group->child_id(task.model.id);
   if (!task.placed) task.model.id.reset();
   DagObject* dag = spec.placement.dag;
@@ -164,6 +165,7 @@ TaskObject& make_task(Session& session, const TaskSpec& spec) {
   task.as_value = value;
   task.group = spec.placement.group;
   task.placed = spec.placement.known;
+  task.stands_in = spec.stands_in;
   task.keywords = spec.keywords.over(session.in(), spec.defaults);
   for (const std::string_view name : {"dag", "task_group", "default_args"}) task.keywords.remove(name);
   task.model.operator_name = spec.operator_name;
@@ -181,6 +183,7 @@ TaskObject& make_task(Session& session, const TaskSpec& spec) {
   }
   session.tasks.push_back(&task);
   if (task.group != nullptr) task.group->children.push_back(&task);
+  if (spec.stands_in) return task;
   if (spec.placement.dag != nullptr) {
     task.join(*spec.placement.dag);
   } else if (!task.placed) {
@@ -313,6 +316,7 @@ void TaskObject::exit(Interpreter& in, Span span) {
   Ends leaves;
   for (size_t number = first_task_in_block; number < session.tasks.size(); ++number) {
     TaskObject* task = session.tasks[number];
+    if (task->stands_in) return expose_generated_tasks(task->dag, span);
     if (task->expansion || !in.guard().implies(task->model.guard))
       return session.lose_edges(
           dag, span, "the edges of a mapped or conditional task in a setup block are not followed");
@@ -391,10 +395,16 @@ Value list_of(Session& session, const Ends& ends, Span span) {
   const Guard now = session.in().guard();
   sequence.complete = session.spend(ends.size(), span);
   if (!sequence.complete) sequence.gap = session.in().unknown("more tasks than can be followed", span);
+  if (!sequence.complete) return list;
   for (const End& end : ends) {
     const Guard guard = end.guard & end.task->model.guard;
-    if (sequence.complete)
+    if (!end.task->stands_in) {
       sequence.items.push_back({end.task->as_value, now.implies(guard) ? Guard() : guard});
+      continue;
+    }
+    expose_generated_tasks(end.task->dag, span);
+    sequence.complete = false;
+    sequence.gap = session.in().unknown("the tasks that Cosmos makes", span);
   }
   return list;
 }

@@ -37,7 +37,7 @@ std::shared_ptr<const MacroFile> parse_macro_file(SourcePtr source) {
     const Hash place = hash_combine(hash_text(file->source->id.path()),
                                     block.whole.begin * Hash{2} + (block.contents ? 1 : 0));
     file->macros.push_back({macro_name(block), block.name.span, file.get(), parse_block(block, *file),
-                            hash_combine(place, hash_text(file->source->slice(block.whole)))});
+                            block.whole, hash_combine(place, hash_text(file->source->slice(block.whole)))});
   }
   if (!file->error) file->error = found.error;
   return file;

@@ -23,7 +23,8 @@ struct Macro {
   Span name_span;
   const MacroFile* file = nullptr;
   const jinja::Node* definition = nullptr;  // null when it has a syntax error
-  Hash hash = 0;                            // of its text and place
+  Span span;
+  Hash hash = 0;  // of its text and place
 };
 
 struct MacroFile {

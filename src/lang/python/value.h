@@ -129,7 +129,8 @@ struct Unknown : Object {
   std::string_view trail;
 
   bool is_text = false;      // surely a str
-  std::string_view pattern;  // of such a str: "dbt run -s \x1a"
+  bool is_path = false;      // surely a Path
+  std::string_view pattern;  // of such a str or Path: "dbt run -s \x1a"
   Span clock;                // where the clock was read, if it derives from that
 };
 

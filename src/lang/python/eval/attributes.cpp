@@ -44,6 +44,9 @@ Value unknown_attribute(Machine& m, const Value& object, std::string_view name, 
   const Unknown& source = *object.as<Unknown>();
   if (object.is(Kind::External) && source.trail.size() < kMaxTrail)
     return external(m, fmt::format("{}.{}", source.trail, name), span);
+  if (source.is_path && name == "as_posix")
+    return m.function([&m, object](Interpreter&, const Call& call) { return m.to_str(object, call.span); },
+                      span);
   if (source.trail.empty() && find_primitive(fmt::format("str.{}", name)) != nullptr) {
     // Very likely a string's method, and those change nothing.
     const bool gives_text = source.is_text && is_one_of(name, {"lower", "upper", "strip", "lstrip", "rstrip",

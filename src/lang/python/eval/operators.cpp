@@ -147,7 +147,7 @@ Value builtin_operation(Machine& m, Operator op, const Value& left, const Value&
   if (left.is(Kind::Time) || right.is(Kind::Time)) return time_operation(m, op, left, right, span);
   if (op == Operator::Multiply && right.as_int()) return repeat(m, left, *right.as_int(), span);
   if (op == Operator::Multiply && left.as_int()) return repeat(m, right, *left.as_int(), span);
-  if (op == Operator::Divide && (left.is(Kind::Path) || right.is(Kind::Path))) {
+  if (op == Operator::Divide && (left.is(Kind::Path) || right.is(Kind::Path) || is_unknown_path(left))) {
     return call_with(m, external(m, "pathlib.Path", span), {left, right}, span);
   }
   return container_operation(m, op, left, right, span);

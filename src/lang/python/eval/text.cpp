@@ -33,11 +33,7 @@ std::optional<std::string> quoted(std::string_view text) {
 }
 
 Value join_two(Machine& m, const Value& left, const Value& right, Span span) {
-  const auto part = [](const Value& value) {
-    if (const auto text = value.text()) return *text;
-    const auto* unknown = value.as<Unknown>();
-    return unknown != nullptr && !unknown->pattern.empty() ? unknown->pattern : std::string_view(&kHole, 1);
-  };
+  const auto part = [](const Value& value) { return value.text() ? *value.text() : pattern_of(value); };
   if (part(left).size() + part(right).size() > limits::kStringBytes)
     return m.unknown("a string that is too long", span);
   if (left.text() && left.text()->empty() && right.text()) return right.native().at(span);
@@ -116,6 +112,11 @@ std::vector<std::string_view> characters(std::string_view text) {
   return all;
 }
 
+std::string_view pattern_of(const Value& value) {
+  const auto* unknown = value.as<Unknown>();
+  return unknown != nullptr && !unknown->pattern.empty() ? unknown->pattern : std::string_view(&kHole, 1);
+}
+
 Value unknown_text(Machine& m, const Value& cause, Span span) {
   const Value result = m.derived(cause, span);
   auto& unknown = *result.as<Unknown>();
@@ -157,6 +158,11 @@ Value Machine::to_str(const Value& value, Span span) {
   return split(value, [&](const Value& one) {
     if (one.is(Kind::Str) || (one.is_unknown() && one.as<Unknown>()->is_text)) return one;
     if (one.is(Kind::Path)) return Value::borrowed(*one.path_text(), span);
+    if (is_unknown_path(one)) {
+      const Value text = unknown_text(*this, one, span);
+      text.as<Unknown>()->pattern = pattern_of(one);
+      return text;
+    }
     if (one.is(Kind::Time)) return time_text(*this, one, std::nullopt, span);
     if (one.is(Kind::Instance)) return instance_str(*this, one, span);
     const Value inside = plain(one);

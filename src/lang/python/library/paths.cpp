@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/glob.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "lang/python/library/library.h"
@@ -33,15 +34,25 @@ Text suffix_of(Text name) {
 
 Text last_name(Text path) { return path == "." ? Text() : path.substr(path.rfind('/') + 1); }
 
+// The names that follow something unknown are kept, since they tell which of the repository's folders it is.
 Value join_all(const Args& a) {
   std::string path;
+  Value cause;
   for (const Argument& argument : a.call.positional) {
-    const std::optional<Text> part = plain(argument.value).path_text();
-    if (!part) return {};
-    if (part->starts_with('/')) path.clear();
+    const Value value = plain(argument.value);
+    const std::optional<Text> part = value.is_unknown() ? pattern_of(value) : value.path_text();
+    if (!part || path.size() + part->size() > limits::kStringBytes) return {};
+    if (value.is_unknown() && cause.is(Kind::Absent)) cause = value;
+    if (part->starts_with('/') || part->starts_with(kHole)) path.clear();
     path.append(path.empty() || path.ends_with('/') ? "" : "/").append(*part);
   }
-  return a.name == "os.path.join" ? a.string(path) : path_value(a.m, path, a.span);
+  const bool is_text = a.name == "os.path.join";
+  if (cause.is(Kind::Absent)) return is_text ? a.string(path) : path_value(a.m, path, a.span);
+  const Value result = a.m.derived(cause, a.span);
+  Unknown& unknown = *result.as<Unknown>();
+  (is_text ? unknown.is_text : unknown.is_path) = true;
+  unknown.pattern = a.m.keep(path);
+  return result;
 }
 
 Value parent(const Args& a, Text path) {
@@ -202,13 +213,13 @@ constexpr Primitive kPathPrimitives[] = {
     {"os.path.exists", on_path<exists>},
     {"os.path.isdir", on_path<exists>},
     {"os.path.isfile", on_path<exists>},
-    {"os.path.join", join_all},
+    {"os.path.join", join_all, Mode::Split},
     {"os.path.normpath", on_path<normalized>},
     {"os.path.relpath", on_path<relative>},
     {"os.path.split", on_path<split_path>},
     {"os.path.splitext", on_path<split_path>},
     {"glob.glob", on_path<glob_pattern>},
-    {"pathlib.Path", join_all},
+    {"pathlib.Path", join_all, Mode::Split},
     {"Path.absolute", on_path<normalized>},
     {"Path.as_posix", on_path<as_text>},
     {"Path.exists", on_path<exists>},
@@ -216,7 +227,7 @@ constexpr Primitive kPathPrimitives[] = {
     {"Path.is_dir", on_path<exists>},
     {"Path.is_file", on_path<exists>},
     {"Path.iterdir", on_path<list_folder>},
-    {"Path.joinpath", join_all},
+    {"Path.joinpath", join_all, Mode::Split},
     {"Path.name", on_path<name_part>, Mode::Property},
     {"Path.parent", on_path<parent>, Mode::Property},
     {"Path.parents", on_path<parents>, Mode::Property},

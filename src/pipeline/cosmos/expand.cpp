@@ -1,0 +1,187 @@
+#include "pipeline/cosmos/expand.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "airflow/evidence.h"
+#include "airflow/model.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "dbt/model.h"
+#include "pipeline/cosmos/plan.h"
+#include "pipeline/deployed_projects.h"
+
+namespace pipelint::cosmos {
+namespace {
+
+using airflow::Dag;
+using airflow::DagFile;
+using airflow::Generator;
+
+// The tasks that take the dependencies of a task, or of a generator.
+struct Ends {
+  std::vector<size_t> roots;
+  std::vector<size_t> leaves;
+};
+
+std::string operator_of(const PlannedTask& task, const Options& options, const DagFile& file) {
+  if (task.verb.empty()) {
+    const bool is_airflow_2 = file.evidence->version.high.major < 3;
+    return fmt::format("airflow.{}operators.empty.EmptyOperator", is_airflow_2 ? "" : "providers.standard.");
+  }
+  std::string mode;
+  for (const std::string_view word : split(options.mode, '_')) mode += word[0] + to_lower(word.substr(1));
+  return fmt::format("cosmos.operators.{}.Dbt{}{}Operator", to_lower(options.mode), task.verb, mode);
+}
+
+void add_planned_task(const PlannedTask& planned, const Generator& generator, Dag& dag) {
+  const airflow::Task& pattern = generator.pattern;
+  airflow::Task& task = dag.tasks.emplace_back();
+  static_cast<airflow::Definition&>(task) = pattern;
+  task.group = pattern.group;
+  task.arguments_complete = false;
+  task.is_generated = true;
+  // An EmptyOperator gets no `operator_args`.
+  const bool is_hidden =
+      planned.verb.empty() && pattern.trigger_rule.origin == airflow::TriggerRule::Origin::Task;
+  task.trigger_rule =
+      planned.may_set_rule || is_hidden ? airflow::TriggerRule{std::nullopt} : pattern.trigger_rule;
+  task.id = generator.prefix + planned.id;
+  if (planned.group.empty()) return;
+
+  const std::string group_id = generator.prefix + planned.group;
+  if (planned.id != "test") {
+    airflow::Group& group = dag.groups.emplace_back(airflow::Group{pattern, pattern.group});
+    group.id = group_id;
+  }
+  task.group = dag.groups.size() - 1;
+  task.id = group_id + "." + planned.id;
+}
+
+bool has_distinct_ids(const Dag& dag) {
+  std::set<std::string> ids;
+  const auto is_new = [&](const airflow::Definition& part) { return ids.insert(part.name()).second; };
+  return std::all_of(dag.tasks.begin(), dag.tasks.end(), is_new) &&
+         std::all_of(dag.groups.begin(), dag.groups.end(), is_new);
+}
+
+void connect(const airflow::Edge& edge, const std::vector<Ends>& ends, Dag& dag) {
+  for (const size_t from : ends[edge.upstream].leaves) {
+    for (const size_t to : ends[edge.downstream].roots)
+      dag.edges.push_back({from, to, edge.span, edge.guard});
+    if (dag.edges.size() > limits::kDagFileEdges) throw NotKnown{"they have too many dependencies"};
+  }
+}
+
+class Expander {
+ public:
+  explicit Expander(const dbt::Repository& dbt) : dbt_(dbt) {}
+
+  DagFile expand(DagFile file) {
+    tasks_ = 0;
+    for (Dag& dag : file.dags) {
+      if (dag.generators.empty()) continue;
+      std::set<Span> places;
+      for (const Generator& generator : dag.generators) places.insert(generator.pattern.span);
+      std::erase_if(file.unseen, [&](const Unseen& unseen) { return places.contains(unseen.span); });
+      try {
+        dag = expanded(dag, file);
+      } catch (const NotKnown& gap) {
+        gaps_.push_back({place_, "the tasks that Cosmos makes here are not known, since " + gap.reason});
+      }
+    }
+    file.unseen.insert(file.unseen.end(), gaps_.begin(), gaps_.end());
+    gaps_.clear();
+    return file;
+  }
+
+ private:
+  Dag expanded(Dag dag, const DagFile& file) {
+    std::vector<Ends> ends;
+    for (size_t at = 0; at < dag.tasks.size(); ++at) ends.push_back({{at}, {at}});
+    for (const Generator& generator : dag.generators) ends.push_back(generate(generator, file, dag));
+    for (const airflow::Edge& edge : dag.generator_edges) connect(edge, ends, dag);
+    if (!has_distinct_ids(dag)) throw NotKnown{"an id would be used twice"};
+    dag.tasks_complete = dag.edges_complete = true;
+    return dag;
+  }
+
+  Ends generate(const Generator& generator, const DagFile& file, Dag& dag) {
+    const airflow::Task& pattern = generator.pattern;
+    place_ = pattern.span;
+    const Options options =
+        read_options(pattern.group ? dag.groups[*pattern.group].arguments : dag.arguments, file.cosmos);
+    const std::vector<PlannedTask> plan = plan_tasks(resources_for(options, file.file), options);
+    // Models may be generated on deployment, and versions of Airflow differ in how they wire an empty group.
+    if (plan.empty()) throw NotKnown{"it selects nothing"};
+    if ((tasks_ += plan.size()) > limits::kDagFileTasks) throw NotKnown{"there are too many"};
+
+    Ends ends;
+    std::vector<bool> has_child(plan.size());
+    const size_t first = dag.tasks.size();
+    for (const PlannedTask& planned : plan) {
+      const size_t at = dag.tasks.size();
+      add_planned_task(planned, generator, dag);
+      dag.tasks[at].operator_name = operator_of(planned, options, file);
+      if (planned.parents.empty()) ends.roots.push_back(at);
+      for (const size_t parent : planned.parents) {
+        dag.edges.push_back({first + parent, at, pattern.span, pattern.guard});
+        has_child[parent] = true;
+      }
+    }
+    for (size_t at = 0; at < plan.size(); ++at) {
+      if (!has_child[at]) ends.leaves.push_back(first + at);
+    }
+    return ends;
+  }
+
+  std::vector<Resource> resources_for(const Options& options, FileId dag_file) {
+    const dbt::Project* project =
+        graph::project_deployed_at(graph::projects_beside(dbt_, dag_file), options.project_folder, false);
+    if (project == nullptr) throw NotKnown{"its folder is not that of one dbt project of the repository"};
+    dbt::NodeSelector& selector = selectors_.try_emplace(project, *project).first->second;
+    return list_resources(*project, selector.select(options.request));
+  }
+
+  const dbt::Repository& dbt_;
+  std::unordered_map<const dbt::Project*, dbt::NodeSelector> selectors_;
+  std::vector<Unseen> gaps_;  // of the present file
+  size_t tasks_ = 0;          // likewise
+  Span place_;                // of the present generator
+};
+
+bool has_generators(const Dag& dag) { return !dag.generators.empty(); }
+
+}  // namespace
+
+std::shared_ptr<const airflow::Repository> with_generated_tasks(const Pipeline& pipeline) {
+  const auto repository = std::make_shared<airflow::Repository>(*pipeline.airflow);
+  Expander expander(*pipeline.dbt);
+  for (std::shared_ptr<const DagFile>& file : repository->files) {
+    if (std::any_of(file->dags.begin(), file->dags.end(), has_generators))
+      file = std::make_shared<DagFile>(expander.expand(*file));
+  }
+  return repository;
+}
+
+bool waits_for_generated_task(const airflow::Repository& airflow, const Scope& scope) {
+  StringSet generating;
+  for (const auto& file : airflow.files) {
+    for (const Dag& dag : file->dags) {
+      if (has_generators(dag)) generating.insert(dag.name());
+    }
+  }
+  for (const auto& file : airflow.files) {
+    for (const airflow::TaskReference& reference : file->evidence->references) {
+      const bool is_wanted =
+          scope.covers(file->file.path()) || scope.covers(reference.target.span.file.path());
+      if (is_wanted && generating.contains(reference.external_dag)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace pipelint::cosmos
