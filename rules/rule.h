@@ -6,6 +6,7 @@
 
 #include "base/finding.h"
 #include "pipeline/pipeline.h"
+#include "rules/focus.h"
 #include "rules/memo.h"
 #include "workspace/settings.h"
 
@@ -25,6 +26,7 @@ struct Context {
 
   Memo* memo = nullptr;              // this rule's own; never null while it runs
   const Scope* fixes_for = nullptr;  // a fix that is costly to make is needed only in these files
+  const Focus* focus = nullptr;  // never null while a rule runs
 };
 
 // rules/dbt/unknown-ref.md and rules/dbt/unknown-ref.cpp, which defines

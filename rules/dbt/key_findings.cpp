@@ -28,6 +28,7 @@ void check_keys_of_nodes(const Context& context, Findings& findings, const KeyCh
   for (const auto& project : context.pipeline.dbt->projects) {
     dbt::TestFixes fixes(*project, *context.fixes_for);
     for (const dbt::Node& node : project->nodes) {
+      if (!context.focus->includes(node)) continue;
       const Hash stamp = other_checks ? 0 : node.stamp;  // which knows nothing of Soda
       context.memo->check(stamp, fixes.is_wanted(node) ? Memo::Fixes::Wanted : Memo::Fixes::Unwanted,
                           findings, [&] {

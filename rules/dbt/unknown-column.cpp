@@ -187,6 +187,7 @@ void dbt_unknown_column(const Context& context, Findings& findings) {
     for (const Node& node : project->nodes) {
       if (!node.is_own || node.is_ignored || !node.is_enabled() || node.kind == dbt::NodeKind::Analysis)
         continue;
+      if (!context.focus->includes(node)) continue;
       context.memo->check(node.stamp, Memo::Fixes::Unwanted, findings, [&] {
         check_sql(node, *context.pipeline.dbt, findings);
         check_properties(node, findings);

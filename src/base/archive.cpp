@@ -20,31 +20,16 @@ void ArchiveWriter::file(FileId file) {
   (*this)(file.path());
 }
 
-size_t ArchiveReader::number() {
+size_t ArchiveReader::long_number() {
   size_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
-    unsigned char byte = 0;
-    raw(&byte, 1);
+    const auto byte = static_cast<unsigned char>(take(1)[0]);
     value |= size_t{byte & 0x7fU} << shift;
     if (byte < 0x80) break;
   }
   return value;
 }
 
-size_t ArchiveReader::count(size_t /*known*/) {
-  const size_t value = number();
-  if (value > rest_.size()) throw ArchiveEndsEarly();
-  return value;
-}
-
-void ArchiveReader::file(FileId& file) {
-  if (const size_t index = number(); index < files_.size()) {
-    file = files_[index];
-    return;
-  }
-  std::string path;
-  (*this)(path);
-  file = files_.emplace_back(path);
-}
+FileId ArchiveReader::new_file() { return files_.emplace_back(take(number())); }
 
 }  // namespace pipelint

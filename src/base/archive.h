@@ -20,6 +20,7 @@ class ArchiveWriter {
   }
 
   void raw(const void* data, size_t size) { bytes.append(static_cast<const char*>(data), size); }
+  void text(std::string_view text) { raw(text.data(), count(text.size())); }
   size_t count(size_t known);
   void file(FileId file);
 
@@ -40,16 +41,34 @@ class ArchiveReader {
     (transfer(*this, values), ...);
   }
 
-  void raw(void* data, size_t size) {
+  std::string_view take(size_t size) {
     if (size > rest_.size()) throw ArchiveEndsEarly();
-    std::memcpy(data, rest_.data(), size);
+    const std::string_view taken(rest_.data(), size);
     rest_.remove_prefix(size);
+    return taken;
   }
-  size_t count(size_t known);
-  void file(FileId& file);
+
+  void raw(void* data, size_t size) { std::memcpy(data, take(size).data(), size); }
+  void text(std::string& text) { text = take(number()); }
+
+  size_t count(size_t /*known*/) {
+    const size_t value = number();
+    if (value > rest_.size()) throw ArchiveEndsEarly();
+    return value;
+  }
+
+  void file(FileId& file) {
+    const size_t index = number();
+    file = index < files_.size() ? files_[index] : new_file();
+  }
 
  private:
-  size_t number();
+  size_t number() {
+    const bool is_short = !rest_.empty() && static_cast<unsigned char>(rest_[0]) < 0x80;
+    return is_short ? static_cast<unsigned char>(take(1)[0]) : long_number();
+  }
+  size_t long_number();
+  FileId new_file();
 
   std::string_view rest_;
   std::vector<FileId> files_{FileId()};
@@ -66,13 +85,12 @@ void transfer(Archive& archive, FileId& file) {
   archive.file(file);
 }
 
-// None of these changes a value that is being written.
 template <class Archive>
 void transfer(Archive& archive, std::string& text) {
-  if (const size_t size = archive.count(text.size()); size != text.size()) text.resize(size);
-  archive.raw(text.data(), text.size());
+  archive.text(text);
 }
 
+// Neither of these changes a value that is being written.
 template <class Archive, class Item>
 void transfer(Archive& archive, std::vector<Item>& items) {
   if (const size_t size = archive.count(items.size()); size != items.size()) items.resize(size);

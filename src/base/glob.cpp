@@ -100,6 +100,8 @@ void IgnorePatterns::add(std::string_view line) {
   constexpr std::string_view kSpecial = "*?[]\\/";
   pattern.start = line.substr(0, line.find_first_of(kSpecial));
   pattern.end = line.substr(line.find_last_of(kSpecial) + 1);
+  const size_t middle = std::min(line.find_first_not_of("*/"), line.size());
+  pattern.middle = line.substr(middle, line.find_first_of(kSpecial, middle) - middle);
   if (!line.empty()) patterns_.push_back(std::move(pattern));
 }
 
@@ -107,8 +109,11 @@ std::optional<bool> IgnorePatterns::verdict(std::string_view path, bool is_folde
   const std::string_view name = paths::file_name(path);
   for (auto pattern = patterns_.rbegin(); pattern != patterns_.rend(); ++pattern) {
     if (pattern->folders_only && !is_folder) continue;
+    // Most patterns are ruled out by one letter.
+    if (!pattern->end.empty() && !name.ends_with(pattern->end.back())) continue;
     if (!name.ends_with(pattern->end) || !(pattern->anchored ? path : name).starts_with(pattern->start))
       continue;
+    if (!contains(path, pattern->middle)) continue;
     const bool matches =
         pattern->anchored ? glob_matches(pattern->glob, path) : name_matches(pattern->glob, name);
     if (matches) return !pattern->negated;

@@ -29,6 +29,7 @@ class IgnorePatterns {
     std::string glob;
     std::string start;  // the plain text before the first wildcard, and after the last
     std::string end;
+    std::string middle;  // that after any leading stars
     bool negated = false;
     bool anchored = false;
     bool folders_only = false;

@@ -11,7 +11,11 @@ namespace pipelint {
 using Hash = uint64_t;
 
 // Quick, and the same only in runs of one build.
-inline Hash hash_text(std::string_view text) { return std::hash<std::string_view>()(text); }
+Hash hash_long_text(std::string_view text);
+inline Hash hash_text(std::string_view text) {
+  constexpr size_t kLong = 256;
+  return text.size() < kLong ? std::hash<std::string_view>()(text) : hash_long_text(text);
+}
 
 inline Hash hash_combine(Hash seed, Hash value) {
   const Hash mixed = (seed ^ (value + 0x9e3779b97f4a7c15 + (seed << 6) + (seed >> 2))) * 0xff51afd7ed558ccd;

@@ -1,8 +1,8 @@
 #include "base/source.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 namespace pipelint {
@@ -67,9 +67,7 @@ SourcePtr decode_source(std::string_view path, std::string bytes) {
   if (bytes.find('\0') != std::string::npos) return unreadable_source(path, "is binary");
   unify_line_ends(bytes);
   const Hash hash = hash_combine(hash_text(bytes), static_cast<Hash>(encoding));
-  // Several times quicker than std::string::find.
-  const bool has_directive =
-      memmem(bytes.data(), bytes.size(), kDirective.data(), kDirective.size()) != nullptr;
+  const bool has_directive = contains(bytes, kDirective);
   return std::make_shared<SourceFile>(
       SourceFile{FileId(path), std::move(bytes), encoding, "", hash, has_directive});
 }

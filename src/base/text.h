@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -19,7 +20,10 @@ inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 inline char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
 
 inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  // find() stops at each first letter, which is slow in a whole file.
+  constexpr size_t kLong = 256;
+  if (text.size() < kLong || part.size() < 2) return text.find(part) != std::string_view::npos;
+  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 // As ==, but most words are told apart without a call of memcmp.
@@ -32,6 +36,20 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
     if (is_same_word(text, choice)) return true;
   }
   return false;
+}
+
+// The place of the next byte that passes the test, or the text's size. Compilers test a block at once.
+template <class Test>
+size_t find_rare(std::string_view text, size_t at, const Test& test) {
+  constexpr size_t kBlock = 32;
+  for (; at + kBlock <= text.size(); at += kBlock) {
+    const char* block = &text[at];
+    unsigned char found = 0;
+    for (size_t next = 0; next < kBlock; ++next) found |= test(static_cast<unsigned char>(block[next])) ? 1 : 0;
+    if (found != 0) break;
+  }
+  while (at < text.size() && !test(static_cast<unsigned char>(text[at]))) ++at;
+  return at;
 }
 
 template <class Items, class Item>

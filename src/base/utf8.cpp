@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include "base/text.h"
+
 namespace pipelint {
 namespace {
 
@@ -31,11 +33,8 @@ char32_t next_code_point(std::string_view text, size_t& at) {
 }
 
 bool is_valid_utf8(std::string_view text) {
-  for (size_t at = 0; at < text.size();) {
-    if (static_cast<unsigned char>(text[at]) < 0x80) {
-      ++at;
-      continue;
-    }
+  const auto is_wide = [](unsigned char byte) { return byte >= 0x80; };
+  for (size_t at = find_rare(text, 0, is_wide); at < text.size(); at = find_rare(text, at, is_wide)) {
     const size_t start = at;
     next_code_point(text, at);
     if (at == start + 1) return false;

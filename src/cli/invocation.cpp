@@ -13,6 +13,7 @@
 #include "workspace/git_tree.h"
 #include "workspace/mount_tree.h"
 #include "workspace/root.h"
+#include "workspace/tracked_tree.h"
 
 namespace pipelint::cli {
 namespace {
@@ -50,7 +51,7 @@ void open_trees(const Arguments& arguments, Invocation& invocation) {
     throw UserError(fmt::format("{} needs a git repository, and {} is not in one", flag, root));
   }
   request.tree = std::make_shared<DiskTree>(root);
-  if (arguments.tracked_only) request.tree = tracked_tree(root, request.tree);
+  if (arguments.tracked_only) request.tree = std::make_shared<TrackedTree>(root);
   if (const auto base = arguments.changes ? base_for_hook(root) : arguments.base)
     request.base = base_tree(root, *base, request.tree);
 }

@@ -70,7 +70,7 @@ class SchemaReader {
 
   void gather_reference(const yaml::Node& reference, Parts& parts) {
     const auto steps = split(reference.text, '/');
-    const yaml::Node* target = steps.front() == "#" ? &root_ : &yaml::missing_node();
+    const yaml::Node* target = steps.front() == "#" ? &root_ : &yaml::kMissingNode;
     for (size_t at = 1; at < steps.size(); ++at) target = &(*target)[steps[at]];
     if (*target) return gather(*target, parts);
     if (!unseen_) unseen_ = Unseen{reference.span, "this `$ref` leads out of the file"};

@@ -34,7 +34,7 @@ std::optional<SodaCheck> read_sodacl_check(const yaml::Node& item) {
   static const RE2 metric(R"((missing|duplicate)_(count|percent)\s*\(([^()]+)\)\s*(.*))");
   static const RE2 reference(R"(values in\s*\(?([^()]+?)\)?\s+must exist in\s.+)");
   const yaml::Node& title = item.entries.empty() ? item : *item.entries.front().key;
-  const yaml::Node& options = item.entries.empty() ? yaml::missing_node() : *item.entries.front().value;
+  const yaml::Node& options = item.entries.empty() ? yaml::kMissingNode : *item.entries.front().value;
   if (options["filter"] || (options["warn"] && !options["fail"])) return std::nullopt;
   const std::string text(title.text);
   std::string fault;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace pipelint::dbt {
 
 class MacroLibrary;
+struct Habits;
 struct NameIndex;
 struct PackageFiles;
 struct ProjectFile;
@@ -98,6 +100,10 @@ struct Project {
   std::vector<Unseen> unseen;
 
   std::shared_ptr<const NameIndex> index;
+
+  // How its properties files are written, which is studied at the first fix.
+  mutable std::mutex habits_mutex;
+  mutable std::shared_ptr<const Habits> habits;
 
   const Package& own() const { return packages.front(); }
 };

@@ -50,10 +50,12 @@ class RuleRunner {
       : request_(request), analysis_(analysis), settings_(*analysis.settings), earlier_(earlier) {}
 
   RuleResults run() {
+    // A change is judged by all findings, wherever they moved from.
+    const rules::Focus focus(*analysis_.pipeline.dbt, request_.base ? Scope() : request_.scope);
     rules::Context context{.pipeline = analysis_.pipeline,
                            .settings = settings_,
                            .base = analysis_.base ? &*analysis_.base : nullptr,
-                           .fixes_for = &request_.fixes_for};
+                           .fixes_for = &request_.fixes_for, .focus = &focus};
     RuleResults results{.findings = find(context), .memos = memos_};
     drop_replaced(results.findings);
     Suppressions suppressions(analysis_.snapshot->files_read());

@@ -22,7 +22,7 @@
 namespace pipelint::disk {
 namespace {
 
-Contents failure() { return {std::nullopt, fmt::format("cannot be read: {}", std::strerror(errno))}; }
+Contents failure() { return {std::nullopt, last_problem()}; }
 
 [[noreturn]] void fail_to_write(const std::string& path, int error) {
   throw UserError(fmt::format("cannot write {}: {}", path, std::strerror(error)));
@@ -83,9 +83,15 @@ std::optional<std::string> real_path(const std::string& path) {
 
 std::string too_large_problem() { return fmt::format("is larger than {} MiB", limits::kFileBytes >> 20); }
 
-Contents read_bytes(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!file) return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG ? Contents() : failure();
+std::string last_problem() {
+  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG) return "";
+  return fmt::format("cannot be read: {}", std::strerror(errno));
+}
+
+Contents read_bytes(const std::string& path, Links links) {
+  const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC | (links == Links::Refuse ? O_NOFOLLOW : 0);
+  const Descriptor file(open(path.c_str(), flags));
+  if (!file) return failure();
   struct stat status{};
   if (fstat(file.get(), &status) != 0) return failure();
   if (S_ISDIR(status.st_mode)) return {};

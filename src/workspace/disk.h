@@ -24,8 +24,14 @@ struct Contents {
 
 std::string too_large_problem();
 
+// What errno says of a failed read; empty if the file is merely absent.
+std::string last_problem();
+
+// Whether the last name of a path may be a link.
+enum class Links { Follow, Refuse };
+
 // Never blocks on a pipe or a device, and refuses a file past limits::kFileBytes.
-Contents read_bytes(const std::string& path);
+Contents read_bytes(const std::string& path, Links links = Links::Follow);
 
 // `name` becomes the file's id. Null when there is no such file.
 SourcePtr read_source(const std::string& path, std::string_view name);

@@ -1,11 +1,7 @@
 #include "workspace/disk_tree.h"
 
 #include <dirent.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
-
-#include <cerrno>
-#include <cstring>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -26,7 +22,10 @@ bool leads_upward(const std::string& link, const std::string& folder) {
 }  // namespace
 
 std::string DiskTree::absolute(std::string_view path) const {
-  return fmt::format("{}{}{}", root_, path.empty() || root_ == "/" ? "" : "/", path);
+  std::string whole;
+  whole.reserve(root_.size() + 1 + path.size());
+  whole.append(root_).append(path.empty() || root_ == "/" ? "" : "/").append(path);
+  return whole;
 }
 
 bool DiskTree::stays_inside(const std::string& path) const {
@@ -52,7 +51,12 @@ bool DiskTree::folder_stays_inside(std::string_view folder) const {
 SourcePtr DiskTree::read(const std::string& path) const {
   if (paths::leaves_root(path)) return unreadable_source(path, "lies outside the workspace");
   const std::string location = absolute(path);
-  if (!folder_stays_inside(paths::parent(path)) || (is_link(location) && !stays_inside(path))) {
+  const bool is_folder_inside = folder_stays_inside(paths::parent(path));
+  if (is_folder_inside) {
+    disk::Contents plain = disk::read_bytes(location, disk::Links::Refuse);
+    if (plain.bytes) return decode_source(path, std::move(*plain.bytes));
+  }
+  if (!is_folder_inside || (is_link(location) && !stays_inside(path))) {
     return unreadable_source(path, "is a link that is broken or leaves the workspace");
   }
   if (SourcePtr file = disk::read_source(location, path)) return file;
@@ -76,8 +80,7 @@ ListingPtr DiskTree::list(const std::string& folder) const {
   if (!folder_stays_inside(folder)) return make_listing({}, "lies outside the workspace");
   DIR* stream = opendir(absolute(folder).c_str());
   if (stream == nullptr) {
-    const bool absent = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
-    return make_listing({}, absent ? "" : fmt::format("cannot be read: {}", std::strerror(errno)));
+    return make_listing({}, disk::last_problem());
   }
   std::vector<FolderEntry> entries;
   while (const dirent* entry = readdir(stream)) {
@@ -89,6 +92,32 @@ ListingPtr DiskTree::list(const std::string& folder) const {
     }
   }
   closedir(stream);
+  return finish_listing(folder, std::move(entries));
+}
+
+ListingPtr DiskTree::list_only(const std::string& folder, std::span<const std::string_view> names) const {
+  if (!folder_stays_inside(folder)) return list(folder);
+  std::vector<FolderEntry> entries;
+  entries.reserve(names.size());
+  std::string path = absolute(folder) + "/";
+  const size_t start = path.size();
+  for (const std::string_view name : names) {
+    path.resize(start);
+    struct stat status{};
+    if (lstat(path.append(name).c_str(), &status) != 0) {
+      if (std::string problem = disk::last_problem(); !problem.empty()) return make_listing({}, std::move(problem));
+      continue;
+    }
+    if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
+      entries.push_back({std::string(name), S_ISREG(status.st_mode) ? EntryKind::File : EntryKind::Folder});
+    } else {
+      entries.push_back(describe(folder, std::string(name)));
+    }
+  }
+  return finish_listing(folder, std::move(entries));
+}
+
+ListingPtr DiskTree::finish_listing(const std::string& folder, std::vector<FolderEntry> entries) const {
   for (const FolderEntry& entry : entries) {
     if (entry.kind != EntryKind::Folder || entry.is_link) continue;
     const std::scoped_lock lock(mutex_);

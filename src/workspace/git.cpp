@@ -69,11 +69,11 @@ std::optional<std::string> merge_base(const std::string& root, const std::string
                               fetch_command(revision, false)));
 }
 
-std::vector<std::string> untracked_paths(const std::string& root, Ignored ignored) {
-  std::vector<std::string> arguments{"ls-files", "-z", "--others", "--directory"};
-  if (ignored == Ignored::LeaveOut)
-    arguments.insert(arguments.end(), {"--exclude-standard", "--no-empty-directory"});
-  const std::string output = run(root, arguments);
+std::string tracked_paths(const std::string& root) { return run(root, {"ls-files", "-z"}); }
+
+std::vector<std::string> untracked_paths(const std::string& root) {
+  const std::string output =
+      run(root, {"ls-files", "-z", "--others", "--directory", "--exclude-standard", "--no-empty-directory"});
   std::vector<std::string> paths;
   for (std::string_view path : split(output, '\0')) {
     if (path.ends_with('/')) path.remove_suffix(1);

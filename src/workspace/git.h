@@ -13,10 +13,11 @@ std::vector<std::string> command(const std::string& root, const std::vector<std:
 // The commit where `revision` and HEAD part. Nothing in a repository that has no commit yet.
 std::optional<std::string> merge_base(const std::string& root, const std::string& revision);
 
-enum class Ignored { Include, LeaveOut };
+// The paths in the index, sorted, each ended by a zero byte.
+std::string tracked_paths(const std::string& root);
 
-// A folder that holds nothing tracked is listed whole.
-std::vector<std::string> untracked_paths(const std::string& root, Ignored ignored);
+// Without ignored ones. A folder that holds nothing tracked is listed whole.
+std::vector<std::string> untracked_paths(const std::string& root);
 
 struct ChangedFile {
   std::string path;

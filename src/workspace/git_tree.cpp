@@ -92,13 +92,6 @@ class GitTree : public FileTree {
 
 }  // namespace
 
-std::shared_ptr<const FileTree> tracked_tree(const std::string& root,
-                                             std::shared_ptr<const FileTree> work_tree) {
-  auto tree = std::make_shared<GitTree>(root, std::move(work_tree));
-  for (std::string& path : git::untracked_paths(root, git::Ignored::Include)) tree->hide(std::move(path));
-  return tree;
-}
-
 std::shared_ptr<const FileTree> base_tree(const std::string& root, const std::string& revision,
                                           std::shared_ptr<const FileTree> work_tree) {
   std::optional<std::string> commit;
@@ -109,7 +102,7 @@ std::shared_ptr<const FileTree> base_tree(const std::string& root, const std::st
         commit = git::merge_base(root, revision);
         if (commit) changed = git::changed_files(root, *commit);
       },
-      [&] { untracked = git::untracked_paths(root, git::Ignored::LeaveOut); });
+      [&] { untracked = git::untracked_paths(root); });
   if (!commit) return std::make_shared<OverlayTree>();
   auto tree = std::make_shared<GitTree>(root, std::move(work_tree));
   for (std::string& path : untracked) tree->hide(std::move(path));

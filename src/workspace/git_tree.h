@@ -7,10 +7,6 @@
 
 namespace pipelint {
 
-// The work tree less the files that git does not track.
-std::shared_ptr<const FileTree> tracked_tree(const std::string& root,
-                                             std::shared_ptr<const FileTree> work_tree);
-
 // The tree at the merge base of `revision` and HEAD. Only files that differ are read from git. The
 // rest come from `work_tree`, and so do ignored ones such as installed packages, which makes both
 // sides of a comparison see the same of them.

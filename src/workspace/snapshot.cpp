@@ -105,7 +105,7 @@ Snapshot::RecordPtr Snapshot::reusable_unit(Hash key, const FactHashes& facts) {
 }
 
 Snapshot::RecordPtr Snapshot::stored_unit(Hash key, const FactHashes& facts, const Storage& storage) {
-  const std::optional<std::string> bytes = cache_->find(storage.shelf, key);
+  const std::optional<std::string_view> bytes = cache_->find(storage.shelf, key);
   if (!bytes) return nullptr;
   auto record = std::make_shared<UnitRecord>();
   record->key = key;

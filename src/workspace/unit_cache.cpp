@@ -68,15 +68,17 @@ UnitCache::Shelf& UnitCache::open_shelf(std::string_view name) {
   return shelf;
 }
 
-std::optional<std::string> UnitCache::find(std::string_view name, Hash key) {
+std::optional<std::string_view> UnitCache::find(std::string_view name, Hash key) {
   const Shelf& shelf = open_shelf(name);
   const auto place = std::lower_bound(shelf.places.begin(), shelf.places.end(), key,
                                       [](const Place& each, Hash wanted) { return each.key < wanted; });
   if (place == shelf.places.end() || place->key != key) return std::nullopt;
-  std::string bytes(place->size, '\0');
-  const bool is_whole = read_at(shelf.file, bytes.data(), bytes.size(), place->offset) &&
+  thread_local std::string buffer;
+  if (buffer.size() < place->size) buffer.resize(place->size);
+  const std::string_view bytes(buffer.data(), place->size);
+  const bool is_whole = read_at(shelf.file, buffer.data(), bytes.size(), place->offset) &&
                         hash_combine(key, hash_text(bytes)) == place->checksum;
-  return is_whole ? std::optional(std::move(bytes)) : std::nullopt;
+  return is_whole ? std::optional(bytes) : std::nullopt;
 }
 
 void UnitCache::note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record,

@@ -18,8 +18,8 @@ class UnitCache {
  public:
   explicit UnitCache(std::string folder) : folder_(std::move(folder)) {}
 
-  // What save() wrote for a unit: its readings, its facts and its result.
-  std::optional<std::string> find(std::string_view shelf, Hash key);
+  // What save() wrote for a unit: its readings, its facts and its result. It lasts until this thread's next call.
+  std::optional<std::string_view> find(std::string_view shelf, Hash key);
 
   void note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record, bool was_computed);
 

@@ -8,7 +8,7 @@
 
 namespace pipelint::dbt {
 
-struct TestFixes::Habits {
+struct Habits {
   explicit Habits(const Project& project) : style(project), placement(project, style) {}
 
   std::optional<Fix> fix(std::string title, const Node& node, const std::vector<NewTest>& tests) const {
@@ -45,17 +45,15 @@ bool may_ref(const Node& node, const Node& target) {
 
 }  // namespace
 
-TestFixes::TestFixes(const Project& project, const Scope& wanted) : project_(project), wanted_(wanted) {}
-TestFixes::~TestFixes() = default;
-
 bool TestFixes::is_wanted(const Node& node) const {
   return wanted_.covers(node.path()) ||
          (node.entry != nullptr && wanted_.covers(node.entry->file->path.path()));
 }
 
-const TestFixes::Habits& TestFixes::habits() {
-  if (!habits_) habits_ = std::make_unique<Habits>(project_);
-  return *habits_;
+const Habits& TestFixes::habits() {
+  const std::scoped_lock lock(project_.habits_mutex);
+  if (!project_.habits) project_.habits = std::make_shared<Habits>(project_);
+  return *project_.habits;
 }
 
 std::optional<Fix> TestFixes::not_null(const Node& node, const std::vector<std::string>& columns) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,8 +14,7 @@ namespace pipelint::dbt {
 // is no fix where the test would not run, would reach other nodes, or needs a package that is not there.
 class TestFixes {
  public:
-  TestFixes(const Project& project, const Scope& wanted);
-  ~TestFixes();
+  TestFixes(const Project& project, const Scope& wanted) : project_(project), wanted_(wanted) {}
 
   bool is_wanted(const Node& node) const;  // else it gets none
 
@@ -26,12 +24,10 @@ class TestFixes {
                                    const std::string& parent_column);
 
  private:
-  struct Habits;
   const Habits& habits();
 
   const Project& project_;
   const Scope& wanted_;
-  std::unique_ptr<Habits> habits_;  // studied at the first fix
 };
 
 // The call that names `target` in the files of the project itself: "ref('orders', v=2)".

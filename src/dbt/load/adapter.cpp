@@ -60,7 +60,7 @@ Connection read_profile(const RenderContext& context, const yaml::Node& profile)
   ValueReader reader(context, nullptr);
   const auto name =
       profile["target"] ? reader.read_default_name(profile["target"]) : Located<std::string>{"default"};
-  const yaml::Node& chosen = name ? profile["outputs"][name->value] : yaml::missing_node();
+  const yaml::Node& chosen = name ? profile["outputs"][name->value] : yaml::kMissingNode;
   std::vector<Adapter> types;
   for (const yaml::Entry& output : profile["outputs"].entries) {
     if (chosen && output.value != &chosen) continue;

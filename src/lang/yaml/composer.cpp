@@ -16,6 +16,7 @@ namespace {
 std::string_view standard_tag(const Properties& properties) {
   constexpr std::string_view kVerbatim = "!<tag:yaml.org,2002:";
   const std::string_view tag = properties.tag;
+  if (tag.empty()) return {};
   std::string_view name;
   if (tag.starts_with("!!")) name = tag.substr(2);
   if (tag.starts_with(kVerbatim)) name = tag.substr(kVerbatim.size(), tag.size() - kVerbatim.size() - 1);
@@ -29,6 +30,8 @@ bool is_merge_key(const Node& key) { return key.style == Style::Plain && key.tex
 // The entries of a Python dict: a key keeps its first place and its last value.
 class EntryList {
  public:
+  explicit EntryList(std::vector<Entry>& space) : entries_(space) { entries_.clear(); }
+
   // Gives the entry that this one replaces, if any.
   std::optional<Entry> set(const Entry& entry) {
     const size_t index = index_of(*entry.key);
@@ -59,7 +62,7 @@ class EntryList {
   size_t index_of(const Node& key) {
     if (entries_.size() <= kLinearSearchLimit) {
       const auto same = [&](const Entry& entry) {
-        return entry.key->text == key.text && entry.key->kind == key.kind;
+        return is_same_word(entry.key->text, key.text) && entry.key->kind == key.kind;
       };
       return static_cast<size_t>(std::find_if(entries_.begin(), entries_.end(), same) - entries_.begin());
     }
@@ -71,7 +74,7 @@ class EntryList {
     return entries_.size();
   }
 
-  std::vector<Entry> entries_;
+  std::vector<Entry>& entries_;
   std::unordered_multimap<std::string_view, size_t> places_;
 };
 
@@ -129,7 +132,8 @@ void Composer::check_plain_value(const Node& scalar) const {
 void Composer::add_scalar(const Properties& properties, Style style, Span span, std::string_view value) {
   Node* node = make_node(properties, scalar_kind(properties, style, value), style, span);
   const std::string_view written = file_.source->slice(content_span(*node));
-  node->text = written == value ? written : arena_.copy_text(value);
+  const bool is_as_written = written.size() == value.size() && (written.data() == value.data() || written == value);
+  node->text = is_as_written ? written : arena_.copy_text(value);
   if (dialect_ == Dialect::PyYaml && style == Style::Plain && properties.tag.empty())
     check_plain_value(*node);
   attach({node}, properties.anchor);
@@ -169,7 +173,7 @@ void Composer::close(size_t end) {
 }
 
 std::span<const Entry> Composer::make_entries(std::span<const Node* const> children) {
-  EntryList list;
+  EntryList list(entries_);
   for (size_t at = 0; at + 1 < children.size(); at += 2) {
     if (is_merge_key(*children[at])) list.merge(*children[at + 1]);
   }

@@ -1,5 +1,7 @@
 #include "lang/yaml/quick_reader.h"
 
+#include <array>
+
 #include "base/text.h"
 #include "lang/yaml/cursor.h"
 #include "lang/yaml/refusal.h"
@@ -16,6 +18,17 @@ void require(bool condition) {
 
 bool is_indicator(char c) {
   return std::string_view("-?:,[]{}#&*!|>'\"%@`.").find(c) != std::string_view::npos;
+}
+
+// Whether it surely goes on with a plain scalar.
+bool is_ordinary(char c) {
+  static constexpr std::array<bool, 256> table = [] {
+    std::array<bool, 256> all{};
+    all.fill(true);
+    for (const char special : std::string_view("\n :#,[]{}?")) all[static_cast<unsigned char>(special)] = false;
+    return all;
+  }();
+  return table[static_cast<unsigned char>(c)];
 }
 
 // A plain or quoted scalar that has been passed, and not yet given to the composer.
@@ -52,15 +65,20 @@ class QuickReader {
   size_t line_end() const { return std::min(text_.find('\n', at_), text_.size()); }
 
   void skip_blanks() {
-    while (!at_end()) {
-      if (peek() == '#' && (at_ == line_ || text_[at_ - 1] == ' ')) {
-        at_ = line_end();
-      } else if (is_blank(0)) {
-        if (text_[at_++] == '\n') line_ = at_;
+    size_t at = at_;
+    while (at < text_.size()) {
+      const char c = text_[at];
+      if (c == ' ') {
+        ++at;
+      } else if (c == '\n') {
+        line_ = ++at;
+      } else if (c == '#' && (at == line_ || text_[at - 1] == ' ')) {
+        at = std::min(text_.find('\n', at), text_.size());
       } else {
-        return;
+        break;
       }
     }
+    at_ = at;
   }
 
   void pass(size_t length) {
@@ -167,6 +185,9 @@ class QuickReader {
     const size_t begin = at_;
     size_t length = 1;
     for (size_t ahead = 1;; ++ahead) {
+      const size_t word = ahead;
+      while (begin + ahead < text_.size() && is_ordinary(text_[begin + ahead])) ++ahead;
+      if (ahead > word) length = ahead;
       const char c = peek(ahead);
       if (c == '\n' || (c == ':' && (in_flow || is_blank(ahead + 1))) || (c == '#' && is_blank(ahead - 1)))
         break;

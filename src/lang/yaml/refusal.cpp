@@ -71,15 +71,14 @@ Refusal with_likely_cause(std::string_view text, Refusal refusal) {
 }
 
 void refuse_control_characters(std::string_view text) {
-  for (size_t at = 0; at < text.size();) {
+  const auto is_odd = [](unsigned char byte) {
+    const unsigned char from_space = byte - ' ';
+    return from_space > '~' - ' ' && byte != '\n';
+  };
+  for (size_t at = find_rare(text, 0, is_odd); at < text.size(); at = find_rare(text, at, is_odd)) {
     const size_t start = at;
-    const char byte = text[at];
-    if ((byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t') {
-      ++at;
-      continue;
-    }
     const char32_t code = next_code_point(text, at);
-    if (code == 0x85 || (code >= 0xa0 && code != 0xfffe && code != 0xffff)) continue;
+    if (code == '\t' || code == 0x85 || (code >= 0xa0 && code != 0xfffe && code != 0xffff)) continue;
     throw Refusal{start, fmt::format("the control character U+{:04X} is not allowed in YAML; remove it",
                                      static_cast<uint32_t>(code))};
   }

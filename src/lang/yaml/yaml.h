@@ -69,7 +69,20 @@ struct Node {
   Span written_span() const { return alias ? alias : span; }
 };
 
-const Node& missing_node();
+inline constexpr Node kMissingNode;
+
+// In line, since a literal key is then compared in a few steps.
+inline const Entry* Node::find(std::string_view key) const {
+  for (const Entry& entry : entries) {
+    if (entry.key->text == key) return &entry;
+  }
+  return nullptr;
+}
+
+inline const Node& Node::operator[](std::string_view key) const {
+  const Entry* entry = find(key);
+  return entry != nullptr ? *entry->value : kMissingNode;
+}
 
 // "a string", "a list", "a mapping", "a boolean"..., for messages.
 std::string_view describe(Kind kind);
@@ -94,7 +107,7 @@ struct File {
   bool ok() const { return !error && !unseen; }
 
   // The first document, or a Missing node.
-  const Node& root() const { return documents.empty() ? missing_node() : *documents.front(); }
+  const Node& root() const { return documents.empty() ? kMissingNode : *documents.front(); }
 };
 
 // As yaml.safe_load: a second document is an error.

@@ -14,6 +14,7 @@ using graph::find_argument;
 
 // `make conformance` compares with the first, and with the newest release.
 constexpr airflow::Release kOldest{1, 10, 0};
+constexpr airflow::Release kUngroupsDetached{1, 12, 0};
 constexpr airflow::Release kSkipsEphemeral{1, 15, 0};
 
 [[noreturn]] void not_followed(std::string_view name) {
@@ -117,7 +118,7 @@ const Value* project_path(const std::vector<Entry>& arguments) {
 Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmos) {
   if (cosmos < kOldest) throw NotKnown{"the repository pins a Cosmos before 1.10"};
   require_plain_listing(arguments);
-  Options options{.skips_ephemeral = cosmos >= kSkipsEphemeral};
+  Options options{.groups_for_detached = cosmos < kUngroupsDetached, .skips_ephemeral = cosmos >= kSkipsEphemeral};
   for (const Entry& setting : settings_in(arguments, "render_config")) {
     if (setting.value.kind != Value::Kind::None) read_render_setting(setting, options);
   }

@@ -70,7 +70,7 @@ class Planner {
       readers.any = true;
       if (reader.kind != "test") continue;
       readers.test = true;
-      readers.attached_test |= !is_detached(reader);
+      readers.attached_test |= options_.groups_for_detached || !is_detached(reader);
       readers.test_may_set_rule |= may_set_rule(*reader.config);
     }
   }

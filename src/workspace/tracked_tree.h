@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workspace/disk_tree.h"
+
+namespace pipelint {
+
+// The work tree less the files that git does not track. Names come from git's index, which is far quicker
+// than reading each folder.
+class TrackedTree : public FileTree {
+ public:
+  explicit TrackedTree(const std::string& root);
+
+  SourcePtr read(const std::string& path) const override;
+  ListingPtr list(const std::string& folder) const override;
+
+ private:
+  bool is_in_tracked_entry(std::string_view path) const;
+  std::vector<std::string_view> names_in(const std::string& folder) const;
+
+  DiskTree disk_;
+  std::string index_;
+  std::vector<std::string_view> paths_;  // in `index_`, sorted
+};
+
+}  // namespace pipelint
