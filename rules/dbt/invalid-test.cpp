@@ -25,9 +25,9 @@ std::optional<Names> built_in_arguments(std::string_view test) {
 
 // Nothing when it takes any.
 std::optional<Names> arguments_of(const dbt::Macro& macro) {
-  if (macro.definition == nullptr || macro.definition->takes_extras) return std::nullopt;
+  if (macro.definition() == nullptr || macro.definition()->takes_extras) return std::nullopt;
   Names names;
-  for (const jinja::Node* parameter : macro.definition->children.subspan(1))
+  for (const jinja::Node* parameter : macro.definition()->children.subspan(1))
     names.emplace_back(parameter->name());
   return names;
 }

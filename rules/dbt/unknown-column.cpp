@@ -37,8 +37,8 @@ std::vector<Failure> failures_in(const Node& node, const dbt::Repository& reposi
     failures.push_back(std::move(failure));
   }
   // Lineage stops at the project's edge, where it takes another project's model to be open.
-  for (size_t i = 0; !node.project->upstream_projects.empty() && i < lineage.reads.size(); ++i) {
-    const sql::Read& read = lineage.reads[i];
+  for (size_t i = 0; !node.project->upstream_projects.empty() && i < lineage.reads->size(); ++i) {
+    const sql::Read& read = (*lineage.reads)[i];
     const dbt::Ref* ref = ref_of(node, read.relation);
     if (ref == nullptr || ref->state != dbt::RefState::OtherProject || !read.certain) continue;
     const Node* model = find_in_other_project(repository, *ref->call).node;

@@ -7,10 +7,22 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/deferred.h"
+#include "base/hash.h"
 #include "base/span.h"
 
 // Plain structs as bytes that only the same build of pipelint can read. One `transfer` serves both ways.
 namespace pipelint {
+
+// Where a deferred value lies in an archive's annex.
+struct AnnexPlace {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  Hash checksum = 0;
+};
+
+// Gives the bytes of a place, or throws.
+using Annex = std::function<std::string(const AnnexPlace&)>;
 
 class ArchiveWriter {
  public:
@@ -24,7 +36,18 @@ class ArchiveWriter {
   size_t count(size_t known);
   void file(FileId file);
 
+  template <class Item>
+  void deferred(const Deferred<std::vector<Item>>& items) {
+    if (count(items->empty() ? 0 : 1) == 0) return;
+    ArchiveWriter part;
+    part(*items);
+    const AnnexPlace place{annex.size(), part.bytes.size(), hash_text(part.bytes)};
+    raw(&place, sizeof place);
+    annex += part.bytes;
+  }
+
   std::string bytes;
+  std::string annex;
 
  private:
   std::vector<FileId> files_{FileId()};
@@ -34,7 +57,7 @@ struct ArchiveEndsEarly {};
 
 class ArchiveReader {
  public:
-  explicit ArchiveReader(std::string_view bytes) : rest_(bytes) {}
+  explicit ArchiveReader(std::string_view bytes, Annex annex = nullptr) : rest_(bytes), annex_(std::move(annex)) {}
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -62,6 +85,20 @@ class ArchiveReader {
     file = index < files_.size() ? files_[index] : new_file();
   }
 
+  template <class Item>
+  void deferred(Deferred<std::vector<Item>>& items) {
+    if (number() == 0) return;
+    AnnexPlace place;
+    raw(&place, sizeof place);
+    items.defer([annex = annex_, place] {
+      std::vector<Item> loaded;
+      const std::string bytes = annex(place);
+      ArchiveReader part(bytes);
+      part(loaded);
+      return loaded;
+    });
+  }
+
  private:
   size_t number() {
     const bool is_short = !rest_.empty() && static_cast<unsigned char>(rest_[0]) < 0x80;
@@ -71,6 +108,7 @@ class ArchiveReader {
   FileId new_file();
 
   std::string_view rest_;
+  Annex annex_;
   std::vector<FileId> files_{FileId()};
 };
 
@@ -88,6 +126,11 @@ void transfer(Archive& archive, FileId& file) {
 template <class Archive>
 void transfer(Archive& archive, std::string& text) {
   archive.text(text);
+}
+
+template <class Archive, class Item>
+void transfer(Archive& archive, Deferred<std::vector<Item>>& items) {
+  archive.deferred(items);
 }
 
 // Neither of these changes a value that is being written.

@@ -14,6 +14,7 @@
 #include "report/terminal.h"
 #include "workspace/disk.h"
 #include "workspace/disk_tree.h"
+#include "workspace/tracked_tree.h"
 #include "workspace/unit_cache.h"
 
 namespace pipelint::cli {
@@ -121,9 +122,17 @@ int run_check(const Arguments& arguments) {
   const Invocation invocation = prepare(arguments);
   Request request = invocation.request;
   if (invocation.is_git && !arguments.no_cache) request.cache = cache_of_repository(invocation.folders.root);
-  const int status = act_on_findings(arguments, invocation, with_progress(analyze, request));
-  if (request.cache) request.cache->save();
-  return status;
+  while (true) {
+    try {
+      const int status = act_on_findings(arguments, invocation, with_progress(analyze, request));
+      if (request.cache) request.cache->save();
+      return status;
+    } catch (const CacheDamaged&) {
+      request.cache = nullptr;
+    } catch (const IndexOutdated&) {
+      continue;
+    }
+  }
 }
 
 }  // namespace pipelint::cli

@@ -109,11 +109,11 @@ bool is_write_time(const Node& node, std::string_view name) {
 void weigh_filter(const Node& node, const std::string& column, Writer& writer) {
   if (node.rendering == nullptr) return;
   const dbt::Rendering& rendering = *node.rendering;
-  writer.may_be_confined |= rendering.sql.empty();
+  writer.may_be_confined |= rendering.sql->empty();
   const sql::Column* output = node.columns->find(column);
   const bool is_traced = output != nullptr && output->traced;
   for (const dbt::RenderedSql& text :
-       rendering.incremental_sql.empty() ? rendering.sql : rendering.incremental_sql) {
+       rendering.sql_of_later_runs()) {
     Arena arena;
     const std::vector<Token> tokens = sql::tokenize(text.text, sql::Dialect::Snowflake, arena).list;
     for (size_t at = 0; at < tokens.size(); ++at) {

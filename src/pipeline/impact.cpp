@@ -50,7 +50,7 @@ bool seeks(const ColumnReader& reader, const std::string& key, const std::string
   const auto is_node = [&](sql::RelationIndex relation) { return relation_key(reader, relation) == key; };
   const sql::Lineage& lineage = *reader.lineage;
   return std::any_of(
-             lineage.reads.begin(), lineage.reads.end(),
+             lineage.reads->begin(), lineage.reads->end(),
              [&](const sql::Read& read) { return read.column == column && is_node(read.relation); }) ||
          std::any_of(lineage.unresolved.begin(), lineage.unresolved.end(), [&](const sql::Unresolved& name) {
            return name.column == column && std::any_of(name.searched.begin(), name.searched.end(), is_node);
@@ -255,7 +255,7 @@ class Comparison {
   }
 
   void find_broken_uses(const ColumnReader& reader) {
-    for (const sql::Read& read : reader.lineage->reads)
+    for (const sql::Read& read : *reader.lineage->reads)
       note_use(reader, read.relation, read.column, read.span, read.certain);
     for (const sql::Unresolved& name : reader.lineage->unresolved) {
       const bool has_moved =

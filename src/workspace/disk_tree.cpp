@@ -15,6 +15,11 @@ bool is_link(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+bool is_real_folder(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool leads_upward(const std::string& link, const std::string& folder) {
   return paths::is_within(disk::real_path(folder).value_or(""), disk::real_path(link).value_or(""));
 }
@@ -42,7 +47,9 @@ bool DiskTree::folder_stays_inside(std::string_view folder) const {
     const std::scoped_lock lock(mutex_);
     if (folders_inside_.contains(folder)) return true;
   }
-  if (!stays_inside(std::string(folder))) return false;
+  const bool is_plain = !folder.empty() && !paths::leaves_root(folder) && !paths::file_name(folder).starts_with('.') &&
+                        !contains(folder, std::string_view("\0", 1)) && is_real_folder(absolute(folder));
+  if (is_plain ? !folder_stays_inside(paths::parent(folder)) : !stays_inside(std::string(folder))) return false;
   const std::scoped_lock lock(mutex_);
   folders_inside_.emplace(folder);
   return true;
@@ -67,9 +74,15 @@ SourcePtr DiskTree::read(const std::string& path) const {
 
 FolderEntry DiskTree::describe(const std::string& folder, std::string name) const {
   const std::string path = paths::join(folder, name);
-  FolderEntry entry{std::move(name), EntryKind::Unreachable, is_link(absolute(path))};
+  FolderEntry entry{std::move(name), EntryKind::Unreachable};
   struct stat status{};
-  if ((entry.is_link && !stays_inside(path)) || stat(absolute(path).c_str(), &status) != 0) return entry;
+  if (!folder_stays_inside(folder)) return entry;
+  if (lstat(absolute(path).c_str(), &status) != 0) {
+    if (disk::last_problem().empty()) entry.kind = EntryKind::Missing;
+    return entry;
+  }
+  entry.is_link = S_ISLNK(status.st_mode);
+  if (entry.is_link && (!stays_inside(path) || stat(absolute(path).c_str(), &status) != 0)) return entry;
   if (S_ISREG(status.st_mode)) entry.kind = EntryKind::File;
   if (S_ISDIR(status.st_mode) && !(entry.is_link && leads_upward(absolute(path), absolute(folder))))
     entry.kind = EntryKind::Folder;
@@ -87,37 +100,11 @@ ListingPtr DiskTree::list(const std::string& folder) const {
     if (is_one_of(entry->d_name, {".", "..", ".git"})) continue;
     if (entry->d_type == DT_REG || entry->d_type == DT_DIR) {
       entries.push_back({entry->d_name, entry->d_type == DT_REG ? EntryKind::File : EntryKind::Folder});
-    } else {
-      entries.push_back(describe(folder, entry->d_name));
+    } else if (FolderEntry other = describe(folder, entry->d_name); other.kind != EntryKind::Missing) {
+      entries.push_back(std::move(other));
     }
   }
   closedir(stream);
-  return finish_listing(folder, std::move(entries));
-}
-
-ListingPtr DiskTree::list_only(const std::string& folder, std::span<const std::string_view> names) const {
-  if (!folder_stays_inside(folder)) return list(folder);
-  std::vector<FolderEntry> entries;
-  entries.reserve(names.size());
-  std::string path = absolute(folder) + "/";
-  const size_t start = path.size();
-  for (const std::string_view name : names) {
-    path.resize(start);
-    struct stat status{};
-    if (lstat(path.append(name).c_str(), &status) != 0) {
-      if (std::string problem = disk::last_problem(); !problem.empty()) return make_listing({}, std::move(problem));
-      continue;
-    }
-    if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
-      entries.push_back({std::string(name), S_ISREG(status.st_mode) ? EntryKind::File : EntryKind::Folder});
-    } else {
-      entries.push_back(describe(folder, std::string(name)));
-    }
-  }
-  return finish_listing(folder, std::move(entries));
-}
-
-ListingPtr DiskTree::finish_listing(const std::string& folder, std::vector<FolderEntry> entries) const {
   for (const FolderEntry& entry : entries) {
     if (entry.kind != EntryKind::Folder || entry.is_link) continue;
     const std::scoped_lock lock(mutex_);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <span>
 
 #include "workspace/file_tree.h"
 
@@ -16,8 +15,8 @@ class DiskTree : public FileTree {
   SourcePtr read(const std::string& path) const override;
   ListingPtr list(const std::string& folder) const override;
 
-  // The same with only these names, of which those that do not exist are left out.
-  ListingPtr list_only(const std::string& folder, std::span<const std::string_view> names) const;
+  // One entry of a folder; Missing if there is none.
+  FolderEntry describe(const std::string& folder, std::string name) const;
 
   // Whether the path, or its nearest folder that exists, really lies inside.
   bool stays_inside(const std::string& path) const;
@@ -25,8 +24,6 @@ class DiskTree : public FileTree {
  private:
   std::string absolute(std::string_view path) const;
   bool folder_stays_inside(std::string_view folder) const;
-  ListingPtr finish_listing(const std::string& folder, std::vector<FolderEntry> entries) const;
-  FolderEntry describe(const std::string& folder, std::string name) const;
 
   std::string root_;
   mutable std::mutex mutex_;

@@ -105,17 +105,16 @@ Snapshot::RecordPtr Snapshot::reusable_unit(Hash key, const FactHashes& facts) {
 }
 
 Snapshot::RecordPtr Snapshot::stored_unit(Hash key, const FactHashes& facts, const Storage& storage) {
-  const std::optional<std::string_view> bytes = cache_->find(storage.shelf, key);
-  if (!bytes) return nullptr;
+  std::optional<ArchiveReader> archive = cache_->find(storage.shelf, key);
+  if (!archive) return nullptr;
   auto record = std::make_shared<UnitRecord>();
   record->key = key;
   try {
-    ArchiveReader archive(*bytes);
-    archive(record->readings, record->facts);
+    (*archive)(record->readings, record->facts);
     if (!readings_hold(*record) || !facts_hold(*record, facts)) return nullptr;
     UnitRecord unused;
     Inputs own(*this, unused);
-    record->result = storage.load(archive, own);
+    record->result = storage.load(*archive, own);
   } catch (const ArchiveEndsEarly&) {
     return nullptr;
   }

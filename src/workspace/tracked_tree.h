@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,12 @@
 
 namespace pipelint {
 
+// The work must start over, on the same tree.
+struct IndexOutdated {};
+
 // The work tree less the files that git does not track. Names come from git's index, which is far quicker
-// than reading each folder.
+// than reading each folder. At first it takes the index's word for folders and for the commonest files; if one
+// that is read turns out to be gone, it throws IndexOutdated, and looks at each entry from then on.
 class TrackedTree : public FileTree {
  public:
   explicit TrackedTree(const std::string& root);
@@ -18,11 +23,12 @@ class TrackedTree : public FileTree {
 
  private:
   bool is_in_tracked_entry(std::string_view path) const;
-  std::vector<std::string_view> names_in(const std::string& folder) const;
+  std::vector<FolderEntry> entries_in(const std::string& folder) const;
 
   DiskTree disk_;
   std::string index_;
   std::vector<std::string_view> paths_;  // in `index_`, sorted
+  mutable std::atomic<bool> trusts_index_ = true;
 };
 
 }  // namespace pipelint

@@ -62,13 +62,22 @@ UnitCache::Shelf& UnitCache::open_shelf(std::string_view name) {
   const auto [found, is_new] = shelves_.try_emplace(std::string(name));
   Shelf& shelf = found->second;
   if (is_new) {
-    shelf.file.reset(open(path_of(name).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    shelf.places = read_places(shelf.file);
+    shelf.file->path = path_of(name);
+    shelf.file->descriptor.reset(open(shelf.file->path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    shelf.places = read_places(shelf.file->descriptor);
   }
   return shelf;
 }
 
-std::optional<std::string_view> UnitCache::find(std::string_view name, Hash key) {
+std::string UnitCache::read_annex(const File& file, uint64_t start, const AnnexPlace& place) {
+  std::string bytes(place.size, '\0');
+  if (read_at(file.descriptor, bytes.data(), bytes.size(), start + place.offset) && hash_text(bytes) == place.checksum)
+    return bytes;
+  unlink(file.path.c_str());
+  throw CacheDamaged();
+}
+
+std::optional<ArchiveReader> UnitCache::find(std::string_view name, Hash key) {
   const Shelf& shelf = open_shelf(name);
   const auto place = std::lower_bound(shelf.places.begin(), shelf.places.end(), key,
                                       [](const Place& each, Hash wanted) { return each.key < wanted; });
@@ -76,9 +85,12 @@ std::optional<std::string_view> UnitCache::find(std::string_view name, Hash key)
   thread_local std::string buffer;
   if (buffer.size() < place->size) buffer.resize(place->size);
   const std::string_view bytes(buffer.data(), place->size);
-  const bool is_whole = read_at(shelf.file, buffer.data(), bytes.size(), place->offset) &&
+  const bool is_whole = read_at(shelf.file->descriptor, buffer.data(), bytes.size(), place->offset) &&
                         hash_combine(key, hash_text(bytes)) == place->checksum;
-  return is_whole ? std::optional(bytes) : std::nullopt;
+  if (!is_whole) return std::nullopt;
+  return ArchiveReader(bytes, [file = shelf.file, start = place->offset + place->size](const AnnexPlace& part) {
+    return read_annex(*file, start, part);
+  });
 }
 
 void UnitCache::note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record,
@@ -106,7 +118,7 @@ bool UnitCache::write_shelf(int file, const std::vector<Use>& uses) {
       uses[at].save(record.result.get(), archive);
       const Hash checksum = hash_combine(record.key, hash_text(archive.bytes));
       places[at] = {record.key, checksum, bytes.size(), archive.bytes.size()};
-      bytes += archive.bytes;
+      bytes.append(archive.bytes).append(archive.annex);
     }
     const uint64_t offset = end.fetch_add(bytes.size());
     for (size_t at = first; at < last; ++at) places[at].offset += offset;
@@ -122,9 +134,15 @@ void UnitCache::save() const {
       continue;
     try {
       const std::vector<Use>& uses = shelf.uses;
-      disk::replace_file(path_of(name), [&](int file) { return write_shelf(file, uses); });
+      disk::replace_file(path_of(name), [&](int file) {
+        try {
+          return write_shelf(file, uses);
+        } catch (const CacheDamaged&) {
+          return false;
+        }
+      });
     } catch (const UserError&) {
-      return;  // read-only or full
+      return;  // read-only, full or damaged
     }
   }
 }

@@ -12,14 +12,18 @@
 
 namespace pipelint {
 
+// The work must start over, without the cache.
+struct CacheDamaged {};
+
 // Units on disk, for the next run. It is never needed: whatever is wrong with it means only that a unit is
 // computed again. Any thread may call it.
 class UnitCache {
  public:
   explicit UnitCache(std::string folder) : folder_(std::move(folder)) {}
 
-  // What save() wrote for a unit: its readings, its facts and its result. It lasts until this thread's next call.
-  std::optional<std::string_view> find(std::string_view shelf, Hash key);
+  // What save() wrote for a unit: its readings, its facts and its result. The reader lasts until this thread's
+  // next call; reading a deferred value of the result may throw CacheDamaged.
+  std::optional<ArchiveReader> find(std::string_view shelf, Hash key);
 
   void note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record, bool was_computed);
 
@@ -31,7 +35,7 @@ class UnitCache {
     Hash key = 0;
     Hash checksum = 0;
     uint64_t offset = 0;
-    uint64_t size = 0;
+    uint64_t size = 0;  // without its annex, which follows
   };
 
   struct Use {
@@ -39,9 +43,13 @@ class UnitCache {
     decltype(Storage::save) save;
   };
 
-  // One file.
+  struct File {
+    std::string path;
+    Descriptor descriptor;
+  };
+
   struct Shelf {
-    Descriptor file;
+    std::shared_ptr<File> file = std::make_shared<File>();
     std::vector<Place> places;  // by key
     std::vector<Use> uses;
     size_t computed = 0;
@@ -50,6 +58,7 @@ class UnitCache {
   Shelf& open_shelf(std::string_view name);
   std::string path_of(std::string_view shelf) const;
   static std::vector<Place> read_places(const Descriptor& file);
+  static std::string read_annex(const File& file, uint64_t start, const AnnexPlace& place);
   static bool write_shelf(int file, const std::vector<Use>& uses);
 
   std::string folder_;

@@ -23,7 +23,7 @@ using TracedNodes = std::vector<std::shared_ptr<const TracedNode>>;
 
 TracedNode traced(sql::Lineage lineage) {
   const Hash hash = hash_columns(lineage);
-  lineage.reads.shrink_to_fit();
+  lineage.reads.edit().shrink_to_fit();
   return {std::move(lineage), hash};
 }
 
@@ -101,9 +101,9 @@ std::string open_relation_reason(const Node& node, sql::RelationIndex relation) 
 
 std::string reason_for(const Node& node, const sql::Gap& gap) {
   if (node.is_python) return "it is a Python model";
-  if (node.rendering != nullptr && trim(node.rendering->sql[0].text).empty()) return "it holds no SQL";
+  if (node.rendering != nullptr && trim(node.rendering->sql->front().text).empty()) return "it holds no SQL";
   const std::vector<Unseen> none;
-  const std::vector<Unseen>& unknowns = node.rendering != nullptr ? node.rendering->unknowns : none;
+  const std::vector<Unseen>& unknowns = node.rendering != nullptr ? *node.rendering->unknowns : none;
   switch (gap.kind) {
     case sql::Gap::Kind::OpenRelation: return open_relation_reason(node, gap.relation);
     case sql::Gap::Kind::Hole:
@@ -124,7 +124,7 @@ void note_unseen(const Node& node, Project& project) {
   const std::optional<sql::Gap>& gap = node.columns->lineage->gap;
   if (!gap || !has_columns || !node.is_own || node.is_ignored || !node.is_enabled()) return;
   // A file that gave no SQL has said why already.
-  if (node.is_broken || (node.rendering != nullptr && node.rendering->sql.empty() && !node.is_python)) return;
+  if (node.is_broken || (node.rendering != nullptr && node.rendering->sql->empty() && !node.is_python)) return;
   project.unseen.push_back(
       {gap->span ? gap->span : node.span,
        fmt::format("the columns of `{}` are not all known: {}", display_name(node), reason_for(node, *gap))});

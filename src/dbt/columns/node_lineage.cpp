@@ -74,10 +74,10 @@ sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
     options.locate = [&](const sql::Range&) { return node.span; };
     return sql::trace("select * from " + sql::placeholder_text(sql::PlaceholderKind::Relation, 0), options);
   }
-  if (node.rendering == nullptr || node.rendering->sql.empty()) return unknown_lineage(node);
-  sql::Lineage lineage = trace_texts(node, node.rendering->sql, inputs);
-  if (!node.rendering->incremental_sql.empty()) {
-    sql::Lineage incremental = trace_texts(node, node.rendering->incremental_sql, inputs);
+  if (node.rendering == nullptr || node.rendering->sql->empty()) return unknown_lineage(node);
+  sql::Lineage lineage = trace_texts(node, *node.rendering->sql, inputs);
+  if (!node.rendering->incremental_sql->empty()) {
+    sql::Lineage incremental = trace_texts(node, *node.rendering->incremental_sql, inputs);
     sql::add_uses(lineage, incremental);
     lineage.lower_bounded = std::move(incremental.lower_bounded);
   }
@@ -108,7 +108,7 @@ sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   const auto doubt = [&](auto& names) {
     for (auto& name : names) name.certain = name.certain && !may_be_variable(name.column, inputs);
   };
-  doubt(lineage.reads);
+  doubt(lineage.reads.edit());
   doubt(lineage.unresolved);
   for (const std::string& name : inputs.added_columns) {
     if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));

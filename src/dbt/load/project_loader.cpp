@@ -144,7 +144,7 @@ class ProjectLoader {
     packages.reserve(project_.packages.size());
     for (const Package& package : project_.packages)
       packages.push_back({package.name, package.files->macros});
-    project_.macros = std::make_shared<const MacroLibrary>(inputs_, packages);
+    project_.macros = std::make_shared<const MacroLibrary>(inputs_, packages, project_.folder);
   }
 
   void find_own_naming(Package& package) const {

@@ -345,8 +345,12 @@ PropertiesPtr read_file(const RenderContext& context, Inputs* unit, FileId path,
 bool depends_on_project(const yaml::File& file) {
   if (!file.source) return false;
   const std::string_view text = file.source->text;
-  return has_jinja(text) || contains(text, "ref(") || contains(text, "source(") || contains(text, "var(") ||
-         contains(text, "var (");
+  for (size_t at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
+    for (const std::string_view name : {"ref", "source", "var", "var "}) {
+      if (text.substr(0, at).ends_with(name)) return true;
+    }
+  }
+  return has_jinja(text);
 }
 
 }  // namespace

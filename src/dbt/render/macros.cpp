@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "dbt/render/blocks.h"
+#include "dbt/stored.h"
 #include "lang/jinja/ast.h"
 
 namespace pipelint::dbt {
@@ -14,43 +15,61 @@ std::string macro_name(const Block& block) {
   return block.tag == "macro" ? name : std::string(block.tag) + "_" + name;
 }
 
-// Null when the block is broken.
-const jinja::Node* parse_block(const Block& block, MacroFile& file) {
-  if (!block.contents) return nullptr;
-  const auto tree = parse_jinja(file.source->slice(block.whole), file.source->id, block.whole.begin);
-  if (!file.error) file.error = tree->error;
-  if (tree->unseen) file.unseen.push_back(*tree->unseen);
-  if (tree->body == nullptr || tree->body->children.empty()) return nullptr;
-  file.trees.push_back(tree);
-  const jinja::Node& definition = (*tree->body)[0];
-  return definition.kind == jinja::NodeKind::Set ? &definition[1] : nullptr;
+std::shared_ptr<const jinja::Template> parse_macro(const SourceFile& source, Span span) {
+  return parse_jinja(source.slice(span), source.id, span.begin);
 }
 
-std::shared_ptr<const MacroFile> parse_macro_file(SourcePtr source) {
-  const auto file = std::make_shared<MacroFile>();
-  file->source = std::move(source);
-  if (!file->source) return file;
-  if (const auto problem = reading_problem(*file->source)) file->unseen.push_back(*problem);
-  file->error = encoding_error(*file->source);
-  const Blocks found = find_blocks(*file->source, {"macro", "test", "materialization"});
+MacroFile parse_macro_file(SourcePtr source) {
+  MacroFile file{std::move(source)};
+  if (!file.source) return file;
+  if (const auto problem = reading_problem(*file.source)) file.unseen.push_back(*problem);
+  file.error = encoding_error(*file.source);
+  const Blocks found = find_blocks(*file.source, {"macro", "test", "materialization"});
   for (const Block& block : found.blocks) {
-    const Hash place = hash_combine(hash_text(file->source->id.path()),
-                                    block.whole.begin * Hash{2} + (block.contents ? 1 : 0));
-    file->macros.push_back({macro_name(block), block.name.span, file.get(), parse_block(block, *file),
-                            block.whole, hash_combine(place, hash_text(file->source->slice(block.whole)))});
+    const bool is_closed = static_cast<bool>(block.contents);
+    const Hash place = hash_combine(hash_text(file.source->id.path()), block.whole.begin * Hash{2} + (is_closed ? 1 : 0));
+    file.macros.push_back({macro_name(block), block.name.span, block.whole, is_closed,
+                           hash_combine(place, hash_text(file.source->slice(block.whole)))});
+    if (!is_closed) continue;
+    const auto& tree = file.macros.back().tree.edit() = parse_macro(*file.source, block.whole);
+    if (!file.error) file.error = tree->error;
+    if (tree->unseen) file.unseen.push_back(*tree->unseen);
   }
-  if (!file->error) file->error = found.error;
+  if (!file.error) file.error = found.error;
   return file;
 }
 
-// A unit's result is moved, which the pointers from its macros to their file would not survive.
-struct MacroUnit {
-  std::shared_ptr<const MacroFile> file;
-};
+void save_macros(const void* result, ArchiveWriter& archive) {
+  const auto& [source, macros, error, unseen] = *static_cast<const MacroFile*>(result);
+  archive(source ? source->id : FileId(), error, unseen, macros.size());
+  for (const auto& [name, name_span, span, is_closed, hash, tree] : macros) archive(name, name_span, span, is_closed, hash);
+}
+
+// Only the macros that a run calls are parsed again.
+std::shared_ptr<const void> load_macros(ArchiveReader& archive, Inputs& own) {
+  auto file = std::make_shared<MacroFile>();
+  FileId path;
+  size_t count = 0;
+  archive(path, file->error, file->unseen, count);
+  if (path) file->source = own.read(path.path());
+  file->macros.resize(count);
+  for (Macro& macro : file->macros) {
+    archive(macro.name, macro.name_span, macro.span, macro.is_closed, macro.hash);
+    if (macro.is_closed) macro.tree.defer([source = file->source, span = macro.span] { return parse_macro(*source, span); });
+  }
+  return file;
+}
 
 }  // namespace
 
-MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages) {
+const jinja::Node* Macro::definition() const {
+  const jinja::Node* body = is_closed ? (*tree)->body : nullptr;
+  if (body == nullptr || body->children.empty()) return nullptr;
+  const jinja::Node& statement = (*body)[0];
+  return statement.kind == jinja::NodeKind::Set ? &statement[1] : nullptr;
+}
+
+MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages, std::string_view root_folder) {
   std::vector<std::pair<const std::string*, StringMap<const Macro*>*>> work;
   for (const MacroPackage& package : packages) {
     StringMap<const Macro*>& macros = packages_[package.name];
@@ -59,10 +78,8 @@ MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& pack
   files_.resize(work.size());
   parallel_for(work.size(), [&](size_t i) {
     const std::string& path = *work[i].first;
-    files_[i] =
-        inputs
-            .unit<MacroUnit>(path, [&](Inputs& own) { return MacroUnit{parse_macro_file(own.read(path))}; })
-            ->file;
+    const Storage storage{root_folder, save_macros, load_macros};
+    files_[i] = inputs.unit<MacroFile>(path, [&](Inputs& own) { return parse_macro_file(own.read(path)); }, nullptr, &storage);
   });
   for (size_t i = 0; i < work.size(); ++i) {
     for (const Macro& macro : files_[i]->macros) work[i].second->insert_or_assign(macro.name, &macro);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/deferred.h"
 #include "base/finding.h"
 #include "workspace/inputs.h"
 
@@ -16,15 +17,15 @@ struct Template;
 
 namespace pipelint::dbt {
 
-struct MacroFile;
-
 struct Macro {
   std::string name;  // `{% test x %}` is the macro test_x
   Span name_span;
-  const MacroFile* file = nullptr;
-  const jinja::Node* definition = nullptr;  // null when it has a syntax error
   Span span;
+  bool is_closed = true;
   Hash hash = 0;  // of its text and place
+  Deferred<std::shared_ptr<const jinja::Template>> tree;  // null unless it is closed
+
+  const jinja::Node* definition() const;  // null when it has a syntax error
 };
 
 struct MacroFile {
@@ -32,7 +33,6 @@ struct MacroFile {
   std::vector<Macro> macros;
   std::optional<SyntaxError> error;  // the first; the file's macros still exist
   std::vector<Unseen> unseen;
-  std::vector<std::shared_ptr<const jinja::Template>> trees;
 };
 
 // The root project, or an installed package.
@@ -47,7 +47,7 @@ class MacroLibrary {
   MacroLibrary() = default;
 
   // The root project comes first. Files are parsed in parallel, each as a unit keyed by its path alone.
-  MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages);
+  MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages, std::string_view root_folder = "");
 
   // Null when that package is not installed or has no such macro.
   const Macro* find(std::string_view package, std::string_view name) const;

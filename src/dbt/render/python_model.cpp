@@ -80,7 +80,7 @@ void read_call(const Node& call, Rendering& model) {
         relation_of(call, callee.text == "ref" ? RelationCall::Kind::Ref : RelationCall::Kind::Source));
     if (model.relations.back().is_known) return;
     model.relations_complete = false;
-    model.unknowns.push_back(
+    model.unknowns.edit().push_back(
         {call.span, fmt::format("the arguments of `dbt.{}` are not literals", callee.text)});
   }
 }

@@ -24,10 +24,10 @@ void render_phases(Session& session, const jinja::Node& body, Rendering& node, s
   if (!output)
     return unseen.push_back(
         {node.name.span, "its Jinja raises an error when rendered with the project's vars"});
-  node.sql = to_sql(heap, *output, node.name.span);
+  node.sql.edit() = to_sql(heap, *output, node.name.span);
   // A file that sets nothing itself and opens with an absent macro may leave its config to that.
   if (session.calls_absent_macro() && node.configs.empty() &&
-      jinja::has_hole(trim(node.sql[0].text).substr(0, 2))) {
+      jinja::has_hole(trim(node.sql->front().text).substr(0, 2))) {
     node.configs_complete = false;
   }
   if (!node.is_incremental_call) return;
@@ -35,7 +35,7 @@ void render_phases(Session& session, const jinja::Node& body, Rendering& node, s
   const std::optional<jinja::Value> incremental = session.render(body, Phase::IncrementalBuild);
   node.relations_complete = was_complete;  // parsing never takes these branches
   if (incremental && jinja::to_text(heap, *incremental).bytes != jinja::to_text(heap, *output).bytes) {
-    node.incremental_sql = to_sql(heap, *incremental, node.name.span);
+    node.incremental_sql.edit() = to_sql(heap, *incremental, node.name.span);
   }
 }
 
@@ -55,7 +55,7 @@ void render_node(const Facts& facts, Span contents, Rendering& node, RenderedFil
     file.unseen.push_back({node.name.span, "its Jinja was not evaluated to the end: " + stop.reason});
     session.give_up();
   }
-  node.unknowns = session.heap().unknowns();
+  node.unknowns.edit() = session.heap().unknowns();
   file.unseen.insert(file.unseen.end(), session.heap().overflows().begin(), session.heap().overflows().end());
   std::vector<MacroCall>& calls = node.macro_calls;
   std::stable_sort(calls.begin(), calls.end(),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/deferred.h"
 #include "base/finding.h"
 #include "base/source.h"
 #include "dbt/value.h"
@@ -77,10 +78,10 @@ struct Rendering {
   // With is_incremental() false. Usually one text. Unknown conditions give several, which between
   // them show every arm: a fact about the SQL is known only if it holds in all. Empty when there is no
   // SQL to be had: a Python model, a syntax error, a budget passed.
-  std::vector<RenderedSql> sql;
+  Deferred<std::vector<RenderedSql>> sql;
 
   // The same with is_incremental() true; empty when that changes nothing.
-  std::vector<RenderedSql> incremental_sql;
+  Deferred<std::vector<RenderedSql>> incremental_sql;
 
   // The post-hooks, inherited ones first, as rendered while dbt parses. Unknown conditions give several
   // texts for one hook.
@@ -88,7 +89,9 @@ struct Rendering {
 
   // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.
-  std::vector<Unseen> unknowns;
+  Deferred<std::vector<Unseen>> unknowns;
+
+  const std::vector<RenderedSql>& sql_of_later_runs() const { return incremental_sql->empty() ? *sql : *incremental_sql; }
 };
 
 struct RenderedFile {

@@ -62,7 +62,7 @@ class Session : public jinja::Host {
 
   // macro_calls.cpp
   jinja::Value call_undefined(const jinja::Call& call) override;
-  jinja::Value macro_value(const Macro& macro) { return callable(macro.definition, &macro); }
+  jinja::Value macro_value(const Macro& macro) { return callable(macro.definition(), &macro); }
   Result stand_in(std::string_view package, std::string_view name);
   jinja::Value package_value(std::string_view package);
   Result dispatch(const jinja::Call& call);

@@ -50,13 +50,13 @@ Lineage Tracer::trace_statement(const Query& query) {
   }
   result_.lower_bounded = bounded_names(table);
   std::erase_if(result_.unresolved, [](const Unresolved& name) { return name.column.empty(); });
-  std::erase_if(result_.reads, [](const Read& read) { return read.column.empty(); });
+  std::erase_if(result_.reads.edit(), [](const Read& read) { return read.column.empty(); });
   if (!spend(0)) {
     result_.gap = Gap{Gap::Kind::TooLarge, locate(query.range)};
     result_.has_untraced_columns = true;
     result_.unresolved.clear();
   }
-  result_.reads.shrink_to_fit();
+  result_.reads.edit().shrink_to_fit();
   return std::move(result_);
 }
 

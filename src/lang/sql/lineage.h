@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/deferred.h"
 #include "base/span.h"
 #include "lang/sql/dialect.h"
 
@@ -129,7 +130,7 @@ struct Lineage {
   std::vector<PassThrough> passed_through;
 
   std::vector<Relation> relations;
-  std::vector<Read> reads;
+  Deferred<std::vector<Read>> reads;
   std::vector<Unresolved> unresolved;
   std::vector<Join> joins;
 

@@ -72,9 +72,9 @@ void merge_columns(Lineage& lineage, const Lineage& other, const Gap& difference
 
 void add_uses(Lineage& lineage, const Lineage& other) {
   const std::vector<RelationIndex> indexes = adopt_relations(lineage, other);
-  std::vector<Read> reads = other.reads;
+  std::vector<Read> reads = *other.reads;
   for (Read& read : reads) read.relation = indexes[read.relation];
-  add_new(lineage.reads, std::move(reads),
+  add_new(lineage.reads.edit(), std::move(reads),
           [](const Read& read) { return std::tuple(read.span.begin, read.relation, read.column); });
 
   std::vector<Unresolved> names = other.unresolved;

@@ -121,7 +121,7 @@ std::optional<Slot> Tracer::find_slot(std::span<const Binding> bindings, Search&
       if (!is_same_word(slot.name, search.name)) continue;
       for (const ValueOrigin& origin : slot.direct ? slot.value->origins : std::span<const ValueOrigin>()) {
         if (origin.flow == Flow::Same)
-          result_.reads.push_back({origin.relation, std::string(origin.column), locate(range)});
+          result_.reads.edit().push_back({origin.relation, std::string(origin.column), locate(range)});
       }
       Slot found = slot;
       if (binding.nullable) found.value = or_null(slot.value);
@@ -187,7 +187,7 @@ Slot Tracer::settle(const Search& search, const Name& name, Range range, bool ma
   const bool is_certain = is_column && !search.is_open();
   const bool is_read = open.size() == 1 && search.opaque == 0 && !open[0]->optional;
   if (is_read)
-    result_.reads.push_back({open[0]->relation, std::string(search.name), locate(range), is_column});
+    result_.reads.edit().push_back({open[0]->relation, std::string(search.name), locate(range), is_column});
 
   Unresolved unresolved{.column = std::string(search.name), .certain = is_certain};
   for (const Pass* pass : search.passes) {

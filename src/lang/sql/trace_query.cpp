@@ -35,12 +35,12 @@ Tracer::CteBinding* Tracer::trace_cte(const Cte& cte, const Scope* outer) {
   namesakes.push_back(binding);
   CteBinding* const around = std::exchange(current_cte_, binding);
   binding->unresolved.first = result_.unresolved.size();
-  binding->reads.first = result_.reads.size();
+  binding->reads.first = result_.reads->size();
   Table table = renamed(trace_query(*cte.query, outer, may_recur ? binding : nullptr), cte.columns);
   for (const Name& name : cte.added_columns) table.slots.push_back(named_slot(name, &unknown_, name.range));
   binding->table = keep(std::move(table));
   binding->unresolved.second = result_.unresolved.size();
-  binding->reads.second = result_.reads.size();
+  binding->reads.second = result_.reads->size();
   current_cte_ = around;
   return binding;
 }
@@ -65,7 +65,7 @@ void Tracer::forget_unused(const std::vector<CteBinding*>& ctes) {
       continue;
     }
     for (auto [i, end] = (*cte)->unresolved; i < end; ++i) result_.unresolved[i].column.clear();
-    for (auto [i, end] = (*cte)->reads; i < end; ++i) result_.reads[i].column.clear();
+    for (auto [i, end] = (*cte)->reads; i < end; ++i) result_.reads.edit()[i].column.clear();
   }
 }
 

@@ -152,9 +152,9 @@ Table Tracer::star_input(const Star& star, Range range, const Scope& scope) {
     for (Slot& slot : table.slots) {
       const auto inputs = binding != nullptr ? std::span(binding, 1) : std::span(scope.bindings);
       Search search{slot.name};
-      const size_t reads = result_.reads.size();
+      const size_t reads = result_.reads->size();
       if (const std::optional<Slot> input = find_slot(inputs, search, range)) slot.value = input->value;
-      result_.reads.resize(reads);
+      result_.reads.edit().resize(reads);
     }
     return table;
   }

@@ -43,7 +43,7 @@ bool may_read_more(const dbt::MacroLibrary& library, const std::string& macro_na
         const bool is_dispatched =
             prefix != std::string::npos && named.contains(macro.name.substr(prefix + 2));
         if ((!is_dispatched && !named.contains(macro.name)) || !read.insert(&macro).second) continue;
-        if (macro.definition == nullptr) return true;
+        if (macro.definition() == nullptr) return true;
         const std::string_view text = file->source->slice(macro.span);
         if (calls_relation(text)) return true;
         named.merge(words_in(text));

@@ -98,7 +98,7 @@ void check_all(Project& project, const Cases& cases, std::string (*describe)(con
   }
 }
 
-std::string show_sql(const Rendering& node) { return show(node.sql); }
+std::string show_sql(const Rendering& node) { return show(*node.sql); }
 
 TEST_CASE("refs and sources know when they are made") {
   Project project;
@@ -134,7 +134,7 @@ TEST_CASE("a project may replace ref") {
       "{% else %}{% do return(builtins.ref(name)) %}{% endif %}{% endmacro %}";
   const Rendering model = project.model("from {{ ref('a') }}");
   CHECK(show_relations(model) == "a");
-  CHECK(show(model.sql) == "from @0");
+  CHECK(show(*model.sql) == "from @0");
   CHECK(project.text_at(model.relations[0].span) == "ref('a')");
   CHECK(project.text_at(model.relations[0].made_at) == "builtins.ref(name)");
   CHECK(project.text_at(model.relations[0].name_span) == "'a'");
@@ -225,8 +225,8 @@ TEST_CASE("dbt's and dbt_utils' macros need no package") {
 TEST_CASE("an incremental model is rendered both ways") {
   Project project;
   const Rendering model = project.model("a {% if is_incremental() %}where {{ this }}{% endif %}");
-  CHECK(show(model.sql) == "a");
-  CHECK(show(model.incremental_sql) == "a where @0");
+  CHECK(show(*model.sql) == "a");
+  CHECK(show(*model.incremental_sql) == "a where @0");
   CHECK(project.text_at(model.is_incremental_call) == "is_incremental()");
   const Rendering hooked = project.model("{{ config(post_hook='alter {{ this }} {{ is_incremental() }}') }}");
   CHECK(show(hooked.post_hooks) == "alter @0 False");
@@ -237,7 +237,7 @@ TEST_CASE("rendered text maps to where it is written, or to the call that gave i
   Project project;
   project.files["m.sql"] = "{% macro cents(c) %}{{ c }} / 100 as dollars{% endmacro %}";
   const Rendering model = project.model("select id, {{ cents('amount') | trim }} from t");
-  const RenderedSql& sql = model.sql.at(0);
+  const RenderedSql& sql = model.sql->at(0);
   const auto origin_of = [&](std::string_view part) {
     return project.text_at(sql.origin(sql.text.find(part), sql.text.find(part) + part.size()));
   };

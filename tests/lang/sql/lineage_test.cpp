@@ -285,8 +285,8 @@ TEST_CASE("a column knows where it is named and defined") {
 TEST_CASE("reads and joins are traced to the relations") {
   const auto uses = [](const Lineage& lineage) {
     std::vector<std::string> parts;
-    parts.reserve(lineage.reads.size());
-    for (const Read& read : lineage.reads) parts.push_back(column_of(lineage, read.relation, read.column));
+    parts.reserve(lineage.reads->size());
+    for (const Read& read : *lineage.reads) parts.push_back(column_of(lineage, read.relation, read.column));
     for (const Join& pair : lineage.joins) {
       parts.push_back(column_of(lineage, pair.left.relation, pair.left.column) + "=" +
                       column_of(lineage, pair.right.relation, pair.right.column));
