@@ -26,7 +26,7 @@ struct Context {
 
   Memo* memo = nullptr;              // this rule's own; never null while it runs
   const Scope* fixes_for = nullptr;  // a fix that is costly to make is needed only in these files
-  const Focus* focus = nullptr;  // never null while a rule runs
+  const Focus* focus = nullptr;      // never null while a rule runs
 };
 
 // rules/dbt/unknown-ref.md and rules/dbt/unknown-ref.cpp, which defines

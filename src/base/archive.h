@@ -57,7 +57,8 @@ struct ArchiveEndsEarly {};
 
 class ArchiveReader {
  public:
-  explicit ArchiveReader(std::string_view bytes, Annex annex = nullptr) : rest_(bytes), annex_(std::move(annex)) {}
+  explicit ArchiveReader(std::string_view bytes, Annex annex = nullptr)
+      : rest_(bytes), annex_(std::move(annex)) {}
 
   template <class... Values>
   void operator()(Values&... values) {

@@ -98,7 +98,8 @@ void IgnorePatterns::add(std::string_view line) {
   if (line.starts_with('/')) line.remove_prefix(1);
   pattern.glob = line;
   constexpr std::string_view kSpecial = "*?[]\\/";
-  pattern.start = line.substr(0, line.find_first_of(kSpecial));
+  constexpr std::string_view kWildcards = kSpecial.substr(0, kSpecial.size() - 1);
+  pattern.start = line.substr(0, line.find_first_of(kWildcards));
   pattern.end = line.substr(line.find_last_of(kSpecial) + 1);
   const size_t middle = std::min(line.find_first_not_of("*/"), line.size());
   pattern.middle = line.substr(middle, line.find_first_of(kSpecial, middle) - middle);

@@ -18,6 +18,8 @@ class IgnorePatterns {
 
   void add(std::string_view line);
 
+  bool empty() const { return patterns_.empty(); }
+
   // What the last pattern that matches this very path says: true is ignored, false taken back by `!`.
   std::optional<bool> verdict(std::string_view path, bool is_folder) const;
 

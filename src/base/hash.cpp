@@ -17,7 +17,8 @@ Hash hash_long_text(std::string_view text) {
     const auto mix = [](Hash lane, Hash word) {
       return std::rotl(lane + word * 0xc2b2ae3d27d4eb4f, 31) * 0x9e3779b185ebca87;
     };
-    lanes = {mix(lanes[0], words[0]), mix(lanes[1], words[1]), mix(lanes[2], words[2]), mix(lanes[3], words[3])};
+    lanes = {mix(lanes[0], words[0]), mix(lanes[1], words[1]), mix(lanes[2], words[2]),
+             mix(lanes[3], words[3])};
   }
   Hash hash = std::hash<std::string_view>()(text);
   for (const Hash lane : lanes) hash = hash_combine(hash, lane);

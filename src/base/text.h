@@ -45,7 +45,8 @@ size_t find_rare(std::string_view text, size_t at, const Test& test) {
   for (; at + kBlock <= text.size(); at += kBlock) {
     const char* block = &text[at];
     unsigned char found = 0;
-    for (size_t next = 0; next < kBlock; ++next) found |= test(static_cast<unsigned char>(block[next])) ? 1 : 0;
+    for (size_t next = 0; next < kBlock; ++next)
+      found |= test(static_cast<unsigned char>(block[next])) ? 1 : 0;
     if (found != 0) break;
   }
   while (at < text.size() && !test(static_cast<unsigned char>(text[at]))) ++at;

@@ -39,6 +39,10 @@ Candidates find_candidates(const Discovery& discovery) {
   return found;
 }
 
+std::shared_ptr<const Candidates> candidates_of(Inputs& inputs, const Settings& settings) {
+  return inputs.unit<Candidates>("", [&](Inputs& own) { return find_candidates(*discover(own, settings)); });
+}
+
 // In sorted order. What lies in a dbt project is about that project.
 std::vector<const std::string*> wanted_files(const Candidates& candidates, const Discovery& discovery,
                                              const Scope& scope,
@@ -118,10 +122,19 @@ void append(std::vector<Item>& all, const std::vector<Item>& more) {
 
 }  // namespace
 
+bool may_hold_contract(Inputs& inputs, const Settings& settings, const Scope& scope) {
+  const auto candidates = candidates_of(inputs, settings);
+  return std::any_of(candidates->paths.begin(), candidates->paths.end(), [&](const std::string& path) {
+    const SourcePtr file = scope.covers(path) ? inputs.read(path) : nullptr;
+    // Only a model's `meta` tells whether a JSON Schema is a contract.
+    return file && (find_signs(path, file->text, false).odcs || contains(file->text, "json-schema.org") ||
+                    contains(file->text, "\"properties\""));
+  });
+}
+
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
                                        const std::vector<std::string>& linked_paths) {
-  const auto candidates =
-      inputs.unit<Candidates>("", [&](Inputs& own) { return find_candidates(*discover(own, settings)); });
+  const auto candidates = candidates_of(inputs, settings);
   const std::set<std::string, std::less<>> linked(linked_paths.begin(), linked_paths.end());
   const std::vector<const std::string*> files =
       wanted_files(*candidates, *discover(inputs, settings), scope, linked);

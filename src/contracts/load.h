@@ -16,4 +16,7 @@ namespace pipelint::contracts {
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
                                        const std::vector<std::string>& linked_paths);
 
+// Whether a file of the scope may be a contract, which can be about a model of any dbt project.
+bool may_hold_contract(Inputs& inputs, const Settings& settings, const Scope& scope);
+
 }  // namespace pipelint::contracts

@@ -55,7 +55,8 @@ class RuleRunner {
     rules::Context context{.pipeline = analysis_.pipeline,
                            .settings = settings_,
                            .base = analysis_.base ? &*analysis_.base : nullptr,
-                           .fixes_for = &request_.fixes_for, .focus = &focus};
+                           .fixes_for = &request_.fixes_for,
+                           .focus = &focus};
     RuleResults results{.findings = find(context), .memos = memos_};
     drop_replaced(results.findings);
     Suppressions suppressions(analysis_.snapshot->files_read());

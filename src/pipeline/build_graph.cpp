@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "contracts/load.h"
 #include "dbt/load.h"
 #include "dbt/model.h"
 #include "pipeline/cosmos/expand.h"
@@ -229,6 +230,7 @@ std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& setting
 bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline) {
   if (scope.is_everything()) return false;
   if (cosmos::waits_for_generated_task(*pipeline.airflow, scope)) return true;
+  if (contracts::may_hold_contract(inputs, settings, scope)) return true;
 
   for (const auto& project : pipeline.dbt->projects) {
     if (std::any_of(project->nodes.begin(), project->nodes.end(), needs_schedules)) return true;

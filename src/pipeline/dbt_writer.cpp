@@ -112,8 +112,7 @@ void weigh_filter(const Node& node, const std::string& column, Writer& writer) {
   writer.may_be_confined |= rendering.sql->empty();
   const sql::Column* output = node.columns->find(column);
   const bool is_traced = output != nullptr && output->traced;
-  for (const dbt::RenderedSql& text :
-       rendering.sql_of_later_runs()) {
+  for (const dbt::RenderedSql& text : rendering.sql_of_later_runs()) {
     Arena arena;
     const std::vector<Token> tokens = sql::tokenize(text.text, sql::Dialect::Snowflake, arena).list;
     for (size_t at = 0; at < tokens.size(); ++at) {

@@ -38,8 +38,7 @@ void link_changelog(const Step& step, const JobPtr& job, Graph& graph) {
 void link_reads_by(const Table& reader, Table& table) {
   const dbt::Node& node = *reader.node;
   const dbt::Rendering& rendering = *node.rendering;
-  for (const dbt::RenderedSql& text :
-       rendering.sql_of_later_runs()) {
+  for (const dbt::RenderedSql& text : rendering.sql_of_later_runs()) {
     for (const Step& step : warehouse::parse_script({text.text, node.span}, reader.dialect).steps) {
       for (const sql::HistoryRead& read : step.statement->history_reads) {
         const std::optional<sql::Placeholder> relation = sql::read_placeholder(read.table[0].text);

@@ -47,9 +47,11 @@ bool DiskTree::folder_stays_inside(std::string_view folder) const {
     const std::scoped_lock lock(mutex_);
     if (folders_inside_.contains(folder)) return true;
   }
-  const bool is_plain = !folder.empty() && !paths::leaves_root(folder) && !paths::file_name(folder).starts_with('.') &&
+  const bool is_plain = !folder.empty() && !paths::leaves_root(folder) &&
+                        !paths::file_name(folder).starts_with('.') &&
                         !contains(folder, std::string_view("\0", 1)) && is_real_folder(absolute(folder));
-  if (is_plain ? !folder_stays_inside(paths::parent(folder)) : !stays_inside(std::string(folder))) return false;
+  if (is_plain ? !folder_stays_inside(paths::parent(folder)) : !stays_inside(std::string(folder)))
+    return false;
   const std::scoped_lock lock(mutex_);
   folders_inside_.emplace(folder);
   return true;

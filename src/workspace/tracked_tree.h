@@ -12,8 +12,8 @@ namespace pipelint {
 struct IndexOutdated {};
 
 // The work tree less the files that git does not track. Names come from git's index, which is far quicker
-// than reading each folder. At first it takes the index's word for folders and for the commonest files; if one
-// that is read turns out to be gone, it throws IndexOutdated, and looks at each entry from then on.
+// than reading each folder. At first it takes the index's word for folders and for the commonest files; if
+// one that is read turns out to be gone, it throws IndexOutdated, and looks at each entry from then on.
 class TrackedTree : public FileTree {
  public:
   explicit TrackedTree(const std::string& root);

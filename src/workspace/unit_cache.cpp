@@ -71,7 +71,8 @@ UnitCache::Shelf& UnitCache::open_shelf(std::string_view name) {
 
 std::string UnitCache::read_annex(const File& file, uint64_t start, const AnnexPlace& place) {
   std::string bytes(place.size, '\0');
-  if (read_at(file.descriptor, bytes.data(), bytes.size(), start + place.offset) && hash_text(bytes) == place.checksum)
+  if (read_at(file.descriptor, bytes.data(), bytes.size(), start + place.offset) &&
+      hash_text(bytes) == place.checksum)
     return bytes;
   unlink(file.path.c_str());
   throw CacheDamaged();
@@ -88,9 +89,8 @@ std::optional<ArchiveReader> UnitCache::find(std::string_view name, Hash key) {
   const bool is_whole = read_at(shelf.file->descriptor, buffer.data(), bytes.size(), place->offset) &&
                         hash_combine(key, hash_text(bytes)) == place->checksum;
   if (!is_whole) return std::nullopt;
-  return ArchiveReader(bytes, [file = shelf.file, start = place->offset + place->size](const AnnexPlace& part) {
-    return read_annex(*file, start, part);
-  });
+  return ArchiveReader(bytes, [file = shelf.file, start = place->offset + place->size](
+                                  const AnnexPlace& part) { return read_annex(*file, start, part); });
 }
 
 void UnitCache::note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record,

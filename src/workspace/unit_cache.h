@@ -21,8 +21,8 @@ class UnitCache {
  public:
   explicit UnitCache(std::string folder) : folder_(std::move(folder)) {}
 
-  // What save() wrote for a unit: its readings, its facts and its result. The reader lasts until this thread's
-  // next call; reading a deferred value of the result may throw CacheDamaged.
+  // What save() wrote for a unit: its readings, its facts and its result. The reader lasts until this
+  // thread's next call; reading a deferred value of the result may throw CacheDamaged.
   std::optional<ArchiveReader> find(std::string_view shelf, Hash key);
 
   void note_use(const Storage& storage, std::shared_ptr<const UnitRecord> record, bool was_computed);

@@ -68,6 +68,16 @@ def test_a_damaged_one_does_no_harm(project):
         assert project.report() == cold
 
 
+def test_damage_that_shows_late_does_no_harm(project):
+    project.report()
+    [shelf] = shelves(project)
+    # A model's SQL is loaded only when its parent's columns have changed.
+    shelf.write_bytes(shelf.read_bytes().replace(b"select id, n as n", b"select xx, n as n"))
+    project.write({"models/m0.sql": "select {{ key() }}, 1 as n, 2 as more"})
+    assert project.report() == project.report("--no-cache")
+    assert shelves(project) == [], "the damage was found"
+
+
 def test_one_that_cannot_be_written_does_no_harm(project):
     project.write({".git/pipelint-cache": "a file stands in the way"})
     done = project.check()

@@ -124,7 +124,8 @@ void note_unseen(const Node& node, Project& project) {
   const std::optional<sql::Gap>& gap = node.columns->lineage->gap;
   if (!gap || !has_columns || !node.is_own || node.is_ignored || !node.is_enabled()) return;
   // A file that gave no SQL has said why already.
-  if (node.is_broken || (node.rendering != nullptr && node.rendering->sql->empty() && !node.is_python)) return;
+  if (node.is_broken || (node.rendering != nullptr && node.rendering->sql->empty() && !node.is_python))
+    return;
   project.unseen.push_back(
       {gap->span ? gap->span : node.span,
        fmt::format("the columns of `{}` are not all known: {}", display_name(node), reason_for(node, *gap))});

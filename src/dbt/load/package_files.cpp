@@ -59,7 +59,7 @@ class FileFinder {
     for (std::string& path : all) {
       const std::string_view name = paths::file_name(path);
       if (name.starts_with('.') || name.starts_with('#') || name.starts_with('~')) continue;
-      if (ignored_.covers(paths::relative(path, layout_.folder))) continue;
+      if (!ignored_.empty() && ignored_.covers(paths::relative(path, layout_.folder))) continue;
       if (contains(name, ".") && path != folder) {
         listed->second.push_back(std::move(path));
       } else if (const EntryKind kind = inputs_.kind(path);

@@ -27,7 +27,8 @@ MacroFile parse_macro_file(SourcePtr source) {
   const Blocks found = find_blocks(*file.source, {"macro", "test", "materialization"});
   for (const Block& block : found.blocks) {
     const bool is_closed = static_cast<bool>(block.contents);
-    const Hash place = hash_combine(hash_text(file.source->id.path()), block.whole.begin * Hash{2} + (is_closed ? 1 : 0));
+    const Hash place =
+        hash_combine(hash_text(file.source->id.path()), block.whole.begin * Hash{2} + (is_closed ? 1 : 0));
     file.macros.push_back({macro_name(block), block.name.span, block.whole, is_closed,
                            hash_combine(place, hash_text(file.source->slice(block.whole)))});
     if (!is_closed) continue;
@@ -42,7 +43,8 @@ MacroFile parse_macro_file(SourcePtr source) {
 void save_macros(const void* result, ArchiveWriter& archive) {
   const auto& [source, macros, error, unseen] = *static_cast<const MacroFile*>(result);
   archive(source ? source->id : FileId(), error, unseen, macros.size());
-  for (const auto& [name, name_span, span, is_closed, hash, tree] : macros) archive(name, name_span, span, is_closed, hash);
+  for (const auto& [name, name_span, span, is_closed, hash, tree] : macros)
+    archive(name, name_span, span, is_closed, hash);
 }
 
 // Only the macros that a run calls are parsed again.
@@ -55,7 +57,8 @@ std::shared_ptr<const void> load_macros(ArchiveReader& archive, Inputs& own) {
   file->macros.resize(count);
   for (Macro& macro : file->macros) {
     archive(macro.name, macro.name_span, macro.span, macro.is_closed, macro.hash);
-    if (macro.is_closed) macro.tree.defer([source = file->source, span = macro.span] { return parse_macro(*source, span); });
+    if (macro.is_closed)
+      macro.tree.defer([source = file->source, span = macro.span] { return parse_macro(*source, span); });
   }
   return file;
 }
@@ -69,7 +72,8 @@ const jinja::Node* Macro::definition() const {
   return statement.kind == jinja::NodeKind::Set ? &statement[1] : nullptr;
 }
 
-MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages, std::string_view root_folder) {
+MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& packages,
+                           std::string_view root_folder) {
   std::vector<std::pair<const std::string*, StringMap<const Macro*>*>> work;
   for (const MacroPackage& package : packages) {
     StringMap<const Macro*>& macros = packages_[package.name];
@@ -79,7 +83,8 @@ MacroLibrary::MacroLibrary(Inputs& inputs, const std::vector<MacroPackage>& pack
   parallel_for(work.size(), [&](size_t i) {
     const std::string& path = *work[i].first;
     const Storage storage{root_folder, save_macros, load_macros};
-    files_[i] = inputs.unit<MacroFile>(path, [&](Inputs& own) { return parse_macro_file(own.read(path)); }, nullptr, &storage);
+    files_[i] = inputs.unit<MacroFile>(
+        path, [&](Inputs& own) { return parse_macro_file(own.read(path)); }, nullptr, &storage);
   });
   for (size_t i = 0; i < work.size(); ++i) {
     for (const Macro& macro : files_[i]->macros) work[i].second->insert_or_assign(macro.name, &macro);

@@ -22,7 +22,7 @@ struct Macro {
   Span name_span;
   Span span;
   bool is_closed = true;
-  Hash hash = 0;  // of its text and place
+  Hash hash = 0;                                          // of its text and place
   Deferred<std::shared_ptr<const jinja::Template>> tree;  // null unless it is closed
 
   const jinja::Node* definition() const;  // null when it has a syntax error

@@ -91,7 +91,9 @@ struct Rendering {
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.
   Deferred<std::vector<Unseen>> unknowns;
 
-  const std::vector<RenderedSql>& sql_of_later_runs() const { return incremental_sql->empty() ? *sql : *incremental_sql; }
+  const std::vector<RenderedSql>& sql_of_later_runs() const {
+    return incremental_sql->empty() ? *sql : *incremental_sql;
+  }
 };
 
 struct RenderedFile {

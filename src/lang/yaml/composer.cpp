@@ -132,7 +132,8 @@ void Composer::check_plain_value(const Node& scalar) const {
 void Composer::add_scalar(const Properties& properties, Style style, Span span, std::string_view value) {
   Node* node = make_node(properties, scalar_kind(properties, style, value), style, span);
   const std::string_view written = file_.source->slice(content_span(*node));
-  const bool is_as_written = written.size() == value.size() && (written.data() == value.data() || written == value);
+  const bool is_as_written =
+      written.size() == value.size() && (written.data() == value.data() || written == value);
   node->text = is_as_written ? written : arena_.copy_text(value);
   if (dialect_ == Dialect::PyYaml && style == Style::Plain && properties.tag.empty())
     check_plain_value(*node);

@@ -60,7 +60,7 @@ class Composer {
   std::vector<Collection> open_;
   std::vector<const Node*> children_;                   // of every open collection
   std::unordered_map<std::string_view, Tree> anchors_;  // with no node while it is open
-  std::vector<Entry> entries_;  // of the mapping that is being closed
+  std::vector<Entry> entries_;                          // of the mapping that is being closed
   size_t nodes_ = 0;
 };
 

@@ -25,7 +25,8 @@ bool is_ordinary(char c) {
   static constexpr std::array<bool, 256> table = [] {
     std::array<bool, 256> all{};
     all.fill(true);
-    for (const char special : std::string_view("\n :#,[]{}?")) all[static_cast<unsigned char>(special)] = false;
+    for (const char special : std::string_view("\n :#,[]{}?"))
+      all[static_cast<unsigned char>(special)] = false;
     return all;
   }();
   return table[static_cast<unsigned char>(c)];

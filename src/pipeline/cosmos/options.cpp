@@ -118,7 +118,8 @@ const Value* project_path(const std::vector<Entry>& arguments) {
 Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmos) {
   if (cosmos < kOldest) throw NotKnown{"the repository pins a Cosmos before 1.10"};
   require_plain_listing(arguments);
-  Options options{.groups_for_detached = cosmos < kUngroupsDetached, .skips_ephemeral = cosmos >= kSkipsEphemeral};
+  Options options{.groups_for_detached = cosmos < kUngroupsDetached,
+                  .skips_ephemeral = cosmos >= kSkipsEphemeral};
   for (const Entry& setting : settings_in(arguments, "render_config")) {
     if (setting.value.kind != Value::Kind::None) read_render_setting(setting, options);
   }

@@ -26,7 +26,7 @@ struct Options {
   std::string seeds = "ALWAYS";
 
   bool prunes_sources = false;
-  bool detaches_tests = false;  // those with several parents
+  bool detaches_tests = false;       // those with several parents
   bool groups_for_detached = false;  // a parent of only such tests has a `test` task all the same
   bool skips_ephemeral = false;
 };
