@@ -10,10 +10,6 @@
 namespace pipelint::airflow::eval {
 namespace {
 
-bool overrides(Interpreter& in, const Value& instance, std::string_view method, Span span) {
-  return in.signature(in.attribute(instance, method, span)).has_value();
-}
-
 // Airflow calls these methods itself, which is not followed.
 void note_overrides(Session& session, DagObject& dag, Span span) {
   if (overrides(session.in(), dag.as_value, "add_task", span))

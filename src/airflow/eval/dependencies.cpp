@@ -20,6 +20,13 @@ void lose_neighbour(Session& session, DagObject* dag, const Value& unknown, Span
   if (dag != nullptr) dag->model.tasks_complete = false;
 }
 
+bool gives_up_on(const TaskObject* task, Span span) {
+  if (task == nullptr || !task->wires_itself) return false;
+  task->session.lose_tasks(task->dag, span,
+                           "an operator's class has its own `set_upstream` or `set_downstream`");
+  return true;
+}
+
 Direction opposite(Direction direction) {
   return direction == Direction::Upstream ? Direction::Downstream : Direction::Upstream;
 }
@@ -257,6 +264,7 @@ void add_edge(Session& session, const End& upstream, const End& downstream, Span
       session.in().guard() & upstream.guard & downstream.guard & from.model.guard & to.model.guard;
   if (session.edge_count >= limits::kDagFileEdges) session.spend(limits::kDagFileSteps, span);
   if (guard.is_never() || !session.spend(1, span)) return;
+  if (gives_up_on(&from, span) || gives_up_on(&to, span)) return;
   if (from.stands_in || to.stands_in) return add_generator_edge(from, to, span, guard);
   bool shared = false;
   session.in().under(guard, [&] { shared = share_dag(session, from, to, span); });
@@ -290,6 +298,7 @@ void Node::relate(Direction direction, Node& other, Span span) {
 }
 
 void relate_to(Node& node, Direction direction, const Value& other, Span span) {
+  if (gives_up_on(dynamic_cast<TaskObject*>(&node), span)) return;
   for_each_item(node.session, other, node.home(), span,
                 [&](const Value& item) { relate_to_one(node, direction, item, span); });
 }

@@ -77,9 +77,10 @@ struct TaskObject : Node {
   Value as_value;  // itself, or the instance of the repository's subclass
   DagObject* dag = nullptr;
   GroupObject* group = nullptr;
-  size_t index = 0;        // in its DAG's tasks, or stand-ins
-  bool stands_in = false;  // for generated tasks: see generators.h
-  bool placed = true;      // false: it may be in a DAG or group of unknown code
+  size_t index = 0;           // in its DAG's tasks, or stand-ins
+  bool wires_itself = false;  // its class has its own set_upstream() or set_downstream()
+  bool stands_in = false;     // for generated tasks: see generators.h
+  bool placed = true;         // false: it may be in a DAG or group of unknown code
   Ends upstream;
   Ends downstream;
   Keywords keywords;  // with default_args
@@ -122,6 +123,7 @@ struct GroupObject : Node {
   DagObject* home() const override { return dag; }
   std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view name,
                                  Span span) override;
+  bool set_attribute(Interpreter& in, std::string_view name, const Value& value, Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;
   std::optional<Value> iterate(Interpreter& in, Span span) override;

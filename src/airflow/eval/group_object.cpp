@@ -230,6 +230,13 @@ std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, 
   return found;
 }
 
+bool GroupObject::set_attribute(Interpreter& in, std::string_view name, const Value& /*value*/, Span span) {
+  if (in.probing() || dag == nullptr || (name != "prefix_group_id" && name != "_group_id")) return false;
+  prefix.reset();
+  session.lose_tasks(dag, span, "a group's prefix is changed after it is built");
+  return false;
+}
+
 std::optional<Value> GroupObject::enter(Interpreter& /*in*/, const Value& self, Span /*span*/) {
   session.enter(dag == nullptr ? nullptr : this);
   return self;

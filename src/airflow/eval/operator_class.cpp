@@ -286,6 +286,8 @@ void OperatorClass::init(Interpreter& in, const Value& instance, const Call& cal
   TaskObject& task = construct({*this, object->type}, call, span);
   object->native = task.as_value;
   task.as_value = instance;
+  task.wires_itself =
+      overrides(in, instance, "set_upstream", span) || overrides(in, instance, "set_downstream", span);
 }
 
 void OperatorClass::after_init(Interpreter& in, const Value& instance, const Call& call) {

@@ -121,6 +121,10 @@ Value SessionObject::method(Span span, std::function<Value(const Call&)> body) c
       span);
 }
 
+bool overrides(Interpreter& in, const Value& instance, std::string_view method, Span span) {
+  return in.signature(in.attribute(instance, method, span)).has_value();
+}
+
 Value unknown_at_run_time(Interpreter& in, Span span) {
   return in.unknown("a value of the running task", span);
 }

@@ -102,6 +102,9 @@ struct SessionObject : python::HostObject {
   Session& session;
 };
 
+// Whether the repository's class of an instance defines the method.
+bool overrides(Interpreter& in, const Value& instance, std::string_view method, Span span);
+
 Value unknown_at_run_time(Interpreter& in, Span span);
 
 // "the environment variable `ENV`", to follow "depends on".

@@ -41,6 +41,28 @@ void run_generator_context(Machine& m, const Handle& manager,
   m.live = m.live & !left_early;
 }
 
+void run_and_go_on(Machine& m, Attempt attempt, const std::function<void()>& block) {
+  m.attempts.push_back(&attempt);
+  block();
+  m.attempts.pop_back();
+  for (const Alternative& exception : attempt.raised) m.live = m.live | exception.guard;
+}
+
+// Whether its own `__exit__` may return something true.
+bool may_swallow(Machine& m, const Value& manager) {
+  const auto* method = special_method(m, manager, "__exit__").as<Bound>();
+  const auto* function = method != nullptr ? method->callee.as<Function>() : nullptr;
+  if (function == nullptr) return false;
+  bool found = false;
+  walk(*function->node, [&](const Node& node) {
+    const Node* value = node.kind == NodeKind::Return ? node.optional(0) : nullptr;
+    if (value == nullptr || value->kind == NodeKind::None || value->kind == NodeKind::False) return true;
+    found |= value->kind != NodeKind::Call || (*value)[0].text != "__exit__";
+    return false;
+  });
+  return found;
+}
+
 // contextlib.suppress(). Whatever is raised is taken to be among the classes that it names.
 void run_suppressed(Machine& m, const Handle& manager, const std::function<void()>& block) {
   Attempt attempt;
@@ -50,10 +72,7 @@ void run_suppressed(Machine& m, const Handle& manager, const std::function<void(
     attempt.catches_import |= is_import || is("Exception") || is("BaseException");
     attempt.catches_other |= !is_import;
   }
-  m.attempts.push_back(&attempt);
-  block();
-  m.attempts.pop_back();
-  for (const Alternative& exception : attempt.raised) m.live = m.live | exception.guard;
+  run_and_go_on(m, std::move(attempt), block);
 }
 
 void run_items(Machine& m, const Node& node, size_t index) {
@@ -71,7 +90,11 @@ void run_items(Machine& m, const Node& node, size_t index) {
   if (handle != nullptr && handle->type == "suppress")
     return run_suppressed(m, *handle, [&] { block(handle->content); });
   const Value entered = enter_context(m, manager, item[0].span);
-  with_cleanup(m, [&] { block(entered); }, [&] { exit_context(m, manager, item[0].span); });
+  const auto body = [&] {
+    if (!may_swallow(m, manager)) return block(entered);
+    run_and_go_on(m, {.catches_import = true, .catches_other = true}, [&] { block(entered); });
+  };
+  with_cleanup(m, body, [&] { exit_context(m, manager, item[0].span); });
 }
 
 }  // namespace
