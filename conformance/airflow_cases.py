@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -196,17 +196,18 @@ def cases_for(major: int) -> Iterator[Case]:
             yield Case(case.name, files)
 
 
-def check_version(major: int, environments: Path, options: argparse.Namespace) -> bool:
-    def chosen(cases: list[Case]) -> list[Case]:
-        return [case for case in cases if not options.names or any(name in case.name for name in options.names)]
+def chosen(cases: list[Case], names: list[str]) -> list[Case]:
+    return [case for case in cases if not names or any(name in case.name for name in names)]
 
+
+def check_version(major: int, environments: Path, options: argparse.Namespace) -> bool:
     airflow = find_airflow(major, environments)
-    cases = chosen(list(cases_for(major)))
+    cases = chosen(list(cases_for(major)), options.names)
     opinions = [ask_pipelint(options.pipelint, [case], airflow.version)[0] for case in cases]
     of_cases = judge(cases, opinions, verdicts_with_runs(airflow, cases, opinions), options.verbose)
     summarize(f"Airflow {airflow.version}, cases", of_cases)
 
-    programs = chosen([generate(options.seed + index, major) for index in range(options.generated)])
+    programs = chosen([generate(options.seed + index, major) for index in range(options.generated)], options.names)
     for program in programs if options.keep else []:
         program.write(options.keep / f"airflow{major}")
     # Their faults all show at import. A run could fail for other reasons, and so hide a false error.
@@ -217,12 +218,12 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     return is_known_enough and not any(of_cases[kind] + of_programs[kind] for kind in FAILURES)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(check: Callable[[int, Path, argparse.Namespace], bool], description: str | None, generated: int) -> None:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", help="run only the cases and programs whose name holds one of these")
-    parser.add_argument("--environments", type=Path, help="holds airflow2 and airflow3, which are made if missing")
+    parser.add_argument("--environments", type=Path, help="keeps the environments, which are made if missing")
     parser.add_argument("--major", type=int, choices=list(REQUIREMENTS), help="use only this version of Airflow")
-    parser.add_argument("--generated", type=int, default=1000, help="how many programs to generate")
+    parser.add_argument("--generated", type=int, default=generated, help="how many programs to generate")
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the next count up from it")
     parser.add_argument("--keep", type=Path, help="write the generated programs to this folder")
     parser.add_argument("--verbose", action="store_true", help="also list unknown values and confirmed errors")
@@ -230,9 +231,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         majors = [options.major] if options.major else REQUIREMENTS
-        results = [check_version(major, options.environments or Path(scratch), options) for major in majors]
+        results = [check(major, options.environments or Path(scratch), options) for major in majors]
     sys.exit(0 if all(results) else 1)
 
 
 if __name__ == "__main__":
-    main()
+    main(check_version, __doc__, 1000)

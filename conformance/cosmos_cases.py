@@ -8,8 +8,6 @@ a wrong value or operator, and when under 80% of the values are known.
 
 import argparse
 import os
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,11 +17,13 @@ from conformance.airflow_cases import (
     Airflow,
     Opinion,
     ask_pipelint,
+    chosen,
     judge,
     known_share,
+    main,
     summarize,
 )
-from conformance.cases import ROOT, Case
+from conformance.cases import Case
 from conformance.cosmos_generator import generate
 from conformance.dbt_manifest import Json
 from conformance.environments import DBT, find_environment, version_of
@@ -54,7 +54,8 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     if major == 2:
         settings["AIRFLOW__COSMOS__ENABLE_DATASET_ALIAS"] = "false"  # serializing those needs a database
     airflow = Airflow(python, version_of("apache-airflow", python), settings)
-    programs = [generate(options.seed + index, major, major == 3) for index in range(options.generated)]
+    seeds = range(options.seed, options.seed + options.generated)
+    programs = chosen([generate(seed, major, major == 3) for seed in seeds], options.names)
     for program in programs if options.keep else []:
         program.write(options.keep / f"cosmos{major}")
     verdicts = airflow.verdicts(programs, run=False)
@@ -70,21 +71,5 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     return known_share(totals) >= KNOWN_SHARE and not any(totals[kind] for kind in FAILURES)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--environments", type=Path, help="holds cosmos2 and cosmos3, which are made if missing")
-    parser.add_argument("--major", type=int, choices=list(COSMOS), help="use only this version of Airflow")
-    parser.add_argument("--generated", type=int, default=50, help="how many projects to generate")
-    parser.add_argument("--seed", type=int, default=0, help="of the first project; the next count up from it")
-    parser.add_argument("--keep", type=Path, help="write the generated files to this folder")
-    parser.add_argument("--verbose", action="store_true", help="also list unknown values")
-    parser.add_argument("--pipelint", type=Path, default=ROOT / "build/pipelint")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        majors = [options.major] if options.major else COSMOS
-        results = [check_version(major, options.environments or Path(scratch), options) for major in majors]
-    sys.exit(0 if all(results) else 1)
-
-
 if __name__ == "__main__":
-    main()
+    main(check_version, __doc__, 50)

@@ -67,7 +67,7 @@ class ArchiveReader {
 
   std::string_view take(size_t size) {
     if (size > rest_.size()) throw ArchiveEndsEarly();
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

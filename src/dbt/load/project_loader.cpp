@@ -96,8 +96,8 @@ class ProjectLoader {
     for (const auto& layout : found.present) {
       Package& package =
           project_.packages.emplace_back(Package{layout->name, layout->folder, layout->model_paths});
-      package.settings = read_project_file(inputs_, settings_, context, layout->folder);
-      package.files = list_package_files(inputs_, settings_, layout->folder);
+      side_by_side([&] { package.settings = read_project_file(inputs_, settings_, context, layout->folder); },
+                   [&] { package.files = list_package_files(inputs_, settings_, layout->folder); });
       package.docs = read_docs_names(inputs_, settings_, layout->folder);
       package.restricts_access = layout->yaml->root()["restrict-access"].as_bool().value_or(false);
       if (!layout->paths_complete || !package.files->unseen.empty()) {

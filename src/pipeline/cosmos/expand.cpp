@@ -101,6 +101,7 @@ class Expander {
  private:
   Dag expanded(Dag dag, const DagFile& file) {
     std::vector<Ends> ends;
+    ends.reserve(dag.tasks.size() + dag.generators.size());
     for (size_t at = 0; at < dag.tasks.size(); ++at) ends.push_back({{at}, {at}});
     for (const Generator& generator : dag.generators) ends.push_back(generate(generator, file, dag));
     for (const airflow::Edge& edge : dag.generator_edges) connect(edge, ends, dag);
@@ -117,7 +118,8 @@ class Expander {
     const std::vector<PlannedTask> plan = plan_tasks(resources_for(options, file.file), options);
     // Models may be generated on deployment, and versions of Airflow differ in how they wire an empty group.
     if (plan.empty()) throw NotKnown{"it selects nothing"};
-    if ((tasks_ += plan.size()) > limits::kDagFileTasks) throw NotKnown{"there are too many"};
+    tasks_ += plan.size();
+    if (tasks_ > limits::kDagFileTasks) throw NotKnown{"there are too many"};
 
     Ends ends;
     std::vector<bool> has_child(plan.size());
