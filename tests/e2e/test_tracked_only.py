@@ -36,8 +36,8 @@ def test_a_deletion_counts_before_it_is_staged(project, whole_folder, more):
 
 
 def test_a_tracked_link_is_followed(project):
-    project.write({"shared/sales.sql": "select 1 as n\n"})
-    (project.path / "models/shared").symlink_to("../shared")
+    project.write({"common/sales.sql": "select 1 as n\n"})
+    (project.path / "models/common").symlink_to("../common")
     assert found(project.commit()) == []
 
 
