@@ -23,6 +23,7 @@ bool are_all_of_nodes(Files files, const dbt::Repository& dbt) {
 }  // namespace
 
 Focus::Focus(const dbt::Repository& dbt, const Scope& scope) {
+  if (scope.is_everything()) return;
   Files files;
   for (const std::string& path : scope.paths) files.emplace(path);
   if (!are_all_of_nodes(files, dbt)) return;

@@ -244,9 +244,7 @@ class RefChecker {
   // dbt learns a node's parents while it parses, and refuses any other ref when it runs.
   void check_hidden_refs(const Referrer& referrer) {
     const dbt::Node& node = *referrer.node;
-    const auto is_hidden = [](const dbt::Ref& ref) {
-      return ref.call->reach == Reach::Execute || ref.call->reach == Reach::Incremental;
-    };
+    const auto is_hidden = [](const dbt::Ref& ref) { return ref.call->is_hidden_from_parsing(); };
     if (!node.refs_complete || std::none_of(node.refs.begin(), node.refs.end(), is_hidden)) return;
     std::set<const dbt::Node*> seen;
     for (const dbt::Ref& ref : node.refs) {

@@ -8,7 +8,7 @@
 
 namespace pipelint {
 
-// Each step of std::hash waits for the one before. These lanes do not, which is four times as quick.
+// Each step of std::hash waits for the one before. These lanes do not.
 Hash hash_long_text(std::string_view text) {
   std::array<Hash, 4> lanes{text.size(), 1, 2, 3};
   for (; text.size() >= sizeof lanes; text.remove_prefix(sizeof lanes)) {

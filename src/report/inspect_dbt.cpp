@@ -64,8 +64,7 @@ void write_calls(JsonWriter& json, const Node& node, RelationCall::Kind kind) {
   json.begin_array();
   for (const dbt::Ref& ref : node.refs) {
     const RelationCall& call = *ref.call;
-    if (call.kind != kind || call.reach == dbt::Reach::Execute || call.reach == dbt::Reach::Incremental)
-      continue;
+    if (call.kind != kind || call.is_hidden_from_parsing()) continue;
     if (!call.is_known || call.reach != dbt::Reach::Always) {
       doubtful.push_back(&call);
     } else if (seen.emplace(call.scope, call.name, call.version).second) {

@@ -9,16 +9,21 @@
 namespace pipelint::airflow::eval {
 namespace {
 
+bool holds_result(const PlainValue& value);
+
+bool any_holds_result(const std::vector<Entry>& entries) {
+  return std::any_of(entries.begin(), entries.end(),
+                     [](const Entry& entry) { return holds_result(entry.value); });
+}
+
 bool holds_result(const PlainValue& value) {
   return value.kind == PlainValue::Kind::TaskResult ||
-         std::any_of(value.items.begin(), value.items.end(), holds_result) ||
-         std::any_of(value.entries.begin(), value.entries.end(),
-                     [](const Entry& entry) { return holds_result(entry.value); });
+         std::any_of(value.items.begin(), value.items.end(), holds_result) || any_holds_result(value.entries);
 }
 
 // Which of the generated tasks then follow that task depends on their operators' templated fields.
 bool is_given_result(TaskObject& stand_in, const std::vector<Entry>& arguments) {
-  bool found = holds_result({.entries = arguments});
+  bool found = any_holds_result(arguments);
   for (const Argument& argument : stand_in.keywords.listed)
     find_results(stand_in.session, argument, [&](const auto&...) { found = true; });
   return found;

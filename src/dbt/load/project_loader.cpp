@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "dbt/columns/columns.h"
 #include "dbt/known_packages.h"
 #include "dbt/load/link.h"
@@ -30,14 +31,6 @@ void add_vars(const Layout& layout, std::string_view package, RenderContext& con
     }
   }
   if (!layout.vars_complete) context.vars_complete = false;
-}
-
-void add_words(std::string_view text, StringSet& words) {
-  for (const auto* at = text.begin(); at != text.end();) {
-    const auto* const begin = std::find_if(at, text.end(), is_word_char);
-    at = std::find_if_not(begin, text.end(), is_word_char);
-    words.emplace(begin, at);
-  }
 }
 
 // Whether it has an entry for a node whose name Jinja makes, and is not known.

@@ -35,6 +35,8 @@ struct RelationCall {
   Span span;       // the call, in the rendered file; when a macro or a var made it, the call of that
   Span made_at;    // the ref() or source() itself, wherever it stands; often equal to `span`
   Span name_span;  // the literal that gave `name`, quotes included; unset when it was computed
+
+  bool is_hidden_from_parsing() const { return reach == Reach::Execute || reach == Reach::Incremental; }
 };
 
 // Rendered SQL. Unknown output is a hole, and relations are placeholders whose number is an index

@@ -69,9 +69,7 @@ class GraphBuilder {
     Member& member = members_[child];
     for (const Ref& ref : refs) {
       const Reach reach = ref.call->reach;
-      if (ref.call->kind == RelationCall::Kind::This || reach == Reach::Execute ||
-          reach == Reach::Incremental)
-        continue;
+      if (ref.call->kind == RelationCall::Kind::This || ref.call->is_hidden_from_parsing()) continue;
       if (ref.state == RefState::Found) {
         link(child, index_of(ref.node, ref.source), reach == Reach::Always);
       } else if (ref.state == RefState::Unknown) {

@@ -82,6 +82,7 @@ class Expander {
 
   DagFile expand(DagFile file) {
     tasks_ = 0;
+    std::vector<Unseen> gaps;
     for (Dag& dag : file.dags) {
       if (dag.generators.empty()) continue;
       std::set<Span> places;
@@ -90,11 +91,10 @@ class Expander {
       try {
         dag = expanded(dag, file);
       } catch (const NotKnown& gap) {
-        gaps_.push_back({place_, "the tasks that Cosmos makes here are not known, since " + gap.reason});
+        gaps.push_back({place_, "the tasks that Cosmos makes here are not known, since " + gap.reason});
       }
     }
-    file.unseen.insert(file.unseen.end(), gaps_.begin(), gaps_.end());
-    gaps_.clear();
+    file.unseen.insert(file.unseen.end(), gaps.begin(), gaps.end());
     return file;
   }
 
@@ -122,21 +122,16 @@ class Expander {
     if (tasks_ > limits::kDagFileTasks) throw NotKnown{"there are too many"};
 
     Ends ends;
-    std::vector<bool> has_child(plan.size());
     const size_t first = dag.tasks.size();
     for (const PlannedTask& planned : plan) {
       const size_t at = dag.tasks.size();
       add_planned_task(planned, generator, dag);
       dag.tasks[at].operator_name = operator_of(planned, options, file);
       if (planned.parents.empty()) ends.roots.push_back(at);
-      for (const size_t parent : planned.parents) {
+      for (const size_t parent : planned.parents)
         dag.edges.push_back({first + parent, at, pattern.span, pattern.guard});
-        has_child[parent] = true;
-      }
     }
-    for (size_t at = 0; at < plan.size(); ++at) {
-      if (!has_child[at]) ends.leaves.push_back(first + at);
-    }
+    for (const size_t leaf : leaves_of(plan)) ends.leaves.push_back(first + leaf);
     return ends;
   }
 
@@ -150,9 +145,8 @@ class Expander {
 
   const dbt::Repository& dbt_;
   std::unordered_map<const dbt::Project*, dbt::NodeSelector> selectors_;
-  std::vector<Unseen> gaps_;  // of the present file
-  size_t tasks_ = 0;          // likewise
-  Span place_;                // of the present generator
+  size_t tasks_ = 0;  // generated for the present file
+  Span place_;        // of the present generator
 };
 
 bool has_generators(const Dag& dag) { return !dag.generators.empty(); }

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.h"
+#include "base/words.h"
 #include "dbt/render/macros.h"
 #include "pipeline/cosmos/options.h"
 
@@ -16,16 +16,6 @@ namespace {
 
 using dbt::Reach;
 using dbt::RefState;
-
-StringSet words_in(std::string_view text) {
-  StringSet words;
-  for (auto at = text.begin(); at != text.end();) {
-    const auto start = std::find_if(at, text.end(), is_word_char);
-    at = std::find_if_not(start, text.end(), is_word_char);
-    words.emplace(start, at);
-  }
-  return words;
-}
 
 bool calls_relation(std::string_view text) {
   static const RE2 call(R"(\b(?:ref|source)\s*\()");
@@ -46,7 +36,7 @@ bool may_read_more(const dbt::MacroLibrary& library, const std::string& macro_na
         if (macro.definition() == nullptr) return true;
         const std::string_view text = file->source->slice(macro.span);
         if (calls_relation(text)) return true;
-        named.merge(words_in(text));
+        add_words(text, named);
       }
     }
   }
@@ -111,14 +101,11 @@ class Lister {
   void add(Resource resource, const std::vector<dbt::Ref>& refs, Parents parents) {
     Parents possible;
     for (const dbt::Ref& ref : refs) {
-      const Reach reach = ref.call->reach;
-      if (ref.call->kind == dbt::RelationCall::Kind::This || reach == Reach::Execute ||
-          reach == Reach::Incremental)
-        continue;
+      if (ref.call->kind == dbt::RelationCall::Kind::This || ref.call->is_hidden_from_parsing()) continue;
       // A parent that is still waiting lies on a cycle.
       if (ref.state != RefState::Found || waiting_.contains(ref.node)) lacks_parents(resource.name);
       const void* parent = ref.node != nullptr ? static_cast<const void*>(ref.node) : ref.source;
-      (reach == Reach::Always ? parents : possible).insert(parent);
+      (ref.call->reach == Reach::Always ? parents : possible).insert(parent);
     }
     if (!std::includes(parents.begin(), parents.end(), possible.begin(), possible.end(), std::less<>()))
       lacks_parents(resource.name);

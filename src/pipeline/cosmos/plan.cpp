@@ -134,16 +134,9 @@ class Planner {
   }
 
   void add_final_test() {
-    std::vector<bool> has_child(tasks_.size());
-    for (const PlannedTask& task : tasks_) {
-      for (const size_t parent : task.parents) has_child[parent] = true;
-    }
     const std::string folder = paths::join("", "./" + options_.project_folder);
-    PlannedTask test{.id = fmt::format("{}_test", paths::stem(folder)), .verb = "Test"};
-    for (size_t at = 0; at < tasks_.size(); ++at) {
-      if (!has_child[at]) test.parents.push_back(at);
-    }
-    tasks_.push_back(std::move(test));
+    tasks_.push_back(
+        {.id = fmt::format("{}_test", paths::stem(folder)), .verb = "Test", .parents = leaves_of(tasks_)});
   }
 
   const std::vector<Resource>& resources_;
@@ -154,6 +147,18 @@ class Planner {
 };
 
 }  // namespace
+
+std::vector<size_t> leaves_of(const std::vector<PlannedTask>& plan) {
+  std::vector<bool> has_child(plan.size());
+  for (const PlannedTask& task : plan) {
+    for (const size_t parent : task.parents) has_child[parent] = true;
+  }
+  std::vector<size_t> leaves;
+  for (size_t at = 0; at < plan.size(); ++at) {
+    if (!has_child[at]) leaves.push_back(at);
+  }
+  return leaves;
+}
 
 std::vector<PlannedTask> plan_tasks(const std::vector<Resource>& resources, const Options& options) {
   return Planner(resources, options).plan();

@@ -16,6 +16,9 @@ struct PlannedTask {
   std::vector<size_t> parents;  // all earlier in the plan
 };
 
+// Those that are no task's parent.
+std::vector<size_t> leaves_of(const std::vector<PlannedTask>& plan);
+
 // The tasks that Cosmos makes of a listing. Throws NotKnown.
 std::vector<PlannedTask> plan_tasks(const std::vector<Resource>& resources, const Options& options);
 
