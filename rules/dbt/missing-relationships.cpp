@@ -92,10 +92,20 @@ Finding report(const dbt::ForeignKey& key, dbt::TestFixes& fixes) {
   return finding;
 }
 
+// One that is off may have been forgotten; several are a decision.
+bool are_often_disabled(const dbt::Project& project) {
+  constexpr int kFewestForDecision = 3;
+  return std::ranges::count_if(project.tests, [](const dbt::Test& test) {
+           return test.is("", "relationships") && dbt::enabled_by(test.config) == dbt::Enabled::No;
+         }) >= kFewestForDecision;
+}
+
 void check_project(const Context& context, const dbt::Project& project, Findings& findings) {
   dbt::TestFixes fixes(project, *context.fixes_for);
   for (const dbt::ForeignKey& key : dbt::find_untested_foreign_keys(project, context.derived(soda_checks))) {
     findings.push_back(report(key, fixes));
+    if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None && are_often_disabled(project))
+      add_caveat(findings.back(), "the project has switched off several such tests");
   }
 }
 

@@ -91,12 +91,12 @@ std::string caveat_of_any_test(const KeyedNode& keyed, const dbt::Key& key) {
   if (key.evidence == dbt::Key::Evidence::Name) return "only its name makes it the key";
   if (dbt::is_fixture(*keyed.node.project)) return "the project is a test or an example";
   if (dbt::is_placeholder(keyed.node)) return "its rows come from no table";
-  const auto is_constant = [&](const std::string& name) {
+  const auto is_made_up = [&](const std::string& name) {
     const sql::Column* column = dbt::sql_column(keyed.node, name);
-    return column != nullptr && column->constant;
+    return column != nullptr && column->traced && column->origins.empty() && !column->surrogate_key;
   };
-  if (dbt::is_established(*keyed.node.project) && std::ranges::all_of(key.columns, is_constant))
-    return "all rows of a run have one value, so it names a batch";
+  if (dbt::is_established(*keyed.node.project) && std::ranges::all_of(key.columns, is_made_up))
+    return "it is read from no table, so it names a batch or is generated";
   if (dbt::is_dead_end(keyed.node)) return "no model reads it";
   return dbt::is_retired(keyed.node) ? "the model is on its way out" : "";
 }

@@ -76,6 +76,18 @@ const Node* child_that_tests_unique(const Node& node, const std::vector<std::str
   return nullptr;
 }
 
+bool is_unique_above_and_below(const Node& node, const std::string& column, const OtherChecks& other_checks) {
+  const sql::Column* own = sql_column(node, column);
+  const sql::Origin* origin = own != nullptr ? own->copy_of() : nullptr;
+  const Node* parent = origin != nullptr ? node.columns->upstream[origin->relation] : nullptr;
+  if (parent == nullptr || parent == &node ||
+      !is_covered(find_keys(*parent, other_checks).checks, Check::Kind::Unique, origin->column))
+    return false;
+  return std::ranges::any_of(node.children, [&](const Node* child) {
+    return child->kind == NodeKind::Model && tests_unique(*child, node, {column}, other_checks);
+  });
+}
+
 const Node* relative_that_tests_not_null(const Node& node, const std::string& column,
                                          const OtherChecks& other_checks) {
   for (const Node* child : node.children) {

@@ -12,6 +12,9 @@ namespace pipelint::dbt {
 const Node* child_that_tests_unique(const Node& node, const std::vector<std::string>& columns, Grain& grain,
                                     const OtherChecks& other_checks);
 
+// Whether the parent that the column is copied from tests it, and so does a child.
+bool is_unique_above_and_below(const Node& node, const std::string& column, const OtherChecks& other_checks);
+
 // A child that tests its copy of the column, or another reader of the same source that tests its own;
 // else null.
 const Node* relative_that_tests_not_null(const Node& node, const std::string& column,
