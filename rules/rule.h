@@ -65,7 +65,7 @@ struct Declaration {
   Check<dbt::Project> project;          // a dbt project
   Check<airflow::DagFile> dag_file;     // with the modules that it imports
   Check<> workspace;                    // once, for what belongs to none of those
-  Check<> change;                       // once, and only with a base: `context.base` is not null
+  Check<> change;                       // once, and only with a base: `context.base()` is not null
   Check<SuppressionAudit> comments;     // once, when the other rules' findings have been suppressed
 
   bool includes_disabled = false;  // nodes and tests that are, or may be, disabled are subjects too

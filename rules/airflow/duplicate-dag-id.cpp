@@ -52,7 +52,7 @@ Finding describe(std::vector<Holder> holders) {
 
 void check_ids(const Context& context, Findings& findings) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<Holder>> by_folder_and_id;
-  for_each_dag(context.pipeline, [&](const DagFile& file, const Dag& dag) {
+  for_each_dag(context.pipeline(), [&](const DagFile& file, const Dag& dag) {
     if (!dag.id || !dag.registered || !dag.guard.is_always()) return;
     std::vector<Holder>& holders = by_folder_and_id[{file.dag_folder, *dag.id}];
     if (holders.empty() || holders.back().file != &file) holders.push_back({&file, &dag});

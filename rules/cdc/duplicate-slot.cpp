@@ -75,7 +75,7 @@ Finding report(const Slot& slot, const std::vector<const Connector*>& users,
 
 void check_connectors(const Context& context, Findings& findings) {
   std::map<Slot, std::vector<const Connector*>> slots;
-  for (const Connector& connector : context.pipeline.contracts->connectors) {
+  for (const Connector& connector : context.pipeline().contracts->connectors) {
     const auto port = connector.port.or_default("5432");
     const auto name = connector.slot.or_default("debezium");
     if (connector.host.value && port && name && connector.streams && !connector.is_stopped)

@@ -7,7 +7,7 @@ namespace pipelint::rules::cdc_missing_heartbeat {
 namespace {
 
 void check_connectors(const Context& context, Findings& findings) {
-  for (const contracts::Connector& connector : context.pipeline.contracts->connectors) {
+  for (const contracts::Connector& connector : context.pipeline().contracts->connectors) {
     const contracts::Setting& interval = connector.heartbeat_interval;
     if (interval.or_default("0") != "0" || !connector.streams || !connector.advances_on_events_only) continue;
     Finding finding{

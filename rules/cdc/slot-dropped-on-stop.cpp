@@ -7,7 +7,7 @@ namespace pipelint::rules::cdc_slot_dropped_on_stop {
 namespace {
 
 void check_connectors(const Context& context, Findings& findings) {
-  for (const contracts::Connector& connector : context.pipeline.contracts->connectors) {
+  for (const contracts::Connector& connector : context.pipeline().contracts->connectors) {
     if (connector.drop_slot_on_stop.value != "true" || !connector.streams) continue;
     findings.push_back({
         .subject = connector.name,

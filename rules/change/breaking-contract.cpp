@@ -104,8 +104,8 @@ void check_avro_schemas(const contracts::Repository& base, const contracts::Repo
 void check_change(const Context& context, Findings& findings) {
   check_dbt_contracts(context, findings);
   check_iceberg_types(context, findings);
-  check_contract_files(*context.base->contracts, *context.pipeline.contracts, findings);
-  check_avro_schemas(*context.base->contracts, *context.pipeline.contracts, findings);
+  check_contract_files(*context.base()->contracts, *context.pipeline().contracts, findings);
+  check_avro_schemas(*context.base()->contracts, *context.pipeline().contracts, findings);
 }
 
 }  // namespace

@@ -58,12 +58,12 @@ Finding describe(const LostColumn& column, const BrokenReader& reader) {
 }
 
 void check_change(const Context& context, Findings& findings) {
-  for (const LostColumn& column : compute_impact(*context.base, context.pipeline).lost) {
+  for (const LostColumn& column : compute_impact(*context.base(), context.pipeline()).lost) {
     for (const BrokenReader& reader : column.readers) findings.push_back(describe(column, reader));
   }
   check_lost_tables(context, findings);
   check_removed_macros(context, findings);
-  for_each_changed_project(*context.base->dbt, *context.pipeline.dbt,
+  for_each_changed_project(*context.base()->dbt, *context.pipeline().dbt,
                            [&](const auto& before, const auto& after) {
                              check_macros_lost_outside_nodes(context, before, after, findings);
                              check_lost_parameters(context, before, after, findings);

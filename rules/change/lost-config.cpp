@@ -196,7 +196,7 @@ Finding describe_migration(Span cause, const Migration& migration) {
 
 void check_change(const Context& context, Findings& findings) {
   for_each_changed_project(
-      *context.base->dbt, *context.pipeline.dbt, [&](const auto& before, const auto& after) {
+      *context.base()->dbt, *context.pipeline().dbt, [&](const auto& before, const auto& after) {
         check_naming_macros(before, after, findings);
         const auto renamed = renamed_nodes(before, after);
         std::map<Span, Migration> migrations;

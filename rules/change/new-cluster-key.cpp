@@ -39,8 +39,8 @@ class EarlierTables {
  public:
   explicit EarlierTables(const Context& context) {
     StringSet present;
-    for (const graph::Table& table : context.pipeline.graph->tables) present.insert(table.subject());
-    for (const graph::Table& table : context.base->graph->tables) {
+    for (const graph::Table& table : context.pipeline().graph->tables) present.insert(table.subject());
+    for (const graph::Table& table : context.base()->graph->tables) {
       by_subject_.emplace(table.subject(), &table);
       if (table.key && !present.contains(table.subject())) gone_.push_back(&table);
     }
@@ -102,7 +102,7 @@ void check_change(const Context& context, Findings& findings) {
   const std::vector<const graph::Table*> tables = clustered_tables(context);
   if (tables.empty()) return;
   EarlierTables earlier(context);
-  const Ownership ownership(context.pipeline);
+  const Ownership ownership(context.pipeline());
   for (const graph::Table* table : tables) {
     const graph::Table* old = earlier.of(*table);
     if (old != nullptr && (may_hide_key(*old) || maintained_key(*old) == maintained_key(*table))) continue;

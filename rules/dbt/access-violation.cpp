@@ -58,12 +58,12 @@ Finding report_unshared(const Referrer& referrer, const dbt::RelationCall& call,
   return finding;
 }
 
-std::optional<Finding> check_ref(const dbt::Repository& repository, const Referrer& referrer,
+std::optional<Finding> check_ref(const Context& context, const Referrer& referrer,
                                  const dbt::Ref& written) {
   const dbt::RelationCall& call = *written.call;
   if (call.kind != dbt::RelationCall::Kind::Ref || call.reach != dbt::Reach::Always) return std::nullopt;
   const bool is_foreign = written.state == dbt::RefState::OtherProject;
-  const dbt::Ref ref = is_foreign ? dbt::find_in_other_project(repository, call) : written;
+  const dbt::Ref ref = is_foreign ? dbt::find_in_other_project(*context.pipeline().dbt, call) : written;
   if (ref.state != dbt::RefState::Found || ref.node->kind != dbt::NodeKind::Model) return std::nullopt;
   const dbt::Node& target = *ref.node;
   const dbt::Access access = dbt::access_of(target);
@@ -78,7 +78,7 @@ void check_refs(const Context& context, const Referrer& referrer, Findings& find
   if (referrer.kind == Referrer::Kind::UnitTest) return;
   std::set<std::string> reported;
   for (const dbt::Ref& ref : referrer.refs) {
-    std::optional<Finding> finding = check_ref(*context.pipeline.dbt, referrer, ref);
+    std::optional<Finding> finding = check_ref(context, referrer, ref);
     if (finding && reported.insert(finding->subject).second) findings.push_back(std::move(*finding));
   }
 }

@@ -42,12 +42,12 @@ bool check_arguments(const dbt::Project& project, const dbt::Test& test, Finding
   return false;
 }
 
-void check_field(const dbt::Repository& repository, const dbt::Project& project, const dbt::Test& test,
+void check_field(const Context& context, const dbt::Project& project, const dbt::Test& test,
                  Findings& findings) {
   const dbt::Value& field = *test.entry->arguments.find("field");
   if (test.to() == nullptr || !field.is_string()) return;
   const bool is_elsewhere = test.to()->state == dbt::RefState::OtherProject;
-  const dbt::Ref to = is_elsewhere ? find_in_other_project(repository, *test.to()->call) : *test.to();
+  const dbt::Ref to = is_elsewhere ? find_in_other_project(*context.pipeline().dbt, *test.to()->call) : *test.to();
   const std::optional<std::string> column = dbt::column_name_in(field.text);
   if (to.state != dbt::RefState::Found || to.node == nullptr || !column) return;
   if (!to.node->columns->lacks(*column) || sql::is_pseudo_column(*column)) return;
@@ -72,7 +72,7 @@ void check_test(const Context& context, const dbt::Project& project, const dbt::
                            ? project.macros->find(project.name, "test_relationships") == nullptr
                            : test.is("dbt_utils", "relationships_where");
   if (!applies || test.entry->fault || !test.entry->arguments.is_mapping() || !is_kept(test)) return;
-  if (check_arguments(project, test, findings)) check_field(*context.pipeline.dbt, project, test, findings);
+  if (check_arguments(project, test, findings)) check_field(context, project, test, findings);
 }
 
 }  // namespace

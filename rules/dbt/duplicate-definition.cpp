@@ -291,7 +291,7 @@ class DuplicateChecker {
 
 void check_projects(const Context& context, Findings& findings) {
   DuplicateChecker checker(findings);
-  for (const auto& project : context.pipeline.dbt->projects) checker.check(*project);
+  for (const auto& project : context.pipeline().dbt->projects) checker.check(*project);
 }
 
 }  // namespace

@@ -197,7 +197,7 @@ Finding report(const KeyedNode& keyed, const Gap& gap) {
 }
 
 void check_node(const Context& context, const dbt::Node& node, Findings& findings) {
-  check_keys_of(context, node, findings, [&](const KeyedNode& keyed) {
+  check_keys_of(context, node, [&](const KeyedNode& keyed) {
     for (const Gap& gap : find_gaps(keyed)) findings.push_back(report(keyed, gap));
   });
 }

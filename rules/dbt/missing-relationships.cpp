@@ -3,7 +3,6 @@
 #include "dbt/fix/test_fixes.h"
 #include "dbt/keys/foreign_keys.h"
 #include "dbt/model.h"
-#include "pipeline/impact/contract_links.h"
 #include "rules/dbt/helpers/key_findings.h"
 
 namespace pipelint::rules::dbt_missing_relationships {
@@ -101,10 +100,10 @@ bool are_often_disabled(const dbt::Project& project) {
 }
 
 void check_project(const Context& context, const dbt::Project& project, Findings& findings) {
-  dbt::TestFixes fixes(project, *context.fixes_for);
-  for (const dbt::ForeignKey& key : dbt::find_untested_foreign_keys(project, context.derived(soda_checks))) {
+  dbt::TestFixes fixes(project, context.fixes_for());
+  for (const dbt::ForeignKey& key : dbt::find_untested_foreign_keys(context.inputs(), project, other_checks_of(context))) {
     findings.push_back(report(key, fixes));
-    if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None && are_often_disabled(project))
+    if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None && context.derived(are_often_disabled, project))
       add_caveat(findings.back(), "the project has switched off several such tests");
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dbt/fix/test_fixes.h"
+#include "dbt/keys/other_tests.h"
 #include "dbt/keys/trail.h"
 #include "rules/dbt/helpers/key_findings.h"
 
@@ -75,7 +76,7 @@ Finding report(const KeyedNode& keyed, const dbt::Key& key) {
 }
 
 void check_node(const Context& context, const dbt::Node& node, Findings& findings) {
-  check_keys_of(context, node, findings, [&](const KeyedNode& keyed) {
+  check_keys_of(context, node, [&](const KeyedNode& keyed) {
     for (const dbt::Key& key : keyed.found.keys) {
       if (key.is_declared() && key.evidence != Evidence::MergeKey) continue;
       if (!dbt::is_tested_unique(keyed.node, keyed.found, key)) findings.push_back(report(keyed, key));

@@ -104,7 +104,7 @@ bool is_stray_everywhere(const dbt::Repository& repository, const dbt::StrayEntr
 }
 
 void check_projects(const Context& context, Findings& findings) {
-  const dbt::Repository& repository = *context.pipeline.dbt;
+  const dbt::Repository& repository = *context.pipeline().dbt;
   std::set<Span> reported;
   for (const auto& project : repository.projects) {
     for (const dbt::StrayEntry& stray : project->stray_entries) {

@@ -26,7 +26,7 @@ struct Failure {
   std::vector<std::string> similar;
 };
 
-std::vector<Failure> failures_in(const Node& node, const dbt::Repository& repository) {
+std::vector<Failure> failures_in(const Node& node, const Context& context) {
   const sql::Lineage& lineage = *node.columns->lineage;
   std::vector<Failure> failures;
   for (const sql::Unresolved& name : lineage.unresolved) {
@@ -43,7 +43,7 @@ std::vector<Failure> failures_in(const Node& node, const dbt::Repository& reposi
     const sql::Read& read = (*lineage.reads)[i];
     const dbt::Ref* ref = ref_of(node, read.relation);
     if (ref == nullptr || ref->state != dbt::RefState::OtherProject || !read.certain) continue;
-    const Node* model = find_in_other_project(repository, *ref->call).node;
+    const Node* model = find_in_other_project(*context.pipeline().dbt, *ref->call).node;
     if (model != nullptr && model->columns->lacks(read.column))
       failures.push_back({read.column, read.span, {model}});
   }
@@ -204,13 +204,11 @@ void check_properties(const Node& node, Findings& findings) {
 }
 
 void check_node(const Context& context, const dbt::Node& node, Findings& findings) {
-  if (node.kind == dbt::NodeKind::Analysis || !context.focus->includes(node)) return;
-  const std::vector<Failure> failures = failures_in(node, *context.pipeline.dbt);
+  if (node.kind == dbt::NodeKind::Analysis) return;
+  const std::vector<Failure> failures = failures_in(node, context);
   const bool is_misread = !failures.empty() && context.derived(find_wrong_dialect, *node.project);
-  context.memo->check(is_misread ? 0 : node.stamp, Memo::Fixes::Unwanted, findings, [&] {
-    if (!is_misread) check_sql(node, failures, findings);
-    check_properties(node, findings);
-  });
+  if (!is_misread) check_sql(node, failures, findings);
+  check_properties(node, findings);
 }
 
 void check_dialect(const Context& context, const dbt::Project& project, Findings& findings) {

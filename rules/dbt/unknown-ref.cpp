@@ -59,7 +59,7 @@ bool depends_on(const dbt::Node& node, const dbt::Node& ancestor) {
 class RefChecker {
  public:
   RefChecker(const Context& context, Findings& findings)
-      : context_(context), repository_(*context.pipeline.dbt), findings_(findings) {}
+      : context_(context), repository_(*context.pipeline().dbt), findings_(findings) {}
 
   void check(const dbt::Project& project) {
     project_ = &project;
@@ -331,7 +331,7 @@ class RefChecker {
 
 void check_projects(const Context& context, Findings& findings) {
   RefChecker checker(context, findings);
-  for (const auto& project : context.pipeline.dbt->projects) {
+  for (const auto& project : context.pipeline().dbt->projects) {
     checker.check(*project);
     check_doc_calls(context, *project, findings);
   }

@@ -6,7 +6,7 @@ namespace pipelint::rules::jinja_syntax_error {
 namespace {
 
 void check_files(const Context& context, Findings& findings) {
-  for (const SyntaxError& error : context.pipeline.dbt->jinja_errors) {
+  for (const SyntaxError& error : context.pipeline().dbt->jinja_errors) {
     findings.push_back(
         {.severity = Severity::Error,
          .subject = std::string(paths::stem(error.span.file.path())),

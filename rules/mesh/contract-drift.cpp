@@ -88,7 +88,7 @@ std::vector<ContractLink> certain_links(const Pipeline& pipeline) {
 }
 
 void check_links(const Context& context, Findings& findings) {
-  for (const ContractLink& link : certain_links(context.pipeline)) {
+  for (const ContractLink& link : certain_links(context.pipeline())) {
     if (!link.model->columns) continue;
     for (const Field& field : link.table->fields) {
       if (field.name.value == "[]") continue;

@@ -47,7 +47,7 @@ void check_node(const Context& context, const dbt::Node& node, Findings& finding
   std::vector<const dbt::Node*> reported;
   for (dbt::Ref ref : node.refs) {
     if (ref.state == dbt::RefState::OtherProject)
-      ref = dbt::find_in_other_project(*context.pipeline.dbt, *ref.call);
+      ref = dbt::find_in_other_project(*context.pipeline().dbt, *ref.call);
     if (ref.state != dbt::RefState::Found || ref.node == nullptr ||
         ref.call->reach == dbt::Reach::UnknownCondition)
       continue;

@@ -37,7 +37,7 @@ std::unordered_set<const dbt::Node*> linked_models(const Pipeline& pipeline) {
 }
 
 void check_node(const Context& context, const dbt::Node& node, Findings& findings) {
-  if (!is_public_model(node) || !lacks_enforcement(node) || !context.pipeline.contracts->contracts_complete)
+  if (!is_public_model(node) || !lacks_enforcement(node) || !context.pipeline().contracts->contracts_complete)
     return;
   if (!context.derived(linked_models).contains(&node)) findings.push_back(report(node));
 }

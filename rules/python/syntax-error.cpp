@@ -22,7 +22,7 @@ void check_dag_file(const Context& /*context*/, const airflow::DagFile& file, Fi
 }
 
 void check_models(const Context& context, Findings& findings) {
-  for (const SyntaxError& error : context.pipeline.dbt->python_errors)
+  for (const SyntaxError& error : context.pipeline().dbt->python_errors)
     findings.push_back(
         describe(error, "mend the Python: dbt refuses the whole project while one model does not parse"));
 }

@@ -99,10 +99,10 @@ void check_tables(const Context& context, Findings& findings) {
     if (!evidence) continue;
     if (evidence->rate) {
       if (evidence->rate->per_day() >= high_dml_threshold(context, *table))
-        findings.push_back(report(*context.pipeline.graph, *table, *evidence));
+        findings.push_back(report(*context.pipeline().graph, *table, *evidence));
     } else if (evidence->rewrites()) {
       unscheduled[table->node != nullptr ? table->node->project->name : ""].push_back(
-          report(*context.pipeline.graph, *table, *evidence));
+          report(*context.pipeline().graph, *table, *evidence));
     }
   }
   for (auto& [project, found] : unscheduled) {

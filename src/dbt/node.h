@@ -90,10 +90,6 @@ struct Node {
 
   std::shared_ptr<const NodeColumns> columns;  // see columns/columns.h
 
-  // The same in two analyses that follow one another only if its file, entry, config, tests and columns are,
-  // and those of all its ancestors. 0 when that cannot be told.
-  Hash stamp = 0;
-
   bool is_enabled() const { return enabled == Enabled::Yes; }
   const std::string& path() const { return span.file.path(); }
 };

@@ -29,25 +29,39 @@ std::vector<rules::Rule> all_rules(Inputs& inputs, const Settings& settings) {
   return all;
 }
 
-void load_models(Analysis& analysis, Snapshot& snapshot, const Scope& scope) {
-  Inputs inputs = snapshot.inputs();
+// An analysis whose rules have not run, with the snapshot that they will add units to.
+struct Loaded {
+  Analysis analysis;
+  std::shared_ptr<Snapshot> snapshot;
+};
+
+void load_models(Analysis& analysis, Inputs& inputs, const Scope& scope) {
   analysis.discovery = discover(inputs, *analysis.settings);
   analysis.pipeline = load_pipeline(inputs, *analysis.settings, scope);
-  snapshot.finish();
 }
 
-Analysis analyze_base(Request request, const Analysis& now) {
+Loaded load_tree(const Request& request, const Analysis* previous) {
+  const auto snapshot = std::make_shared<Snapshot>(
+      request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled, request.cache);
+  Inputs inputs = snapshot->inputs();
+  Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope)};
+  analysis.rules = all_rules(inputs, *analysis.settings);
+  if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
+  validate_rule_names(request, analysis);
+  // A change may move a file from anywhere, and break a reader anywhere.
+  load_models(analysis, inputs, request.base ? Scope() : request.scope);
+  analysis.files_read = snapshot->files_read().size();
+  return {std::move(analysis), snapshot};
+}
+
+Loaded load_base(const Request& request, const Analysis& now) {
   const auto snapshot =
       std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled, request.cache);
   Inputs inputs = snapshot->inputs();
   Analysis before{snapshot, settings_for_base(inputs, request, now.settings), now.rules};
   if (before.settings != now.settings) snapshot->forget_previous();
-  load_models(before, *snapshot, Scope());
-  request.fixes_for.paths.clear();
-  RuleResults results = run_rules(request, before, nullptr);
-  before.findings = std::move(results.findings);
-  before.memos = std::move(results.memos);
-  return before;
+  load_models(before, inputs, Scope());
+  return {std::move(before), snapshot};
 }
 
 bool is_in_scope(const Finding& finding, const Scope& scope) {
@@ -113,33 +127,27 @@ std::vector<rules::Rule> load_rules(const Request& request) {
 }
 
 Analysis load_workspace(const Request& request, const Analysis* previous) {
-  const auto snapshot = std::make_shared<Snapshot>(
-      request.tree, previous != nullptr ? previous->snapshot : nullptr, request.cancelled, request.cache);
-  Inputs inputs = snapshot->inputs();
-  Analysis analysis{snapshot, load_settings(inputs, request.config, request.scope)};
-  analysis.rules = all_rules(inputs, *analysis.settings);
-  if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
-  validate_rule_names(request, analysis);
-  // A change may move a file from anywhere, and break a reader anywhere.
-  load_models(analysis, *snapshot, request.base ? Scope() : request.scope);
-  analysis.files_read = snapshot->files_read().size();
-  return analysis;
+  Loaded loaded = load_tree(request, previous);
+  loaded.snapshot->finish();
+  return std::move(loaded.analysis);
 }
 
 Analysis analyze(const Request& request, const Analysis* previous) {
-  Analysis analysis = load_workspace(request, previous);
-  std::optional<Analysis> before;
+  Loaded now = load_tree(request, previous);
+  Analysis analysis = std::move(now.analysis);
+  std::optional<Loaded> before;
   if (request.base) {
-    before = analyze_base(request, analysis);
-    analysis.base = before->pipeline;
+    before = load_base(request, analysis);
+    analysis.base = before->analysis.pipeline;
     analysis.base_snapshot = before->snapshot;
   }
-  const Analysis* closest = before && before->settings == analysis.settings ? &*before : previous;
-  RuleResults results = run_rules(request, analysis, closest != nullptr ? closest->memos.get() : nullptr);
-  analysis.memos = std::move(results.memos);
+  RuleResults results = run_rules(request, analysis, *now.snapshot, request.fixes_for);
+  // The base comes second, and so takes over the findings of all that the change left alone.
+  if (before)
+    before->analysis.findings = run_rules(request, before->analysis, *before->snapshot, Scope{{}}).findings;
   analysis.findings = std::move(results.findings);
   analysis.hidden.suppressed = count_in_scope(results.suppressed, request.scope);
-  hide_known_findings(request, analysis, before ? &*before : nullptr);
+  hide_known_findings(request, analysis, before ? &before->analysis : nullptr);
   drop_incoming_findings(request, analysis);
   drop_undeployed_findings(request, analysis);
   drop_superseded(analysis.findings);

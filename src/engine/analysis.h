@@ -56,8 +56,6 @@ struct Hidden {
   size_t stale_baseline_entries = 0;  // see stale_entries.h
 };
 
-using Memos = StringMap<rules::Memo>;  // by rule
-
 struct Analysis {
   std::shared_ptr<const Snapshot> snapshot;  // holds the text that the spans point into
   std::shared_ptr<const Settings> settings;
@@ -71,7 +69,6 @@ struct Analysis {
   std::vector<Unseen> unseen;
   Hidden hidden;
   size_t files_read = 0;
-  std::shared_ptr<const Memos> memos;
 
   SourcePtr source(FileId file) const;  // null for a file that does not exist
 };

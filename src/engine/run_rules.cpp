@@ -4,8 +4,6 @@
 #include <iterator>
 #include <tuple>
 
-#include "base/error.h"
-#include "base/parallel.h"
 #include "engine/rule_checks.h"
 #include "engine/rule_selection.h"
 #include "engine/superseded.h"
@@ -38,22 +36,20 @@ void sort_and_drop_repeats(Findings& findings) {
 
 class RuleRunner {
  public:
-  RuleRunner(const Request& request, const Analysis& analysis, const Memos* earlier)
-      : request_(request), analysis_(analysis), settings_(*analysis.settings), earlier_(earlier) {}
+  RuleRunner(const Request& request, const Analysis& analysis, Snapshot& snapshot, const Scope& fixes_for)
+      : request_(request),
+        analysis_(analysis),
+        settings_(*analysis.settings),
+        inputs_(snapshot.inputs()),
+        workspace_{.pipeline = analysis.pipeline,
+                   .settings = settings_,
+                   .base = analysis.base ? &*analysis.base : nullptr,
+                   .is_edited = [this](FileId file) { return is_edited(file); },
+                   .fixes_for = fixes_for,
+                   .derived_values = derived_values_} {}
 
   RuleResults run() {
-    // A change is judged by all findings, wherever they moved from.
-    const rules::Focus focus(*analysis_.pipeline.dbt, request_.base ? Scope() : request_.scope);
-    rules::DerivedValues derived_values;
-    const rules::Context context{.pipeline = analysis_.pipeline,
-                                 .settings = settings_,
-                                 .base = analysis_.base ? &*analysis_.base : nullptr,
-                                 .is_edited = [this](FileId file) { return is_edited(file); },
-                                 .exists = [this](FileId file) { return analysis_.source(file) != nullptr; },
-                                 .fixes_for = &request_.fixes_for,
-                                 .focus = &focus,
-                                 .derived_values = &derived_values};
-    RuleResults results{.findings = find(context, nullptr), .memos = memos_};
+    RuleResults results{.findings = find(nullptr)};
     drop_replaced(results.findings);
     Suppressions suppressions(analysis_.snapshot->files_read());
     if (analysis_.base) mark_old_comments(suppressions);
@@ -62,7 +58,7 @@ class RuleRunner {
     const SuppressionAudit audit =
         suppressions.audit(selectable_names(analysis_.rules),
                            [&](const Suppression& comment) { return was_looked_for(comment); });
-    Findings about_comments = find(context, &audit);
+    Findings about_comments = find(&audit);
     append(results.suppressed, suppressions.apply(about_comments));
     append(results.findings, std::move(about_comments));
     sort_and_drop_repeats(results.findings);
@@ -98,24 +94,24 @@ class RuleRunner {
     return rule.declaration.finds_syntax_errors || is_selected_anywhere(rule.name, request_, settings_);
   }
 
+  std::vector<Findings> check_comments(const std::vector<const rules::Rule*>& chosen,
+                                       const SuppressionAudit& audit) {
+    std::vector<Findings> by_rule(chosen.size());
+    for (size_t at = 0; at < chosen.size(); ++at)
+      chosen[at]->declaration.comments(rules::Context(workspace_, inputs_), audit, by_rule[at]);
+    return by_rule;
+  }
+
   // With an audit it runs the rules about comments, and without one all others.
-  Findings find(const rules::Context& context, const SuppressionAudit* audit) {
+  Findings find(const SuppressionAudit* audit) {
     std::vector<const rules::Rule*> chosen;
     for (const rules::Rule& rule : analysis_.rules) {
-      if (!should_run(rule, audit)) continue;
-      chosen.push_back(&rule);
-      const bool is_known = earlier_ != nullptr && earlier_->contains(rule.name);
-      (*memos_)[rule.name].follow(is_known ? &earlier_->at(rule.name) : nullptr);
+      if (should_run(rule, audit)) chosen.push_back(&rule);
     }
-    std::vector<Findings> by_rule(chosen.size());
-    parallel_for(chosen.size(), [&](size_t index) {
-      if (request_.cancelled != nullptr && *request_.cancelled) throw Cancelled();
-      rules::Context own = context;
-      own.memo = &memos_->at(chosen[index]->name);
-      const rules::Declaration& rule = chosen[index]->declaration;
-      if (audit != nullptr) return rule.comments(own, *audit, by_rule[index]);
-      by_rule[index] = check_subjects(rule, own);
-    });
+    std::vector<Findings> by_rule =
+        audit != nullptr
+            ? check_comments(chosen, *audit)
+            : check_subjects(chosen, workspace_, inputs_, context_facts(workspace_, request_.fixes_for));
     Findings findings;
     for (size_t index = 0; index < chosen.size(); ++index) {
       for (Finding& finding : by_rule[index]) {
@@ -158,16 +154,19 @@ class RuleRunner {
   const Request& request_;
   const Analysis& analysis_;
   const Settings& settings_;
-  const Memos* earlier_;
-  std::shared_ptr<Memos> memos_ = std::make_shared<Memos>();
+  Inputs inputs_;
+  rules::DerivedValues derived_values_;
+  rules::Workspace workspace_;
   std::unordered_map<FileId, Options> options_;
   bool has_syntax_errors_ = false;
 };
 
 }  // namespace
 
-RuleResults run_rules(const Request& request, const Analysis& analysis, const Memos* earlier) {
-  return RuleRunner(request, analysis, earlier).run();
+RuleResults run_rules(const Request& request, const Analysis& analysis, Snapshot& snapshot, const Scope& fixes_for) {
+  RuleResults results = RuleRunner(request, analysis, snapshot, fixes_for).run();
+  snapshot.finish();
+  return results;
 }
 
 bool is_checked(FileId file, const Analysis& analysis) {

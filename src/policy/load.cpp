@@ -52,7 +52,7 @@ rules::Rule as_rule(ParsedPolicy parsed) {
   return {shared->name,
           std::move(manual),
           {.workspace = [shared](const rules::Context& context, Findings& findings) {
-            check(*shared, context.pipeline, findings);
+            check(*shared, context.pipeline(), findings);
           }}};
 }
 

@@ -58,9 +58,12 @@ std::vector<std::string> Inputs::files_under(std::string_view folder) {
 }
 
 void Inputs::use_fact(std::string_view name) {
+  if (&record_ == &snapshot_.root_) return;  // the analysis as a whole is never reused
   const std::scoped_lock lock(record_.mutex);
   if (used_facts_.insert(hash_text(name)).second) record_.facts.push_back({std::string(name), facts_(name)});
 }
+
+void Inputs::use_everything() { record_.is_reusable = false; }
 
 Hash Inputs::digest() const {
   Hash digest = record_.key;

@@ -56,6 +56,9 @@ class Inputs {
   // Records that the result depends on a fact of the FactHashes that the unit was started with.
   void use_fact(std::string_view name);
 
+  // Records that the result depends on more than can be told, so that it serves this analysis alone.
+  void use_everything();
+
   // Of all that the unit has read and used so far.
   Hash digest() const;
 

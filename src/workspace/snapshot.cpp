@@ -111,13 +111,14 @@ Snapshot::RecordPtr Snapshot::stored_unit(Hash key, const FactHashes& facts, con
   record->key = key;
   try {
     (*archive)(record->readings, record->facts);
-    if (!readings_hold(*record) || !facts_hold(*record, facts)) return nullptr;
+    if (!readings_hold(*record)) return nullptr;
     UnitRecord unused;
     Inputs own(*this, unused);
     record->result = storage.load(*archive, own);
   } catch (const ArchiveEndsEarly&) {
     return nullptr;
   }
+  if (!facts_hold(*record, facts)) return nullptr;  // only now: a fact may be read from the cache too
   cache_->note_use(storage, record, false);
   return record;
 }
@@ -127,6 +128,7 @@ bool Snapshot::readings_hold(const UnitRecord& record) const {
   const uint64_t last_check = record.last_check;
   if (last_check >> 1 == serial_) return (last_check & 1) != 0;
   const bool hold =
+      record.is_reusable &&
       all_hold(record.readings, [&](const Reading& reading) { return answer(reading) == reading.answer; }) &&
       all_hold(record.children, [&](const RecordPtr& child) { return readings_hold(*child); });
   record.last_check = serial_ << 1 | (hold ? 1 : 0);

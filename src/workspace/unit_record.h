@@ -27,6 +27,7 @@ struct UnitRecord {
   std::vector<Reading> readings;
   std::vector<Fact> facts;
   std::vector<std::shared_ptr<const UnitRecord>> children;
+  std::atomic<bool> is_reusable = true;
 
   std::mutex mutex;  // held to add to the lists above
 

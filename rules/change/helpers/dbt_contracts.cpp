@@ -190,8 +190,8 @@ void check_model(const Node& before, const dbt::Project& project, Findings& find
 }  // namespace
 
 void check_dbt_contracts(const Context& context, Findings& findings) {
-  for (const auto& before : context.base->dbt->projects) {
-    const dbt::Project* after = same_project(*context.pipeline.dbt, *before);
+  for (const auto& before : context.base()->dbt->projects) {
+    const dbt::Project* after = same_project(*context.pipeline().dbt, *before);
     if (after == nullptr || after == before.get()) continue;
     for (const Node& node : before->nodes) {
       const bool has_contract = node.kind == dbt::NodeKind::Model && node.entry != nullptr &&

@@ -39,8 +39,8 @@ bool is_hidden_in(const DagFile& file, const Dag& old, const StringMap<const Dag
 
 void find_hidden_dags(const Context& context, BlindSpots& spots) {
   std::unordered_map<FileId, const DagFile*> files;
-  for (const auto& file : context.pipeline.airflow->files) files.emplace(file->file, file.get());
-  for (const auto& before : context.base->airflow->files) {
+  for (const auto& file : context.pipeline().airflow->files) files.emplace(file->file, file.get());
+  for (const auto& before : context.base()->airflow->files) {
     const DagFile* after = files[before->file];
     if (after == nullptr || after == before.get()) continue;
     const std::optional<Unseen> obstacle = new_obstacle(context, *before, *after);

@@ -186,8 +186,8 @@ bool is_checked_model(const dbt::Node& node) {
 }
 
 void find_unloadable_projects(const Context& context, BlindSpots& spots) {
-  const dbt::Repository& now = *context.pipeline.dbt;
-  for (const auto& project : context.base->dbt->projects) {
+  const dbt::Repository& now = *context.pipeline().dbt;
+  for (const auto& project : context.base()->dbt->projects) {
     const auto error = std::find_if(now.yaml_errors.begin(), now.yaml_errors.end(),
                                     [&](const SyntaxError& each) { return each.span.file == project->file; });
     if (error == now.yaml_errors.end() || same_project(now, *project) != nullptr) continue;
@@ -203,7 +203,7 @@ void find_unloadable_projects(const Context& context, BlindSpots& spots) {
 void find_hidden_models(const Context& context, BlindSpots& spots) {
   find_unloadable_projects(context, spots);
   for_each_changed_project(
-      *context.base->dbt, *context.pipeline.dbt, [&](const auto& before, const auto& after) {
+      *context.base()->dbt, *context.pipeline().dbt, [&](const auto& before, const auto& after) {
         std::optional<ObstacleFinder> finder;
         for (const dbt::Node& old : before.nodes) {
           const dbt::Node* node = is_checked_model(old) ? same_node(after, old) : nullptr;

@@ -48,12 +48,12 @@ std::optional<LostTable> fate_of_table(const Node& before, const Node& after) {
 // Whether another node or a SQL definition now gives the table, or a new source says that something else
 // does.
 bool is_taken_over(const graph::Table& old, const LostTable& lost, const Context& context) {
-  for (const graph::Table& table : context.pipeline.graph->tables) {
+  for (const graph::Table& table : context.pipeline().graph->tables) {
     if (table.name.name != old.name.name || (table.node != nullptr && table.node == lost.after)) continue;
     if (warehouse::agreement(table.name, old.name)) return true;
   }
-  for (const auto& project : context.pipeline.dbt->projects) {
-    const dbt::Project* earlier = same_project(*context.base->dbt, *project);
+  for (const auto& project : context.pipeline().dbt->projects) {
+    const dbt::Project* earlier = same_project(*context.base()->dbt, *project);
     if (earlier == project.get()) continue;
     for (const dbt::Source& source : project->sources) {
       if (earlier != nullptr && dbt::find_source(*earlier, source.source_name(), source.name()) != nullptr)
@@ -69,7 +69,7 @@ bool is_taken_over(const graph::Table& old, const LostTable& lost, const Context
 LostTables find_lost_tables(const Context& context) {
   LostTables lost;
   for_each_changed_project(
-      *context.base->dbt, *context.pipeline.dbt, [&](const auto& before, const auto& after) {
+      *context.base()->dbt, *context.pipeline().dbt, [&](const auto& before, const auto& after) {
         const auto renamed = renamed_nodes(before, after);
         for (const Node& node : before.nodes) {
           if (!graph::builds_table(node) || dbt::materialization(node) == "ephemeral") continue;
@@ -82,8 +82,8 @@ LostTables find_lost_tables(const Context& context) {
           }
         }
       });
-  for (const auto& project : context.base->dbt->projects) {
-    if (same_project(*context.pipeline.dbt, *project) != nullptr || context.exists(project->file)) continue;
+  for (const auto& project : context.base()->dbt->projects) {
+    if (same_project(*context.pipeline().dbt, *project) != nullptr || context.exists(project->file)) continue;
     const std::string fate = fmt::format("deleted with the project `{}`", project->name);
     for (const Node& node : project->nodes) {
       if (graph::builds_table(node) && dbt::materialization(node) != "ephemeral")
@@ -129,12 +129,12 @@ struct OldRead {
 // By the reader's subject and the name as written.
 StringMap<OldRead> reads_of_lost_tables(const Context& context, const LostTables& lost) {
   std::unordered_map<const Node*, const graph::Table*> tables;
-  for (const graph::Table& table : context.base->graph->tables) {
+  for (const graph::Table& table : context.base()->graph->tables) {
     if (lost.contains(table.node)) tables.emplace(table.node, &table);
   }
   std::unordered_map<const Node*, bool> taken_over;
   StringMap<OldRead> reads;
-  for (const ColumnReader& reader : column_readers(*context.base)) {
+  for (const ColumnReader& reader : column_readers(*context.base())) {
     for (sql::RelationIndex relation = 0; relation < reader.producers.size(); ++relation) {
       const Node* producer = reader.producers[relation];
       const std::string name =
@@ -153,7 +153,7 @@ StringMap<OldRead> reads_of_lost_tables(const Context& context, const LostTables
 void check_sql_readers(const Context& context, const LostTables& lost, Findings& findings) {
   StringMap<OldRead> reads = reads_of_lost_tables(context, lost);
   if (reads.empty()) return;
-  for (const ColumnReader& reader : column_readers(context.pipeline)) {
+  for (const ColumnReader& reader : column_readers(context.pipeline())) {
     for (sql::RelationIndex relation = 0; relation < reader.producers.size(); ++relation) {
       const auto old = reads.find(reader.subject + "\n" + written_name(reader, relation, true));
       if (old == reads.end()) continue;
@@ -175,7 +175,7 @@ void check_sql_readers(const Context& context, const LostTables& lost, Findings&
 }
 
 bool had_exposure(const Context& context, const dbt::Project& project, std::string_view name) {
-  const dbt::Project* before = same_project(*context.base->dbt, project);
+  const dbt::Project* before = same_project(*context.base()->dbt, project);
   return before != nullptr &&
          std::any_of(before->exposures.begin(), before->exposures.end(),
                      [&](const dbt::Consumer& exposure) { return exposure.entry->name.value == name; });
@@ -184,7 +184,7 @@ bool had_exposure(const Context& context, const dbt::Project& project, std::stri
 // An exposure's ref() follows the model, but the dashboard that it stands for does not. One whose ref()
 // no longer resolves is dbt/unknown-ref's.
 void check_exposures(const Context& context, const LostTables& lost, Findings& findings) {
-  const dbt::Repository& now = *context.pipeline.dbt;
+  const dbt::Repository& now = *context.pipeline().dbt;
   std::unordered_map<const Node*, const LostTable*> by_heir;
   for (const auto& [before, table] : lost) {
     if (table.after != nullptr && table.after->name == before->name) by_heir.emplace(table.after, &table);

@@ -91,15 +91,15 @@ const dbt::AbsentPackage* new_absent_package(const dbt::Project& before, const d
 }
 
 dbt::Ref knowing_removals(const Context& context, const dbt::Project& project, const dbt::Ref& ref) {
-  if (context.base == nullptr || ref.state != RefState::Unknown || !ref.call->is_known) return ref;
+  if (context.base() == nullptr || ref.state != RefState::Unknown || !ref.call->is_known) return ref;
   if (ref.call->kind == dbt::RelationCall::Kind::Function) return ref;
-  const dbt::Project* before = same_project(*context.base->dbt, project);
+  const dbt::Project* before = same_project(*context.base()->dbt, project);
   if (before == nullptr || new_absent_package(*before, project) != nullptr) return ref;
   const dbt::Ref old = dbt::resolve(*before, before->own(), *ref.call);
   if (old.state != RefState::Found) return ref;
   if (old.source != nullptr)
     return old.source->package == &before->own() ? fate_of_source(project, ref) : ref;
-  if (!old.node->is_own || may_be_in_loom(*context.pipeline.dbt, project, ref.call->name)) return ref;
+  if (!old.node->is_own || may_be_in_loom(*context.pipeline().dbt, project, ref.call->name)) return ref;
   return fate_of_node(project, *old.node, ref);
 }
 
@@ -116,7 +116,7 @@ StringSet removed_macros(const dbt::Project& before, const dbt::Project& after) 
 
 void check_removed_macros(const Context& context, Findings& findings) {
   for_each_changed_project(
-      *context.base->dbt, *context.pipeline.dbt, [&](const auto& before, const auto& after) {
+      *context.base()->dbt, *context.pipeline().dbt, [&](const auto& before, const auto& after) {
         const StringSet removed = removed_macros(before, after);
         if (removed.empty()) return;
         std::map<Span, UnresolvedCall> calls;
@@ -136,10 +136,10 @@ void check_removed_macros(const Context& context, Findings& findings) {
 }
 
 void check_refs_of_other_checkouts(const Context& context, Findings& findings) {
-  const dbt::Repository& now = *context.pipeline.dbt;
+  const dbt::Repository& now = *context.pipeline().dbt;
   const auto check = [&](const Referrer& referrer, const dbt::RelationCall& call) {
     const dbt::Project* producer = dbt::find_project(now, call.scope);
-    if (producer == nullptr || dbt::find_in_other_project(*context.base->dbt, call).state != RefState::Found)
+    if (producer == nullptr || dbt::find_in_other_project(*context.base()->dbt, call).state != RefState::Found)
       return;
     const RefState state = knowing_removals(context, *producer, dbt::find_in_other_project(now, call)).state;
     if (state != RefState::Missing && state != RefState::Disabled) return;

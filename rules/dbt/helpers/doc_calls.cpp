@@ -27,7 +27,8 @@ bool is_defined(const dbt::Project& project, const dbt::DocCall& call) {
 
 void check_doc_calls(const Context& context, const dbt::Project& project, Findings& findings) {
   // A package that is not installed may hold any block, but hardly one that was the project's own.
-  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, project) : nullptr;
+  const Pipeline* base = project.nodes_complete ? nullptr : context.base();
+  const dbt::Project* before = base != nullptr ? same_project(*base->dbt, project) : nullptr;
   if (!project.nodes_complete &&
       (before == nullptr || lists_new_package(*before, project) || !project.own().files->unseen.empty()))
     return;

@@ -28,16 +28,19 @@ std::string evidence_text(dbt::Key::Evidence evidence) {
 
 }  // namespace
 
-void check_keys_of(const Context& context, const dbt::Node& node, Findings& findings, const KeyCheck& check) {
-  if (!context.focus->includes(node) || !dbt::needs_key_tests(node)) return;
-  const dbt::OtherChecks& other_checks = context.derived(soda_checks);
-  dbt::TestFixes fixes(*node.project, *context.fixes_for);
-  const Hash stamp = other_checks ? 0 : dbt::stamp_with_relatives(node);  // which knows nothing of Soda
-  context.memo->check(stamp, fixes.is_wanted(node) ? Memo::Fixes::Wanted : Memo::Fixes::Unwanted, findings,
-                      [&] {
-                        dbt::Grain grain(other_checks);
-                        check({node, dbt::find_keys(node, other_checks), grain, fixes, other_checks});
-                      });
+const dbt::OtherChecks& other_checks_of(const Context& context) {
+  static const dbt::OtherChecks none;
+  return context.has_soda_checks() ? context.derived(soda_checks) : none;
+}
+
+void check_keys_of(const Context& context, const dbt::Node& node, const KeyCheck& check) {
+  if (!dbt::needs_key_tests(node)) return;
+  const dbt::OtherChecks& other_checks = other_checks_of(context);
+  dbt::NodeKeys found = dbt::find_keys(node, other_checks);
+  if (found.keys.empty()) return;
+  dbt::TestFixes fixes(*node.project, context.fixes_for());
+  dbt::Grain grain(context.inputs(), other_checks);
+  check({node, std::move(found), grain, fixes, other_checks});
 }
 
 std::string subject_of_key(const dbt::Node& node, std::vector<std::string> columns) {

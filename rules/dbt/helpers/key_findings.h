@@ -23,9 +23,11 @@ struct KeyedNode {
 
 using KeyCheck = std::function<void(const KeyedNode&)>;
 
-// Calls `check`, which adds to `findings`, if the node needs key tests, unless the memo has its
-// findings.
-void check_keys_of(const Context& context, const dbt::Node& node, Findings& findings, const KeyCheck& check);
+// The checks that tools other than dbt make.
+const dbt::OtherChecks& other_checks_of(const Context& context);
+
+// Calls `check` if the node has keys, and needs tests of them.
+void check_keys_of(const Context& context, const dbt::Node& node, const KeyCheck& check);
 
 // A finding about columns of a node, at the first of them, with the others as related places.
 Finding finding_on_columns(const dbt::Node& node, const std::vector<std::string>& columns, Severity severity);

@@ -33,7 +33,7 @@ bool comes_from_seeds(const dbt::Node& model) {
 
 std::vector<const graph::Table*> clustered_tables(const Context& context) {
   std::vector<const graph::Table*> tables;
-  for (const graph::Table& table : context.pipeline.graph->tables) {
+  for (const graph::Table& table : context.pipeline().graph->tables) {
     const bool is_own = table.node == nullptr || is_users(*table.node);
     if (table.key && table.is_snowflake && is_own) tables.push_back(&table);
   }

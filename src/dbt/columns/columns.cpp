@@ -78,6 +78,17 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
       key, [&](Inputs&) { return traced(trace_node(node, given)); }, nullptr, &storage);
 }
 
+Hash identity_of(const Node& node, const TracedNodes& done) {
+  Hash hash = hash_combine(hash_span(node.span), node.file ? node.file->identity : 0);
+  hash = hash_combine(hash, hash_text(node.project->adapter.name));
+  for (const Ref& ref : node.refs) {
+    const bool is_parent = ref.state == RefState::Found && ref.node != nullptr && ref.node != &node;
+    hash = hash_combine(hash, is_parent ? done[ref.node->index]->columns_hash : 0);
+    hash = hash_combine(hash, hash_text(table_name(ref)));
+  }
+  return hash;
+}
+
 std::string open_relation_reason(const Node& node, sql::RelationIndex relation) {
   const Ref* ref = ref_of(node, relation);
   if (ref != nullptr && ref->source != nullptr) {
@@ -149,6 +160,7 @@ void resolve_columns(Inputs& inputs, Project& project) {
     Node& node = project.nodes[at];
     const auto columns = std::make_shared<NodeColumns>();
     columns->lineage = {done[node.index], &done[node.index]->lineage};
+    columns->identity = identity_of(node, done);
     node.columns = columns;
     for (sql::RelationIndex i = 0; i < columns->lineage->relations.size(); ++i) {
       const Ref* ref = ref_of(node, i);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/hash.h"
 #include "lang/sql/lineage.h"
 
 namespace pipelint {
@@ -27,6 +28,8 @@ struct NodeColumns {
   // For each of lineage->relations, the model, snapshot or seed of this project that it is; the node
   // itself for `this`; else null. ref_of() tells more.
   std::vector<const Node*> upstream;
+
+  Hash identity = 0;  // of its SQL, and of the names and columns of what that reads
 
   const std::vector<sql::Column>& list() const { return lineage->columns; }
   bool complete() const { return lineage->complete(); }

@@ -53,12 +53,25 @@ bool is_key_marker(std::string_view word) {
   return markers.contains(word);
 }
 
+// Most columns are no keys, and this tells so without taking their names apart.
+bool may_name_key(std::string_view column) {
+  const size_t begin = column.find_first_not_of('_');
+  if (begin == std::string_view::npos) return false;
+  column = column.substr(begin, column.find_last_not_of('_') + 1 - begin);
+  const std::string first = to_lower(column.substr(0, column.find('_')));
+  const std::string last = to_lower(column.substr(column.rfind('_') + 1));
+  return last.ends_with("id") || last.ends_with("key") || first == "k" || is_key_marker(last) ||
+         is_key_marker(first);
+}
+
 }  // namespace
 
 Words words_of(std::string_view name) {
   Words words;
-  for (const std::string_view word : split(name, '_')) {
-    if (!word.empty()) words.push_back(to_lower(word));
+  words.reserve(static_cast<size_t>(std::ranges::count(name, '_')) + 1);
+  for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
+    end = std::min(name.find('_', begin), name.size());
+    if (end > begin) words.push_back(to_lower(name.substr(begin, end - begin)));
   }
   return words;
 }
@@ -113,8 +126,8 @@ Words KeyName::role(size_t count) const {
 bool KeyName::is_surrogate() const { return is_one_of(marker, {"key", "sk", "fk", "pk", "hk", "k"}); }
 
 std::optional<KeyName> key_name_of(std::string_view column) {
+  if (!may_name_key(column)) return std::nullopt;
   KeyName name{words_of(column)};
-  if (name.stem.empty()) return std::nullopt;
   if (is_key_marker(name.stem.back())) {
     name.marker = name.stem.back();
     name.stem.pop_back();

@@ -46,13 +46,13 @@ bool cannot_match_hash(const TrailPoint& column, const NodeColumn& parent) {
 
 class Finder {
  public:
-  Finder(const Project& project, const OtherChecks& other_checks)
+  Finder(Inputs& inputs, const Project& project, const OtherChecks& other_checks)
       : project_(project),
         keys_(keys_of_nodes(project, other_checks)),
         trails_(project, keys_),
         descent_(project),
         parents_(project, keys_, trails_, descent_),
-        grain_(other_checks),
+        grain_(inputs, other_checks),
         judge_(trails_, parents_, grain_) {}
 
   std::vector<ForeignKey> find() {
@@ -328,8 +328,8 @@ class Finder {
 
 }  // namespace
 
-std::vector<ForeignKey> find_untested_foreign_keys(const Project& project, const OtherChecks& other_checks) {
-  return Finder(project, other_checks).find();
+std::vector<ForeignKey> find_untested_foreign_keys(Inputs& inputs, const Project& project, const OtherChecks& other_checks) {
+  return Finder(inputs, project, other_checks).find();
 }
 
 }  // namespace pipelint::dbt

@@ -59,7 +59,7 @@ struct ForeignKey {
 };
 
 // In build order.
-std::vector<ForeignKey> find_untested_foreign_keys(const Project& project,
-                                                   const OtherChecks& other_checks = nullptr);
+std::vector<ForeignKey> find_untested_foreign_keys(Inputs& inputs, const Project& project,
+                                                   const OtherChecks& other_checks);
 
 }  // namespace pipelint::dbt

@@ -1,14 +1,12 @@
 // What a model's SQL, with the keys and tests of the models that it reads, shows about its rows.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "base/hash.h"
 #include "dbt/keys/keys.h"
+#include "dbt/keys/row_queries.h"
 
 namespace pipelint::dbt {
 
@@ -35,28 +33,16 @@ struct ColumnSupply {
   bool has_hashes = false;       // or a surrogate key
 };
 
-struct RowFilter {
-  Span span;
-  Hash spelling = 0;  // the same for filters that are written alike, and not over different sources; or 0
-};
-
 // Why a model may lack a value of a column that its sources have.
 struct KeyLosses {
   std::vector<RowFilter> filters;  // its own and those upstream
   bool is_gathered = false;        // the values are collected from rows of another kind
 };
 
-struct JoinManner {
-  Span miss_handled;
-  bool has_more_conditions = false;
-};
-
-// Reads a model's SQL when it is first asked about. Column names are in lower case. Not for use from
-// several threads.
+// Column names are in lower case. Not for use from several threads.
 class Grain {
  public:
-  explicit Grain(OtherChecks other_checks);
-  ~Grain();
+  Grain(Inputs& inputs, OtherChecks other_checks);
 
   // The model's own tests play no part in these.
   Proof is_unique(const Node& node, const std::vector<std::string>& columns);
@@ -73,15 +59,18 @@ class Grain {
   bool passes_every_row(const Node& child, const Node& parent);
 
  private:
-  struct Plans;
-  class Upstream;
+  // How a proof has come to a model.
+  struct Walk {
+    size_t depth = 0;
+    bool trusts_ids = false;
+  };
 
-  Plans& plans_of(const Node& node);
-  void forget_if_large();
+  Verdict prove(const Node& node, const Claim& claim, Walk walk);
+  Verdict is_parent_unique(const Node& parent, const Claim& claim, Walk walk);
+  Verdict is_parent_filled(const Node& parent, const Claim& claim, Walk walk);
 
+  RowQueries queries_;
   OtherChecks other_checks_;
-  std::unordered_map<const Node*, std::unique_ptr<Plans>> plans_;
-  size_t parsed_bytes_ = 0;
 };
 
 }  // namespace pipelint::dbt

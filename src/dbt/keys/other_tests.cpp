@@ -146,16 +146,4 @@ const Node* singular_test_of_reference(const NodeColumn& column, const Node& par
   return nullptr;
 }
 
-Hash stamp_with_relatives(const Node& node) {
-  std::vector<const Node*> relatives(node.children.begin(), node.children.end());
-  const std::span<const Node* const> siblings = siblings_of(node);
-  relatives.insert(relatives.end(), siblings.begin(), siblings.end());
-  const auto lacks_stamp = [](const Node* relative) { return relative->stamp == 0; };
-  if (node.stamp == 0 || std::ranges::any_of(relatives, lacks_stamp)) return 0;
-  Hash stamp =
-      hash_combine(node.stamp, (is_dead_end(node) ? 1 : 0) + (is_established(*node.project) ? 2 : 0));
-  for (const Node* relative : relatives) stamp = hash_combine(stamp, relative->stamp);
-  return stamp;
-}
-
 }  // namespace pipelint::dbt

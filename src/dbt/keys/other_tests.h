@@ -28,7 +28,4 @@ std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<st
 // null.
 const Node* singular_test_of_reference(const NodeColumn& column, const Node& parent);
 
-// It changes with all that those read, like Node::stamp, and is 0 if that cannot be told.
-Hash stamp_with_relatives(const Node& node);
-
 }  // namespace pipelint::dbt

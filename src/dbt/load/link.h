@@ -25,9 +25,6 @@ void add_resources(Project& project);
 // Resolves every ref, and orders the nodes.
 void link_graph(NameIndex& index, Project& project);
 
-// Gives each node its stamp, once it has its columns.
-void stamp_nodes(Project& project);
-
 // The dbt_project.yml configs of the resource's own package, which lie below all others.
 using ConfigSection = ConfigTree ProjectFile::*;
 inline void merge_own_tree(const Package& package, ConfigSection section, const ConfigPath& path,

@@ -91,7 +91,6 @@ class ProjectLoader {
     for (Node& node : project_.nodes) node.is_ignored = is_ignored(node.path());
     for (Package& package : project_.packages) find_own_naming(package);
     resolve_columns(inputs_, project_);
-    stamp_nodes(project_);
     gather_file_problems();
     gather_node_problems();
   }
