@@ -26,8 +26,8 @@ struct Checked {
   Findings findings;
 };
 
-template <class... Subject>
-void call(const rules::Check<Subject...>& check, const rules::Context& context, Findings& all,
+template <class Check, class... Subject>
+void call(const Check& check, const rules::Context& context, Findings& all,
           const Subject&... subject) {
   if (!check) return;
   Findings found;
@@ -37,17 +37,17 @@ void call(const rules::Check<Subject...>& check, const rules::Context& context, 
 
 void check_project(const rules::Declaration& rule, const rules::Context& context, const dbt::Project& project,
                    Findings& all) {
-  call<dbt::Project>(rule.project, context, all, project);
+  call(rule.project, context, all, project);
   if (rule.node) {
     for (const dbt::Node& node : project.nodes) {
       if (rule.includes_disabled ? rules::is_users(node) : rules::is_subject(node))
-        call<dbt::Node>(rule.node, context, all, node);
+        call(rule.node, context, all, node);
     }
   }
   if (!rule.test) return;
   for (const dbt::Test& test : project.tests) {
     if (rules::is_users(project, test) && (rule.includes_disabled || test.is_enabled()))
-      call<dbt::Project, dbt::Test>(rule.test, context, all, project, test);
+      call(rule.test, context, all, project, test);
   }
 }
 
@@ -73,8 +73,8 @@ Findings run_task(const Task& task, const rules::Rule& rule, const rules::Worksp
     inputs.check_cancelled();
     const rules::Context context(workspace, inputs);
     Findings all;
-    call<>(checks.workspace, context, all);
-    call<>(checks.change, context, all);
+    call(checks.workspace, context, all);
+    call(checks.change, context, all);
     return all;
   }
   std::shared_ptr<const void> subject = task.project;
@@ -83,7 +83,7 @@ Findings run_task(const Task& task, const rules::Rule& rule, const rules::Worksp
     const rules::Context context(workspace, own);
     Checked checked{subject};
     if (task.project) check_project(checks, context, *task.project, checked.findings);
-    if (task.dag_file) call<airflow::DagFile>(checks.dag_file, context, checked.findings, *task.dag_file);
+    if (task.dag_file) call(checks.dag_file, context, checked.findings, *task.dag_file);
     return checked;
   };
   return inputs.unit<Checked>(fmt::format("{} {}", rule.name, subject.get()), check, facts)->findings;
