@@ -67,6 +67,7 @@ void check_change(const Context& context, Findings& findings) {
                            [&](const auto& before, const auto& after) {
                              check_macros_lost_outside_nodes(context, before, after, findings);
                              check_lost_parameters(context, before, after, findings);
+                             check_changed_parameters(context, before, after, findings);
                              check_removed_vars(context, before, after, findings);
                            });
   check_refs_of_other_checkouts(context, findings);

@@ -71,6 +71,7 @@ struct Project {
   Adapter adapter;
   Value target;          // the profile's default output: a mapping with `name`, `schema`...; else unknown
   VersionRange release;  // of dbt
+  VersionRange dbt_utils_release;
   Flags flags;
 
   std::vector<Package> packages;  // the project itself first
@@ -105,6 +106,7 @@ struct Project {
   std::vector<SyntaxError> jinja_errors;
   std::vector<SyntaxError> python_errors;
   std::vector<Unseen> unseen;
+  JinjaFaults macro_faults;  // of its `on-run-` hooks, and of the macros that dbt itself calls
 
   std::shared_ptr<const NameIndex> index;
 

@@ -39,6 +39,7 @@ struct TestEntry {
 
   // Why dbt refuses it. The rest is filled in as far as the intent is plain.
   std::optional<Label> fault;
+  std::shared_ptr<const JinjaFaults> jinja_faults;  // null when there are none
 
   // Of the name, label, column and arguments as written: dbt refuses two tests of one identity.
   Hash identity = 0;
@@ -124,6 +125,7 @@ struct PropertiesFile {
 
   std::vector<Refusal> refusals;  // and what dbt passes over; not those of TestEntry::fault
   std::vector<SyntaxError> jinja_errors;
+  JinjaFaults faults;  // not those of its tests
   std::vector<Unseen> unseen;
 };
 

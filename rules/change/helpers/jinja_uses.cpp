@@ -21,7 +21,6 @@ namespace {
 
 using JinjaKind = jinja::NodeKind;
 
-// The names that a template or a macro gives values of its own, which hide the project's macros.
 void gather_local_names(const jinja::Node& node, bool is_target, StringSet& names) {
   if (is_target && (node.kind == JinjaKind::Name || node.kind == JinjaKind::Keyword))
     names.emplace(node.name());
@@ -86,8 +85,7 @@ class CallWalker {
   }
 
   void walk_whole(const jinja::Node& whole, const jinja::Node& body, const Use& use) {
-    locals_.clear();
-    gather_local_names(whole, false, locals_);
+    locals_ = local_names(whole);
     use_ = use;
     walk(body, true);
   }
@@ -202,6 +200,30 @@ void for_each_call_beside_var(const dbt::Project& project, const CallVisitor& vi
   const yaml::Node& root = project.own().settings->layout->yaml->root();
   for (const std::string_view section : {"models", "seeds", "snapshots", "sources"})
     walker.add_yaml(root[section], "var", {"`" + project.file.path() + "`", {}, true});
+}
+
+Use use_by(const dbt::Node& node, Span span, bool is_certain) {
+  return {fmt::format("{} `{}`", dbt::kind_name(node.kind), dbt::display_name(node)), span ? span : node.span,
+          is_certain};
+}
+
+const jinja::Node* own_definition(const dbt::Project& project, std::string_view name) {
+  const dbt::Macro* macro = project.macros->find(project.name, name);
+  return macro != nullptr ? macro->definition() : nullptr;
+}
+
+bool has_edited_macros(const dbt::Project& before, const dbt::Project& after) {
+  const std::vector<std::string> names = before.macros->names_in(before.name);
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    const dbt::Macro* macro = after.macros->find(after.name, name);
+    return macro != nullptr && macro->hash != before.macros->find(before.name, name)->hash;
+  });
+}
+
+StringSet local_names(const jinja::Node& whole) {
+  StringSet names;
+  gather_local_names(whole, false, names);
+  return names;
 }
 
 std::string users_in_words(const std::vector<Use>& uses) {

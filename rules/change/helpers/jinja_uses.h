@@ -38,6 +38,15 @@ void for_each_unrendered_call(const Context& context, const dbt::Project& projec
 // The same for the strings of dbt_project.yml and the properties files that mention `var`.
 void for_each_call_beside_var(const dbt::Project& project, const CallVisitor& visit);
 
+Use use_by(const dbt::Node& node, Span span, bool is_certain);
+
+// Null unless the project itself has a macro of that name, which could be parsed.
+const jinja::Node* own_definition(const dbt::Project& project, std::string_view name);
+bool has_edited_macros(const dbt::Project& before, const dbt::Project& after);
+
+// The names that a template or a macro gives values of its own, which hide the project's macros.
+StringSet local_names(const jinja::Node& whole);
+
 // "model `orders`", or "model `orders` and 3 others".
 std::string users_in_words(const std::vector<Use>& uses);
 

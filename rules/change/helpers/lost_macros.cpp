@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dbt/render/macros.h"
 #include "lang/jinja/signature.h"
+#include "pipeline/impact/counterparts.h"
 #include "pipeline/tables/graph.h"
 #include "rules/change/helpers/jinja_uses.h"
 #include "rules/change/helpers/lost_jinja.h"
@@ -60,14 +61,6 @@ class RefusalFinder {
   const dbt::Project& before_;
   const dbt::Project& after_;
 };
-
-bool has_edited_macros(const dbt::Project& before, const dbt::Project& after) {
-  const std::vector<std::string> names = before.macros->names_in(before.name);
-  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-    const dbt::Macro* macro = after.macros->find(after.name, name);
-    return macro != nullptr && macro->hash != before.macros->find(before.name, name)->hash;
-  });
-}
 
 // dbt seeks materializations and operations in every package.
 bool may_be_in_package(const dbt::Project& before, const dbt::Project& after, std::string_view name) {
@@ -135,10 +128,8 @@ void check_lost_parameters(const Context& context, const dbt::Project& before, c
   RefusalFinder finder(before, after);
   for (const dbt::Node& node : after.nodes) {
     if (!is_built(node) || node.rendering == nullptr) continue;
-    for (const dbt::RefusedCall& call : node.rendering->refused_calls) {
-      finder.add(call, {fmt::format("{} `{}`", dbt::kind_name(node.kind), dbt::display_name(node)),
-                        call.span ? call.span : node.span, call.is_certain});
-    }
+    for (const dbt::RefusedCall& call : node.rendering->faults.refused_calls)
+      finder.add(call, use_by(node, call.span, call.is_certain));
   }
   for_each_unrendered_call(context, after, [&](const WrittenCall& call) { finder.add(call); });
   for (const auto& [name, refusals] : finder.found) {
@@ -150,6 +141,14 @@ void check_lost_parameters(const Context& context, const dbt::Project& before, c
     finding.label = "its parameters changed";
     finding.help = "change the calls too, or keep the parameter until nothing passes it";
   }
+}
+
+bool is_refused_by_change(const Context& context, const dbt::Project& after, const dbt::RefusedCall& call) {
+  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, after) : nullptr;
+  if (before == nullptr) return false;
+  RefusalFinder finder(*before, after);
+  finder.add(call, {});
+  return !finder.found.empty();
 }
 
 void check_macros_lost_outside_nodes(const Context& context, const dbt::Project& before,

@@ -10,15 +10,10 @@
 #include "pipeline/tables/graph.h"
 #include "rules/change/helpers/jinja_uses.h"
 #include "rules/change/helpers/lost_jinja.h"
+#include "rules/dbt/helpers/passed_vars.h"
 
 namespace pipelint::rules {
 namespace {
-
-bool gives_var(const dbt::Package& giver, const dbt::Package& reader, std::string_view name) {
-  const dbt::Value& vars = giver.settings->layout->vars;
-  const dbt::Value* scoped = vars.find(reader.name);
-  return vars.find(name) != nullptr || (scoped != nullptr && scoped->find(name) != nullptr);
-}
 
 // Empty unless it is var() of a literal name, with no default.
 std::string required_var(const WrittenCall& call) {
@@ -36,7 +31,7 @@ void add_reading_nodes(const dbt::Project& before, const dbt::Project& after, Va
     if (node.enabled == dbt::Enabled::No || node.is_ignored || node.rendering == nullptr ||
         dbt::is_borrowed(node))
       continue;
-    for (const dbt::AbsentVar& var : node.rendering->absent_vars) {
+    for (const dbt::AbsentVar& var : node.rendering->faults.absent_vars) {
       if (!gives_var(before.own(), *node.package, var.name)) continue;
       // The var may be what enabled it.
       const dbt::Node* old = same_node(before, node);
@@ -58,22 +53,6 @@ void add_unrendered_readers(const Context& context, const dbt::Project& before, 
   };
   for_each_unrendered_call(context, after, note);
   for_each_call_beside_var(after, note);
-}
-
-// A command of the repository that may give the var a value; unset when there is none.
-Span command_passing(const graph::Graph& graph, const dbt::Project& project, std::string_view name) {
-  const auto may_pass = [&](const graph::DbtCommand& command) {
-    return contains(command.vars, name) || command.vars.find(kHole) != std::string::npos;
-  };
-  for (const graph::DbtRun& run : graph.dbt_runs) {
-    for (const auto& [selected, selection] : run.selections) {
-      if (selected == &project && may_pass(run.command)) return run.command.span;
-    }
-  }
-  for (const graph::DbtOperation& operation : graph.dbt_operations) {
-    if (operation.project == &project && may_pass(operation.command)) return operation.command.span;
-  }
-  return {};
 }
 
 Span place_of_vars(const dbt::Layout& layout) {

@@ -130,6 +130,9 @@ PackageFiles list_files(Inputs& inputs, const Layout& layout, const FileRules& r
       files.tests.push_back(std::move(file));
     }
   }
+  for (const PackageFile& file : finder.find(layout.test_paths, {".csv", ".sql"})) {
+    if (paths::is_within(file.folder, "fixtures")) files.fixtures.insert(file.name);
+  }
   for (const PackageFile& file : finder.find(layout.docs_paths, {".md"}))
     files.docs.push_back(file.id.path());
   files.unseen = std::move(finder.unseen);

@@ -29,6 +29,7 @@ struct PackageFiles {
   std::vector<PackageFile> properties;
   std::vector<std::string> macros;
   std::vector<std::string> docs;
+  StringSet fixtures;                // of unit tests, by name
   StringMap<FileId> ignored_models;  // the SQL files that .dbtignore hides, by name
 
   std::vector<Unseen> unseen;  // folders that could not be read, and may hold anything

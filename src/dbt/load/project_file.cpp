@@ -47,6 +47,7 @@ ProjectFile read_configs(const RenderContext& context, Inputs& unit, std::shared
     }
   }
   file.jinja_errors = std::move(reader.jinja_errors);
+  file.faults = std::move(reader.faults);
   return file;
 }
 

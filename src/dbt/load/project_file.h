@@ -49,6 +49,7 @@ struct ProjectFile {
 
   StringMap<std::vector<std::string>> dispatch;
   std::vector<SyntaxError> jinja_errors;
+  JinjaFaults faults;
 };
 
 // A unit. `context` is the root project's settings_context, with its adapter.

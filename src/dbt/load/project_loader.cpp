@@ -10,6 +10,7 @@
 #include "dbt/columns/columns.h"
 #include "dbt/known_packages.h"
 #include "dbt/load/link.h"
+#include "dbt/load/macro_faults.h"
 #include "dbt/load/package_files.h"
 #include "dbt/load/packages.h"
 #include "dbt/load/properties_reader.h"
@@ -91,6 +92,7 @@ class ProjectLoader {
     for (Node& node : project_.nodes) node.is_ignored = is_ignored(node.path());
     for (Package& package : project_.packages) find_own_naming(package);
     resolve_columns(inputs_, project_);
+    project_.macro_faults = find_macro_faults(inputs_, contexts_.front(), project_);
     gather_file_problems();
     gather_node_problems();
   }
@@ -219,7 +221,7 @@ class ProjectLoader {
 
   void make_contexts(const Layout& root) {
     const StringMap<Value> command_line = command_line_vars(settings_, root);
-    VersionRange dbt_utils;
+    VersionRange& dbt_utils = project_.dbt_utils_release;
     for (const Package& package : project_.packages)
       dbt_utils.narrow(package.settings->layout->dbt_utils_release);
     for (const Package& package : project_.packages) {

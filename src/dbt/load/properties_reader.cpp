@@ -77,6 +77,7 @@ class PropertiesReader {
       if (auto name = reader_.read_name((*item)["name"])) file_.saved_queries.push_back({std::move(*name)});
     }
     file_.jinja_errors = std::move(reader_.jinja_errors);
+    file_.faults = std::move(reader_.faults);
   }
 
  private:

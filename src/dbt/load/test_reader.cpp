@@ -148,8 +148,11 @@ class TestReader {
     const yaml::Node& node = *entry.value;
     written_[entry.key->text] = raw_value(node);
     if (entry.key->text == "column_name") {
+      // It is read as a name is, though dbt renders it with the macros.
+      JinjaFaults others = reader_.faults;
       test_.column =
           reader_.read_name(node).value_or(Located<std::string>{std::string(node.text), node.span});
+      reader_.faults = std::move(others);
     } else if (entry.key->text == "to" && node.is_string()) {
       RenderedString to = render(node);
       if (to.is_relation) test_.to = test_.relations.size() - 1;
@@ -203,7 +206,11 @@ class TestReader {
 
 TestEntry read_test(ValueReader& reader, const SourceFile& source, const yaml::Node& item,
                     const ColumnEntry* column, bool nests_arguments) {
-  return TestReader(reader, source, column, nests_arguments).read(item);
+  JinjaFaults others = std::exchange(reader.faults, {});
+  TestEntry test = TestReader(reader, source, column, nests_arguments).read(item);
+  JinjaFaults own = std::exchange(reader.faults, std::move(others));
+  if (!own.empty()) test.jinja_faults = std::make_shared<const JinjaFaults>(std::move(own));
+  return test;
 }
 
 RenderedString read_calls(ValueReader& reader, const SourceFile& source, const yaml::Node& scalar) {

@@ -121,6 +121,7 @@ std::optional<Located<std::string>> ValueReader::read_default_name(const yaml::N
 RenderedString ValueReader::render(const yaml::Node& scalar, StringPlace place) {
   RenderedString rendered = render_string(context_, scalar.text, scalar.span, place, unit_);
   if (rendered.jinja_error) jinja_errors.push_back(*rendered.jinja_error);
+  faults.append(rendered.faults);
   return rendered;
 }
 

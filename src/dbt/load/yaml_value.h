@@ -41,6 +41,7 @@ class ValueReader {
   RenderedString render(const yaml::Node& scalar, StringPlace place);
 
   std::vector<SyntaxError> jinja_errors;
+  JinjaFaults faults;
 
  private:
   const RenderContext& context_;

@@ -64,7 +64,7 @@ jinja::Value Session::config_object() {
     }
     if (name != "get" && name != "require")
       return heap_.unknown(fmt::format("`config.{}` is not evaluated", name));
-    reads_phase_ = reads_phase_ || !in_hook_;
+    note_phase_read();
     if (phase_ == Phase::Parse) return heap_.function([this](const Call&) { return heap_.string(""); });
     return bound(&Session::get_config);
   };
@@ -72,15 +72,16 @@ jinja::Value Session::config_object() {
 }
 
 Session::Result Session::set_config(const Call& call) {
-  if (phase_ != Phase::Parse || in_hook_) return heap_.string("");
+  if (in_hook_) return heap_.string("");
   const jinja::Value settings = heap_.dict();
   jinja::update_dict(heap_, settings, call);
-  if (!call.complete) rendering_.configs_complete = false;
+  if (!call.complete && phase_ == Phase::Parse) rendering_.configs_complete = false;
   for (const jinja::Entry& entry : settings.contents().entries) set_config_key(entry.key, entry.value);
   return heap_.string("");
 }
 
 void Session::set_config_key(jinja::Value key, jinja::Value value) {
+  check_early_value(key, value);
   if (phase_ != Phase::Parse || in_hook_) return;
   if (!key.is_known_string()) {
     rendering_.configs_complete = false;
@@ -162,6 +163,17 @@ void Session::render_hooks() {
   in_hook_ = false;
 }
 
+// As it is rendered in a run, for the faults that only that shows.
+void Session::rehearse_hook(std::string_view text) {
+  const bool was_complete = rendering_.relations_complete;
+  phase_ = Phase::Build;
+  is_rehearsal_ = true;
+  settle_printed_macros(render_text(text).value_or(jinja::Value()));
+  is_rehearsal_ = false;
+  phase_ = Phase::Parse;
+  rendering_.relations_complete = was_complete;
+}
+
 void Session::render_hook(const Hook& hook) {
   const jinja::Value text =
       hook.value.is(Kind::Dict) ? heap_.lookup(hook.value, heap_.string("sql")) : hook.value;
@@ -169,8 +181,11 @@ void Session::render_hook(const Hook& hook) {
   heap_.here = hook.span;
   Result output = text;
   if (text.is(Kind::String) && jinja::has_tags(text.bytes())) {
+    hook_reads_phase_ = false;
     output = text.is_vague() ? std::nullopt : render_text(text.bytes());
     if (!output) rendering_.relations_complete = false;
+    settle_printed_macros(output.value_or(jinja::Value()));
+    if (output && hook_reads_phase_) rehearse_hook(text.bytes());
   }
   if (!hook.is_post) return;
   for (RenderedSql& sql : to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span)) {

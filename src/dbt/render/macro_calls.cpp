@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "dbt/adapters.h"
+#include "dbt/known_packages.h"
 #include "dbt/render/built_in_macros.h"
 #include "dbt/render/functions.h"
 #include "dbt/render/session.h"
-#include "lang/jinja/signature.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -41,6 +41,11 @@ std::string callee_name(const Call& call) {
 }  // namespace
 
 jinja::Value Session::call_undefined(const Call& call) {
+  note_outside_call(call);
+  return call_unseen(call);
+}
+
+jinja::Value Session::call_unseen(const Call& call) {
   const std::string name = callee_name(call);
   const jinja::Value result = heap_.unknown(
       name.empty() ? "it comes from a macro that is not installed"
@@ -67,49 +72,47 @@ void Session::note_absent_macro(const std::string& name, Span span) {
 void Session::note_absent_implementation(std::string_view name, std::string_view space, Span span) {
   const RenderContext& context = facts_.context();
   if (!space.empty() && (space != context.package || context.dispatch.contains(space))) return;
+  if (known_macro("dbt", name) == nullptr) {
+    keep_outside_call(
+        {.name = std::string(name), .span = span, .is_certain = evaluator_.is_certain(), .is_dispatch = true});
+  }
   for (const std::string_view prefix :
        context.adapter.empty() ? possible_adapters("") : dispatch_prefixes(context.adapter)) {
     note_absent_macro(fmt::format("{}__{}", prefix, name), span);
   }
 }
 
-// The text of a hook or a var lies in no file.
-Span Session::place_of(const Call& call) const {
-  return call.node != nullptr && call.node->span ? call.node->span : heap_.here;
-}
-
-void Session::note_refusal(const Macro& macro, const Call& call) {
-  std::vector<std::string> keywords;
-  keywords.reserve(call.keywords.size());
-  for (const jinja::Keyword& keyword : call.keywords) keywords.emplace_back(keyword.name);
-  if (jinja::refusal_of(*macro.definition(), call.positional.size(), keywords).empty()) return;
-  const Span span = place_of(call);
-  for (RefusedCall& known : rendering_.refused_calls) {
-    if (known.span != span || known.definition != macro.name_span) continue;
-    known.is_certain = known.is_certain || evaluator_.is_certain();
-    return;
-  }
-  rendering_.refused_calls.push_back({macro.name, macro.name_span, span, call.positional.size(),
-                                      std::move(keywords), evaluator_.is_certain()});
-}
-
-// `written` is the macro in the project or a package, if there is one; `definition` is what runs.
 jinja::Value Session::callable(const jinja::Node* definition, const Macro* written) {
-  return make_module(heap_, nullptr, [this, definition, written](const Call& call) {
-    if (written != nullptr && call.node != nullptr && call.node->span.file == rendering_.name.span.file &&
-        callee_name(call).ends_with(written->name)) {
-      rendering_.macro_calls.push_back({(*call.node)[0].span, written->name_span});
+  return heap_.object<MacroObject>(*this, definition, written);
+}
+
+jinja::Value Session::call_macro(const jinja::Node* definition, const Macro* written, const Call& call) {
+  const bool is_called_by_name =
+      call.node != nullptr && (*call.node)[0].constant.is(Kind::String) &&
+      (*call.node)[0].name() == (written != nullptr ? std::string_view(written->name) : definition->name());
+  if (written == nullptr) {
+    if (is_called_by_name) note_outside_call(call);
+  } else {
+    if (is_called_by_name && call.node->span.file == rendering_.name.span.file) {
+      rendering_.macro_calls.push_back(
+          {(*call.node)[0].span, written->name_span, static_cast<uint32_t>(call.positional.size())});
     }
-    if (definition != nullptr && written != nullptr && definition == written->definition())
-      note_refusal(*written, call);
-    if (definition != nullptr) return evaluator_.call_macro(*definition, call);
-    call_undefined(call);
+    if (written->definition() != nullptr) note_refusal(*written, call);
+  }
+  if (definition == nullptr) {
+    call_unseen(call);
     return heap_.unknown("it comes from a macro that could not be parsed");
-  });
+  }
+  const size_t stand_ins = definition->span ? 0 : 1;
+  open_stand_ins_ += stand_ins;
+  const jinja::Value result = evaluator_.call_macro(*definition, call);
+  open_stand_ins_ -= stand_ins;
+  return result;
 }
 
 // dbt_utils once held the macros that are now dbt's own.
 Session::Result Session::stand_in(std::string_view package, std::string_view name) {
+  if (package == "dbt" && (name == "run_query" || name == "load_result")) return query_function(name);
   const jinja::Node* macro = built_in_macro(package, name);
   if (macro == nullptr && package == "dbt_utils") macro = built_in_macro("dbt", name);
   return macro != nullptr ? Result(callable(macro, facts_.macro(package, name))) : std::nullopt;
@@ -147,7 +150,7 @@ Session::Result Session::dispatch(const Call& call) {
   }
   if (found.empty()) {
     if (const Result macro = stand_in(space.is_missing() ? "dbt" : space.bytes(), name.bytes())) return macro;
-    note_absent_implementation(name.bytes(), space.is_missing() ? "" : space.bytes(), place_of(call));
+    note_absent_implementation(name.bytes(), space.is_missing() ? "" : space.bytes(), place_of(call.node));
     return jinja::Value();
   }
   if (found.size() == 1) return macro_value(*found[0]);

@@ -76,6 +76,7 @@ class Session::Relation : public jinja::Object {
 };
 
 Session::Result Session::ref(const Call& call) {
+  check_built_in_call("ref", call, 1, 2);
   jinja::Value version = call.keyword("version");
   if (version.truth() == false) version = call.keyword("v");
   RelationCall relation{.kind = RelationCall::Kind::Ref,
@@ -87,6 +88,7 @@ Session::Result Session::ref(const Call& call) {
 }
 
 Session::Result Session::source(const Call& call) {
+  check_built_in_call("source", call, 2, 2);
   return record({.kind = RelationCall::Kind::Source}, call, call.get(0), call.get(1));
 }
 
@@ -115,6 +117,7 @@ jinja::Value Session::record(RelationCall relation, const Call& call, jinja::Val
 }
 
 size_t Session::index_of(const RelationCall& relation) {
+  if (is_rehearsal_) return 0;
   const auto [entry, is_new] = relation_indexes_.try_emplace(
       {relation.span, relation.kind, relation.scope, relation.name, relation.version, relation.is_known},
       rendering_.relations.size());

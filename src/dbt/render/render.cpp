@@ -126,6 +126,19 @@ std::shared_ptr<const void> load_rendering(ArchiveReader& archive, Inputs& own) 
   return file;
 }
 
+// What is found before a budget runs out still counts.
+template <class Work>
+JinjaFaults faults_of(const Facts& facts, Span span, const Work& work) {
+  Rendering rendering{{"", span}};
+  Session session(facts, Session::Subject::TestArgument, rendering);
+  try {
+    work(session);
+  } catch (const jinja::OverBudget&) {
+    session.give_up();
+  }
+  return std::move(rendering.faults);
+}
+
 bool is_bare_call(std::string_view text) {
   text = trim(text);
   return text.ends_with(')') &&
@@ -148,6 +161,32 @@ std::shared_ptr<const RenderedFile> render_file(Inputs& inputs, const RenderCont
   const Storage storage{context.root_folder, save_rendering, load_rendering};
   return inputs.unit<RenderedFile>(std::to_string(key), compute,
                                    fact_hashes(context, request.inherited_config), &storage);
+}
+
+std::shared_ptr<const JinjaFaults> faults_of_hook(Inputs& inputs, const RenderContext& context,
+                                                  std::string_view text, Span span) {
+  const auto compute = [&](Inputs& own) {
+    const auto tree = parse_jinja(context.dbt_release, text);
+    return faults_of(Facts(context, nullptr, &own), span, [&](Session& session) {
+      if (tree->body != nullptr && session.render(*tree->body, Phase::Parse) && session.build_may_differ())
+        session.render(*tree->body, Phase::Build);
+    });
+  };
+  const std::string key =
+      fmt::format("{}\n{}\n{} {}\n{}", context.root_folder, span.file.path(), span.begin, span.end, text);
+  return inputs.unit<JinjaFaults>(key, compute, context_facts(context));
+}
+
+std::shared_ptr<const JinjaFaults> faults_of_macro(Inputs& inputs, const RenderContext& context,
+                                                   const std::string& name) {
+  const auto compute = [&](Inputs& own) {
+    const Facts facts(context, nullptr, &own);
+    const Macro* macro = facts.macro(context.package, name);
+    if (macro == nullptr) return JinjaFaults();
+    return faults_of(facts, macro->name_span, [&](Session& session) { session.run_macro(*macro); });
+  };
+  return inputs.unit<JinjaFaults>(fmt::format("{}\n{}\n{}", context.root_folder, context.package, name),
+                                  compute, context_facts(context));
 }
 
 RenderedString render_string(const RenderContext& context, std::string_view text, Span span,
@@ -173,6 +212,7 @@ RenderedString render_string(const RenderContext& context, std::string_view text
   } catch (const jinja::OverBudget&) {
     result.value = Value::unknown(span);
   }
+  result.faults = std::move(rendering.faults);
   result.relations = std::move(rendering.relations);
   for (RelationCall& relation : result.relations) relation.span = span;
   return result;

@@ -64,6 +64,7 @@ struct RenderedString {
   std::vector<RelationCall> relations;  // every call made
   bool is_relation = false;             // the value is relations.back() and nothing else
   std::optional<SyntaxError> jinja_error;
+  JinjaFaults faults;
 };
 
 // Renders one string of a YAML file. A lone expression keeps its type, and text without Jinja comes
@@ -73,6 +74,13 @@ struct RenderedString {
 // unit's inputs, so that the vars and macros used are recorded.
 RenderedString render_string(const RenderContext& context, std::string_view text, Span span,
                              StringPlace place, Inputs* unit = nullptr);
+
+// Units, for the Jinja that dbt renders beside that of the nodes. The first is for an `on-run-start` or
+// `on-run-end` hook. The second is for a macro that dbt itself calls: a generic test, a materialization.
+std::shared_ptr<const JinjaFaults> faults_of_hook(Inputs& inputs, const RenderContext& context,
+                                                  std::string_view text, Span span);
+std::shared_ptr<const JinjaFaults> faults_of_macro(Inputs& inputs, const RenderContext& context,
+                                                   const std::string& name);
 
 // The context must outlive the result.
 FactHashes context_facts(const RenderContext& context);

@@ -10,6 +10,7 @@
 #include "base/finding.h"
 #include "base/source.h"
 #include "base/value.h"
+#include "dbt/render/faults.h"
 
 namespace pipelint::dbt {
 
@@ -59,23 +60,7 @@ struct RenderedSql {
 struct MacroCall {
   Span span;        // the macro's name at the call, with its package if written
   Span definition;  // its name where it is defined
-};
-
-// A var() with no default, of a var that has no value.
-struct AbsentVar {
-  std::string name;
-  Span span;
-  bool is_certain = false;  // no unknown condition guards it
-};
-
-// A call with arguments that the macro does not take.
-struct RefusedCall {
-  std::string macro;
-  Span definition;  // the macro's name
-  Span span;
-  size_t positional = 0;
-  std::vector<std::string> keywords;
-  bool is_certain = false;
+  uint32_t positional = 0;
 };
 
 // One model, snapshot, singular test or analysis.
@@ -94,8 +79,7 @@ struct Rendering {
   std::vector<MacroCall> macro_calls;
   std::vector<Located<std::string>>
       absent_macros;  // called in vain, here or in a macro: "name", "package.name"
-  std::vector<AbsentVar> absent_vars;
-  std::vector<RefusedCall> refused_calls;
+  JinjaFaults faults;
   Span is_incremental_call;  // the first, in the rendered file; unset when there is none
 
   // With is_incremental() false. Usually one text. Unknown conditions give several, which between

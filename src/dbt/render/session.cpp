@@ -85,6 +85,7 @@ std::optional<jinja::Value> Session::render(const jinja::Node& body, Phase phase
   phase_ = phase;
   reached_ = heap_.dict();
   const Result text = evaluator_.render(body, rendering_.name.span, subject_ != Subject::Node);
+  settle_printed_macros(text.value_or(jinja::Value()));
   if (phase == Phase::Parse && subject_ == Subject::Node) {
     rendering_.configs_complete = rendering_.configs_complete && text.has_value();
     settle_configs();
@@ -93,6 +94,14 @@ std::optional<jinja::Value> Session::render(const jinja::Node& body, Phase phase
   rendering_.relations_complete = rendering_.relations_complete && text.has_value();
   settle_relations();
   return text;
+}
+
+void Session::run_macro(const Macro& macro) {
+  phase_ = Phase::Build;
+  reached_ = heap_.dict();
+  heap_.here = macro.name_span;
+  if (macro.definition() != nullptr)
+    settle_printed_macros(evaluator_.call_macro(*macro.definition(), {.complete = false}));
 }
 
 void Session::give_up() {
@@ -109,7 +118,13 @@ void Session::give_up() {
   }
 }
 
-Session::Result Session::global(const jinja::Node& name) { return resolve(name.name()); }
+Session::Result Session::global(const jinja::Node& name) {
+  if (name.name() == "is_incremental" && subject_ == Subject::Node && !evaluator_.is_being_called(name)) {
+    note_misuse(
+        {Misuse::Kind::UncalledIncremental, "is_incremental", "", place_of(&name), {}, evaluator_.is_certain()});
+  }
+  return resolve(name.name());
+}
 
 Session::Result Session::resolve(std::string_view name) {
   if (const auto known = names_.find(name); known != names_.end()) return known->second;
@@ -159,13 +174,19 @@ Session::Result Session::member(std::string_view name) {
   if (name == "project_name") return heap_.string(jinja::without_reserved(facts_.context().root_name));
   if (belongs_to_the_run(name)) return heap_.unknown(fmt::format("`{}` is known only when dbt runs", name));
   if (is_not_evaluated(name)) return heap_.unknown(fmt::format("`{}` is not evaluated", name));
-  if (const Result function = plain_function(heap_, name)) return function;
+  if (const Result function = plain_function(heap_, name)) {
+    if (name != "fromjson" && name != "tojson") return function;
+    return heap_.function([this, function](const Call& call) {
+      note_omission(Misuse::Kind::NeededArgument, call.get(0), call.node);
+      return function->object->call(call);
+    });
+  }
   return subject_ != Subject::Setting ? node_member(name) : std::nullopt;
 }
 
 Session::Result Session::node_member(std::string_view name) {
   if (name == "execute") {
-    reads_phase_ = reads_phase_ || !in_hook_;
+    note_phase_read();
     return jinja::Value::of(phase_ != Phase::Parse);
   }
   if (name == "ref") return bound(&Session::ref);
@@ -232,7 +253,7 @@ Session::Result Session::model_member(std::string_view name) {
   if (name == "package_name") return heap_.string(jinja::without_reserved(facts_.context().package));
   if (name == "alias") return this_identifier();
   if (name != "config") return heap_.unknown(fmt::format("`model.{}` is not evaluated", name));
-  reads_phase_ = reads_phase_ || !in_hook_;
+  note_phase_read();
   if (phase_ == Phase::Parse) return heap_.unknown("`model.config` is not settled while dbt parses");
   return make_module(heap_, [this](std::string_view key) {
     return key == "get" ? bound(&Session::get_config) : config_value(key);
@@ -256,21 +277,8 @@ Session::Result Session::var(const Call& call) {
   }
   const bool has_default = call.positional.size() > 1 || !call.keyword("default").is(Kind::Undefined);
   if (has_default && facts_.context().vars_complete) return call.get(1, "default");
-  if (facts_.context().vars_complete && call.complete) note_absent_var(name.bytes(), place_of(call));
+  if (facts_.context().vars_complete && call.complete) note_absent_var(name.bytes(), place_of(call.node));
   return heap_.unknown(fmt::format("the var `{}` has no value in the project", name.bytes()));
-}
-
-void Session::note_absent_var(std::string_view name, Span span) {
-  auto& absent = rendering_.absent_vars;
-  heap_.spend(absent.size() / 16);
-  const auto known =
-      std::find_if(absent.begin(), absent.end(), [&](const AbsentVar& other) { return other.name == name; });
-  if (known == absent.end()) {
-    absent.push_back({std::string(name), span, evaluator_.is_certain()});
-  } else if (!known->is_certain && evaluator_.is_certain()) {
-    known->span = span;
-    known->is_certain = true;
-  }
 }
 
 Session::Result Session::is_incremental(const Call& /*call*/) {

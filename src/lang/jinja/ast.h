@@ -74,6 +74,7 @@ struct Node {
   NodeKind kind = NodeKind::Body;
   Operator op = Operator::Add;
   bool takes_extras = false;  // of a Macro: it reads `varargs` or `kwargs`
+  bool is_joined = false;     // of a Constant: it is written as several strings in a row
   Span span;
   std::span<const Node* const> children;
   Value constant;

@@ -70,12 +70,17 @@ Call Evaluator::arguments_of(const Node& node) {
 
 Value Evaluator::evaluate_call(const Node& node) {
   const bool is_method = node[0].kind == NodeKind::Attribute;
-  Value callee = evaluate(is_method ? node[0][0] : node[0]);
+  callee_ = &node[0];
+  Value callee = is_method ? evaluate_owner(node[0]) : evaluate(node[0]);
   if (is_method && callee.is(Kind::Unknown) && callee.info->stand_in != nullptr &&
       changes_owner(node[0].name())) {
     heap_.edit(*callee.info->stand_in);
   }
   if (is_method && !callee.is(Kind::Undefined)) callee = get_attribute(heap_, callee, node[0].constant);
+  if (callee.is(Kind::Undefined) && !halted_) {
+    if (callee.origin == nullptr) callee.origin = &node[0];
+    host_.uses_missing(callee, node[0]);
+  }
   return call(callee, arguments_of(node));
 }
 
@@ -99,7 +104,7 @@ Value Evaluator::invoke(const Node& macro, const Scope* outer, const Call& call)
   // The body of a call block returns from the macro that calls it.
   Exits* const target = macro.name() == "caller" ? frame_.returns : &returns;
   const Frame calling = std::exchange(frame_, {new_scope(outer), heap_.here, target});
-  calls_.push_back({&macro, forks_.size()});
+  calls_.push_back({&macro, forks_.size(), &call, heap_.here});
   bind(macro, call);
   run(macro[0]);
   heap_.here = frame_.site;
@@ -143,9 +148,24 @@ void Evaluator::bind(const Node& macro, const Call& call) {
   }
   for (const Node* parameter : parameters) {
     if (heap_.find(names.contents(), parameter->constant, parameter->hash) != nullptr) continue;
-    const Value value = call.complete ? evaluate_or_undefined(parameter->children[0]) : spread;
+    Value value = call.complete ? evaluate_or_undefined(parameter->children[0]) : spread;
+    if (call.complete && parameter->children[0] == nullptr) value.origin = parameter;
     heap_.put(names, parameter->constant, parameter->hash, value);
   }
+}
+
+std::pair<const Node*, const Call*> Evaluator::call_with(const Node& parameter) const {
+  if (parameter.kind != NodeKind::Keyword) return {};
+  for (auto active = calls_.rbegin(); active != calls_.rend(); ++active) {
+    if (has_item(active->macro->children, &parameter)) return {active->macro, active->call};
+  }
+  return {};
+}
+
+Span Evaluator::site_of(const Call& running) const {
+  const auto found = std::find_if(calls_.begin(), calls_.end(),
+                                  [&](const ActiveCall& active) { return active.call == &running; });
+  return found != calls_.end() ? found->site : heap_.here;
 }
 
 void Evaluator::return_from_macro(Value result) {

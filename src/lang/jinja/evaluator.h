@@ -22,6 +22,13 @@ class Host {
 
   // The result of calling what is undefined, or an attribute of that.
   virtual Value call_undefined(const Call& call) = 0;
+
+  // An undefined value is called, taken apart, reckoned with or ordered, for which Jinja raises an error; or a
+  // part of none is read, which is undefined. The origin of an argument that was left out is its parameter.
+  virtual void uses_missing(Value /*value*/, const Node& /*use*/) {}
+
+  // A Print statement prints an object, or something undefined.
+  virtual void prints(Value /*value*/, const Node& /*statement*/) {}
 };
 
 // Evaluates templates as far as their values are known. Every arm of an unknown condition is run
@@ -42,7 +49,15 @@ class Evaluator {
   Value call_macro(const Node& macro, const Call& call) { return invoke(macro, nullptr, call); }
   void return_from_macro(Value result);
   void fail() { halted_ = true; }  // this path raises an error, so only the others count
-  bool is_certain() const { return forks_.empty(); }
+
+  // Whether every path that raises no error comes this way.
+  bool is_certain() const { return forks_.empty() && early_exits_ == 0; }
+  bool is_local(const Node& name) const { return find_local(name) != nullptr; }
+  bool is_being_called(const Node& name) const { return callee_ == &name; }
+
+  // The innermost macro now running that has this parameter, and its call; else nulls.
+  std::pair<const Node*, const Call*> call_with(const Node& parameter) const;
+  Span site_of(const Call& running) const;  // as seen from `home`
 
   // Runs both arms and merges what they do. See Merger for `cause` and `widens`.
   Value fork(Value cause, const Arm& first, const Arm& second, bool widens = false);
@@ -90,6 +105,8 @@ class Evaluator {
   struct ActiveCall {
     const Node* macro = nullptr;
     size_t forks = 0;
+    const Call* call = nullptr;
+    Span site;
   };
 
   // statements.cpp
@@ -114,7 +131,10 @@ class Evaluator {
   Value compute(const Node& node);
   Value evaluate_or_undefined(const Node* node) { return node != nullptr ? evaluate(*node) : Value(); }
   std::vector<Value> evaluate_all(const Node& node);
+  const Entry* find_local(const Node& name) const;
   Value look_up(const Node& name);
+  Value evaluate_owner(const Node& use);
+  Value evaluate_arithmetic(const Node& node);
   Value evaluate_dict(const Node& node);
   Value evaluate_logical(const Node& node);
   Value evaluate_comparison(const Node& node);
@@ -143,6 +163,8 @@ class Evaluator {
   Frame frame_;
   std::vector<ActiveCall> calls_;
   std::vector<Value> forks_;  // the cause of each that is open
+  size_t early_exits_ = 0;    // paths that have left a macro or a loop which is still running
+  const Node* callee_ = nullptr;
   TextBuilder output_;
   bool halted_ = false;  // the present path has ended: nothing runs until paths meet
 

@@ -27,16 +27,15 @@ Value Evaluator::compute(const Node& node) {
     case NodeKind::List: return heap_.list(evaluate_all(node));
     case NodeKind::Tuple: return heap_.list(evaluate_all(node), Flavor::Tuple);
     case NodeKind::Dict: return evaluate_dict(node);
-    case NodeKind::Attribute: return get_attribute(heap_, evaluate(node[0]), node.constant);
-    case NodeKind::Item:
-    case NodeKind::Binary: {
-      const Value left = evaluate(node[0]);
-      const Value right = evaluate(node[1]);
-      return node.kind == NodeKind::Item ? get_item(heap_, left, right)
-                                         : calculate(heap_, node.op, left, right);
+    case NodeKind::Attribute: return get_attribute(heap_, evaluate_owner(node), node.constant);
+    case NodeKind::Item: {
+      const Value owner = evaluate_owner(node);
+      return get_item(heap_, owner, evaluate(node[1]));
     }
+    case NodeKind::Binary: return evaluate_arithmetic(node);
     case NodeKind::Slice: {
       const std::vector<Value> parts = evaluate_all(node);
+      if (parts[0].is(Kind::Undefined) && !halted_) host_.uses_missing(parts[0], node);
       return get_slice(heap_, parts[0], parts[1], parts[2], parts[3]);
     }
     case NodeKind::Call: return evaluate_call(node);
@@ -61,12 +60,31 @@ Value Evaluator::compute(const Node& node) {
   }
 }
 
-Value Evaluator::look_up(const Node& name) {
+Value Evaluator::evaluate_owner(const Node& use) {
+  const Value owner = evaluate(use[0]);
+  if (owner.is_missing() && !halted_) host_.uses_missing(owner, use);
+  return owner;
+}
+
+Value Evaluator::evaluate_arithmetic(const Node& node) {
+  const Value left = evaluate(node[0]);
+  const Value right = evaluate(node[1]);
+  if (left.is(Kind::Undefined) && !halted_) host_.uses_missing(left, node);
+  // `%` may format it.
+  if (right.is(Kind::Undefined) && !halted_ && node.op != Operator::Modulo) host_.uses_missing(right, node);
+  return calculate(heap_, node.op, left, right);
+}
+
+const Entry* Evaluator::find_local(const Node& name) const {
   for (const Scope* scope = frame_.scope; scope != nullptr; scope = scope->outer) {
-    if (const Entry* entry = heap_.find(scope->names.contents(), name.constant, name.hash)) {
-      return entry->value.is_gap ? heap_.unknown_from(entry->value) : entry->value;
-    }
+    if (const Entry* entry = heap_.find(scope->names.contents(), name.constant, name.hash)) return entry;
   }
+  return nullptr;
+}
+
+Value Evaluator::look_up(const Node& name) {
+  if (const Entry* entry = find_local(name))
+    return entry->value.is_gap ? heap_.unknown_from(entry->value) : entry->value;
   if (const std::optional<Value> value = host_.global(name)) return *value;
   return global_function(heap_, name.name()).value_or(Value());
 }
@@ -95,6 +113,10 @@ Value Evaluator::evaluate_comparison(const Node& node) {
   Value verdict = Value::of(true);
   for (const Node* operand : node.children.subspan(1)) {
     const Value right = evaluate((*operand)[0]);
+    const bool orders = operand->op >= Operator::Less && operand->op <= Operator::GreaterOrEqual;
+    for (const Value& side : {left, right}) {
+      if (orders && side.is(Kind::Undefined) && !halted_) host_.uses_missing(side, node);
+    }
     const Value step = compare(heap_, operand->op, left, right);
     if (step.truth() == false) return step;
     if (!step.truth()) verdict = step;

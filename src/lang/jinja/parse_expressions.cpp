@@ -195,6 +195,7 @@ const Node* Parser::strings() {
     take();
     return make_text(NodeKind::Constant, start, token.substr(1, token.size() - 2), start.begin + 1);
   }
+  const bool is_joined = peek(1).kind == TokenKind::String;
   std::string bytes;
   while (at(TokenKind::String)) {
     const Token& token = take();
@@ -202,8 +203,10 @@ const Node* Parser::strings() {
     if (!part) fail(span_of(token), "this string has an incomplete `\\x`, `\\u` or `\\U` escape");
     bytes += *part;
   }
-  return make_text(NodeKind::Constant, start, tree_.arena.copy_text(without_reserved(bytes)),
-                   Mark::kComputed);
+  Node* node =
+      make_text(NodeKind::Constant, start, tree_.arena.copy_text(without_reserved(bytes)), Mark::kComputed);
+  node->is_joined = is_joined;
+  return node;
 }
 
 const Node* Parser::collection(NodeKind kind, std::string_view close) {

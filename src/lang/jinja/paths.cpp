@@ -92,6 +92,7 @@ Value Evaluator::join(const std::vector<Path>& paths, Value cause, bool widens) 
 void Evaluator::leave(Exits& exits, Value result) {
   if (!forks_.empty()) exits.cause = forks_.back();
   exits.paths.push_back(path_since(exits.start, result));
+  ++early_exits_;
   heap_.hold_trail();
   halted_ = true;
 }
@@ -100,6 +101,7 @@ void Evaluator::leave(Exits& exits, Value result) {
 Value Evaluator::arrive(Exits& exits, Value result) {
   if (exits.paths.empty()) return result;
   const size_t holds = exits.paths.size();
+  early_exits_ -= holds;
   if (!halted_) exits.paths.push_back(path_since(exits.start, result));
   go_back(exits.start);
   result = join(exits.paths, exits.cause, false);

@@ -2,33 +2,34 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 
 namespace pipelint::jinja {
-namespace {
 
-bool reads_name(const Node& node, std::string_view name) {
-  if (node.kind == NodeKind::Name) return node.name() == name;
-  return std::any_of(node.children.begin(), node.children.end(),
-                     [&](const Node* child) { return child != nullptr && reads_name(*child, name); });
+std::optional<size_t> parameter_position(const Node& macro, std::string_view name) {
+  for (size_t at = 1; at < macro.children.size(); ++at) {
+    if (macro[at].name() == name) return at - 1;
+  }
+  return std::nullopt;
 }
 
-}  // namespace
+const Node* find_name(const Node& node, std::string_view name) {
+  if (node.kind == NodeKind::Name) return node.name() == name ? &node : nullptr;
+  for (const Node* child : node.children) {
+    if (const Node* found = child != nullptr ? find_name(*child, name) : nullptr) return found;
+  }
+  return nullptr;
+}
 
 std::string refusal_of(const Node& macro, size_t positional, std::span<const std::string> keywords) {
   const auto parameters = macro.children.subspan(1);
   const auto catches = [&](std::string_view extras) {
-    return macro.takes_extras && reads_name(macro[0], extras);
+    return macro.takes_extras && find_name(macro[0], extras) != nullptr;
   };
   for (const std::string& keyword : keywords) {
-    const auto found = std::find_if(parameters.begin(), parameters.end(),
-                                    [&](const Node* parameter) { return parameter->name() == keyword; });
-    const bool is_parameter = found != parameters.end();
-    if (keyword == "caller" ||
-        (is_parameter && static_cast<size_t>(found - parameters.begin()) >= positional))
-      continue;
+    const std::optional<size_t> position = parameter_position(macro, keyword);
+    const bool is_parameter = position.has_value();
+    if (keyword == "caller" || (position && *position >= positional)) continue;
     if (catches("kwargs")) break;
     return is_parameter ? fmt::format("gets `{}` both by position and by name", keyword)
                         : fmt::format("takes no argument `{}`", keyword);

@@ -68,6 +68,7 @@ void Evaluator::run_in_new_scope(const Node& body, const Node* target, Value val
 void Evaluator::print(const Node& node, Value value) {
   if (halted_) return;
   heap_.here = site_of(node);
+  if (value.is(Kind::Undefined) || value.is(Kind::Object)) host_.prints(value, node);
   output_.append(to_text(heap_, value), &node);
   if (output_.size() > limits::kFileBytes)
     throw OverBudget{"its output grows past the limit of a file's size"};

@@ -1,0 +1,55 @@
+#include "rules/dbt/helpers/jinja_faults.h"
+
+#include <fmt/core.h>
+
+#include "base/path.h"
+#include "dbt/load/project_file.h"
+#include "rules/subjects.h"
+
+namespace pipelint::rules {
+
+bool JinjaOwner::is_editable(Span span) const {
+  return span && !paths::is_within(span.file.path(), project.root().settings->layout->install_path);
+}
+
+Finding JinjaOwner::finding_at(Span span, bool is_certain, std::string_view about) const {
+  const bool is_built = node == nullptr || node->kind != dbt::NodeKind::Analysis;
+  const bool is_nodes = node != nullptr && (kind == Kind::Test || span.file == node->span.file);
+  Finding finding{.severity = is_certain && is_built ? Severity::Error : Severity::Warning,
+                  .subject = fmt::format("{} -> {}", is_nodes ? dbt::subject_of(*node) : project.name, about),
+                  .span = span};
+  if (!is_certain) finding.label = "under a condition that is not known";
+  if (node != nullptr) finding.also_in = dbt::files_of(*node);
+  if (node != nullptr && !is_nodes) finding.related.push_back({node->span, "reached from here"});
+  return finding;
+}
+
+Declaration declare_jinja_rule(JinjaCheck check, bool fixes) {
+  using Kind = JinjaOwner::Kind;
+  const auto visit = [check](const Context& context, const JinjaOwner& owner, Findings& findings) {
+    if (!owner.faults.empty()) check(context, owner, findings);
+  };
+  const auto check_node = [visit](const Context& context, const dbt::Node& node, Findings& findings) {
+    if (node.rendering != nullptr)
+      visit(context, {Kind::Node, *node.project, node.rendering->faults, &node}, findings);
+  };
+  const auto check_test = [visit](const Context& context, const dbt::Project& project, const dbt::Test& test,
+                                  Findings& findings) {
+    if (test.entry->jinja_faults && dbt::is_kept(test))
+      visit(context, {Kind::Test, project, *test.entry->jinja_faults, test.node}, findings);
+  };
+  const auto check_project = [visit](const Context& context, const dbt::Project& project, Findings& findings) {
+    visit(context, {Kind::Macros, project, project.macro_faults}, findings);
+    if (project.release.is_at_least(dbt::kDbt2)) return;  // it renders YAML with more at hand
+    visit(context, {Kind::ProjectFile, project, project.own().settings->faults}, findings);
+    for (const auto& file : project.own().properties)
+      visit(context, {Kind::Properties, project, file->faults}, findings);
+  };
+  return {.node = check_node,
+          .test = check_test,
+          .project = check_project,
+          .keep = Keep::GravestAtPlace,
+          .fixes = fixes};
+}
+
+}  // namespace pipelint::rules

@@ -1,0 +1,203 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "dbt/adapters.h"
+#include "dbt/known_packages.h"
+#include "dbt/load/project_file.h"
+#include "dbt/render/macros.h"
+#include "pipeline/impact/counterparts.h"
+#include "rules/dbt/helpers/jinja_faults.h"
+#include "rules/dbt/helpers/misspelling.h"
+
+namespace pipelint::rules::dbt_unknown_macro {
+namespace {
+
+using dbt::OutsideCall;
+using Names = std::vector<std::string>;
+
+// `default__x` and `snowflake__x`, which dbt and the adapters have by the hundred.
+bool is_implementation(std::string_view name) {
+  const std::string_view prefix = name.substr(0, name.find("__"));
+  return prefix != name && (prefix == "default" || has_item(dbt::kAdapters, prefix));
+}
+
+std::string full_name(const OutsideCall& call) {
+  return call.package.empty() ? call.name : call.package + "." + call.name;
+}
+
+Names package_names(const dbt::Project& project) {
+  Names names{"dbt"};
+  for (const dbt::Package& package : project.packages) names.push_back(package.name);
+  for (const dbt::AbsentPackage& package : project.absent_packages) names.push_back(package.name);
+  return names;
+}
+
+bool has_macro(const dbt::Project& project, std::string_view package, std::string_view name) {
+  if (project.macros->has_package(package)) return project.macros->find(package, name) != nullptr;
+  const dbt::KnownMacro* known = dbt::known_macro(package, name);
+  return known != nullptr && known->removed_in.empty();
+}
+
+// Each fork of a package may have macros of its own.
+bool is_from_hub(const dbt::Project& project, std::string_view name) {
+  return std::ranges::any_of(project.packages, [&](const dbt::Package& package) {
+    return std::ranges::any_of(package.settings->layout->packages, [&](const dbt::ListedPackage& listed) {
+      return listed.name == name && listed.kind == dbt::ListedPackage::Kind::Hub;
+    });
+  });
+}
+
+// Whether a package that is not installed is, or may install, one of that name.
+bool may_be_absent(const dbt::Project& project, std::string_view name) {
+  const auto may_bring = [&](const dbt::AbsentPackage& package) {
+    if (package.name == name || !dbt::knows_macros_of(package.name)) return true;
+    return package.name != "dbt_utils" &&
+           (name == "dbt_utils" || (name == "dbt_date" && package.name == "dbt_expectations"));
+  };
+  const auto is_unread = [](const dbt::Package& package) { return !package.settings->layout->packages_complete; };
+  return std::ranges::any_of(project.absent_packages, may_bring) || std::ranges::any_of(project.packages, is_unread);
+}
+
+class CallChecker {
+ public:
+  CallChecker(const JinjaOwner& owner, const OutsideCall& call)
+      : owner_(owner), project_(owner.project), call_(call) {}
+
+  std::optional<Finding> check() const {
+    if (!call_.sees_macros) return check_in_yaml();
+    if (!project_.macros_complete) return std::nullopt;
+    if (call_.is_dispatch) return check_dispatch();
+    if (call_.package.empty() || call_.package == "dbt") return check_global();
+    if (project_.macros->has_package(call_.package)) return check_installed();
+    if (dbt::known_macro("dbt", call_.package) != nullptr) return std::nullopt;  // a method of that
+    return may_be_absent(project_, call_.package) ? check_absent() : check_unlisted();
+  }
+
+ private:
+  Finding report(std::string message, std::string help) const {
+    Finding finding = owner_.finding_at(call_.span, call_.is_certain, "macro " + full_name(call_));
+    finding.message = std::move(message);
+    finding.help = std::move(help);
+    return finding;
+  }
+
+  Finding report_missing() const {
+    return report(fmt::format("there is no macro `{}`", full_name(call_)), "define it, or correct the name");
+  }
+
+  bool suggest_among(Finding& finding, const Names& names) const {
+    return suggest(finding, call_.name, names, {call_.name_span});
+  }
+
+  bool suggest_package(Finding& finding) const {
+    for (const std::string& package : package_names(project_)) {
+      if (!has_macro(project_, package, call_.name)) continue;
+      finding.help = fmt::format("did you mean `{}.{}`?", package, call_.name);
+      return true;
+    }
+    return false;
+  }
+
+  std::optional<Finding> check_in_yaml() const {
+    const std::string& first = call_.package.empty() ? call_.name : call_.package;
+    const bool is_later = is_one_of(first, {"ref", "source", "adapter", "this", "config", "dbt"});
+    if (!is_later && dbt::known_macro("dbt", first) != nullptr) return std::nullopt;
+    return report(fmt::format("`{}` cannot be called here: dbt renders this value before it has any macro or model",
+                              full_name(call_)),
+                  "use `var`, `env_var` or `target`, or set it with `config()` in the model");
+  }
+
+  // An adapter may take the macros of another.
+  std::optional<Finding> check_dispatch() const {
+    const std::string& adapter = project_.adapter.name;
+    if (!adapter.empty() && !dbt::knows_macros_of_adapter(adapter)) return std::nullopt;
+    return report(fmt::format("`adapter.dispatch` finds no implementation of `{}`", call_.name),
+                  fmt::format("define `default__{}`, or correct the name", call_.name));
+  }
+
+  std::optional<Finding> check_global() const {
+    if (dbt::known_macro("dbt", call_.name) != nullptr || is_implementation(call_.name) ||
+        is_one_of(call_.name, {"caller", "loop", "super"}))
+      return std::nullopt;
+    Finding finding = report_missing();
+    Names names = dbt::known_macros("dbt");
+    if (call_.package.empty()) std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));
+    const bool is_slip = suggest_package(finding) || suggest_among(finding, names);
+    // It may be one of the adapter's own.
+    if (!is_slip && !dbt::knows_macros_of_adapter(project_.adapter.name)) finding.severity = Severity::Warning;
+    return finding;
+  }
+
+  std::optional<Finding> check_installed() const {
+    Finding finding = report_missing();
+    if (!suggest_package(finding)) suggest_among(finding, project_.macros->names_in(call_.package));
+    return finding;
+  }
+
+  std::optional<Finding> check_absent() const {
+    if (!dbt::knows_macros_of(call_.package) || contains(call_.name, "__")) return std::nullopt;
+    if (const dbt::KnownMacro* known = dbt::known_macro(call_.package, call_.name)) return check_removed(*known);
+    // A later release, or a fork, may have added it.
+    Finding finding = report(
+        fmt::format("no release of `{}` that pipelint knows has a macro `{}`", call_.package, call_.name),
+        "correct the name, or run `dbt deps` so that the package itself is read");
+    finding.severity = Severity::Warning;
+    const bool is_slip = suggest_package(finding) || suggest_among(finding, dbt::known_macros(call_.package));
+    return is_slip || is_from_hub(project_, call_.package) ? std::optional(finding) : std::nullopt;
+  }
+
+  std::optional<Finding> check_removed(const dbt::KnownMacro& known) const {
+    if (call_.package != "dbt_utils" || known.removed_in.empty() || !is_from_hub(project_, call_.package))
+      return std::nullopt;
+    dbt::VersionRange removed;
+    removed.narrow(known.removed_in);
+    if (!project_.dbt_utils_release.is_at_least(removed.from)) return std::nullopt;
+    // The one that remains only to raise an error is dispatched, so a project can bring it back.
+    if (project_.root().settings->dispatch.contains(call_.package) && call_.name == "surrogate_key") return std::nullopt;
+    Finding finding = report(
+        fmt::format("`{}` was removed in dbt_utils {}, and the project pins that or a later release",
+                    full_name(call_), known.removed_in),
+        call_.name == "surrogate_key" ? "call `dbt_utils.generate_surrogate_key`, which hashes nulls differently"
+                                      : "see the package's changelog for what replaces it");
+    suggest_package(finding);
+    return finding;
+  }
+
+  // The list of packages may be written when the project is deployed.
+  std::optional<Finding> check_unlisted() const {
+    Finding finding = report(fmt::format("`{}` is neither a variable nor a package that the project lists", call_.package),
+                             "add the package to packages.yml, or correct the name");
+    if (suggest(finding, call_.package, package_names(project_))) return finding;
+    finding.severity = Severity::Warning;
+    finding.subject = fmt::format("{} -> package {}", project_.name, call_.package);
+    return finding;
+  }
+
+  const JinjaOwner& owner_;
+  const dbt::Project& project_;
+  const OutsideCall& call_;
+};
+
+// change/broken-consumer reports that.
+bool is_removed_by_change(const Context& context, const JinjaOwner& owner, const OutsideCall& call) {
+  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, owner.project) : nullptr;
+  if (before == nullptr || (owner.kind != JinjaOwner::Kind::Node && owner.kind != JinjaOwner::Kind::Macros))
+    return false;
+  if (!call.package.empty() && call.package != before->name) return false;
+  const auto had = [&](const std::string& name) { return before->macros->find(before->name, name) != nullptr; };
+  if (!call.is_dispatch) return had(call.name);
+  return had("default__" + call.name) || had(before->adapter.name + "__" + call.name);
+}
+
+void check(const Context& context, const JinjaOwner& owner, Findings& findings) {
+  for (const OutsideCall& call : owner.faults.outside_calls) {
+    if (!owner.is_editable(call.span) || is_removed_by_change(context, owner, call)) continue;
+    if (std::optional<Finding> finding = CallChecker(owner, call).check()) findings.push_back(std::move(*finding));
+  }
+}
+
+}  // namespace
+
+Declaration declare() { return declare_jinja_rule(check, true); }
+
+}  // namespace pipelint::rules::dbt_unknown_macro
