@@ -18,7 +18,7 @@ using Names = std::vector<std::string>;
 // `default__x` and `snowflake__x`, which dbt and the adapters have by the hundred.
 bool is_implementation(std::string_view name) {
   const std::string_view prefix = name.substr(0, name.find("__"));
-  return prefix != name && (prefix == "default" || has_item(dbt::kAdapters, prefix));
+  return prefix != name && (prefix == "default" || has_item(std::span(dbt::kAdapters), prefix));
 }
 
 std::string full_name(const OutsideCall& call) {
@@ -117,8 +117,12 @@ class CallChecker {
 
   std::optional<Finding> check_global() const {
     if (dbt::known_macro("dbt", call_.name) != nullptr || is_implementation(call_.name) ||
-        is_one_of(call_.name, {"caller", "loop", "super"}))
+        is_one_of(call_.name, {"caller", "loop", "super"}) || call_.name.starts_with("dbt_macro__"))
       return std::nullopt;
+    if (call_.is_inner) {
+      return report(fmt::format("dbt does not see the macro `{}`, which is defined in a model or a macro", call_.name),
+                    "move it to the top of a file in the macro folder");
+    }
     Finding finding = report_missing();
     Names names = dbt::known_macros("dbt");
     if (call_.package.empty()) std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));

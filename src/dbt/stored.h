@@ -18,7 +18,7 @@ PIPELINT_FIELDS(dbt::RenderedSql, text, segments)
 PIPELINT_FIELDS(dbt::MacroCall, span, definition, positional)
 PIPELINT_FIELDS(dbt::AbsentVar, name, span, is_certain)
 PIPELINT_FIELDS(dbt::RefusedCall, macro, definition, span, positional, keywords, is_certain)
-PIPELINT_FIELDS(dbt::OutsideCall, package, name, span, name_span, positional, keywords, is_certain, sees_macros, is_dispatch)
+PIPELINT_FIELDS(dbt::OutsideCall, package, name, span, name_span, positional, keywords, is_certain, sees_macros, is_dispatch, is_inner)
 PIPELINT_FIELDS(dbt::Misuse, kind, name, detail, span, other, is_certain, joins_strings)
 PIPELINT_FIELDS(dbt::JinjaFaults, absent_vars, refused_calls, outside_calls, misuses)
 PIPELINT_FIELDS(dbt::Rendering, name, configs, configs_complete, relations, relations_complete, macro_calls,

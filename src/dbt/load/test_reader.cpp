@@ -148,7 +148,7 @@ class TestReader {
     const yaml::Node& node = *entry.value;
     written_[entry.key->text] = raw_value(node);
     if (entry.key->text == "column_name") {
-      // It is read as a name is, though dbt renders it with the macros.
+      // dbt does not render it with the other values, so what it calls is not judged.
       JinjaFaults others = reader_.faults;
       test_.column =
           reader_.read_name(node).value_or(Located<std::string>{std::string(node.text), node.span});

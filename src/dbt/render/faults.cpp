@@ -106,6 +106,27 @@ void Session::keep_outside_call(OutsideCall call) {
            [](const OutsideCall& a, const OutsideCall& b) { return a.span == b.span && a.name == b.name; });
 }
 
+// While it parses, dbt passes over what is undefined outside macros. Only a build shows which of those count.
+void Session::forget_calls_of_parsing() {
+  std::vector<OutsideCall>& calls = rendering_.faults.outside_calls;
+  const auto end = calls.begin() + static_cast<std::ptrdiff_t>(std::exchange(calls_of_parsing_, 0));
+  const auto is_outside_macros = [&](const OutsideCall& call) {
+    return call.span.file == rendering_.name.span.file && !call.is_dispatch;
+  };
+  calls.erase(std::remove_if(calls.begin(), end, is_outside_macros), end);
+}
+
+// dbt renames each macro as it reads it, and gives the name back only to those at the top of a macro file.
+void Session::calls_inner_macro(const jinja::Node& name) {
+  if (subject_ == Subject::Setting || !name.span || facts_.context().dbt_release.is_at_least(kDbt2) ||
+      resolve(name.name()))
+    return;
+  keep_outside_call({.name = std::string(name.name()),
+                     .span = name.span,
+                     .is_certain = evaluator_.is_certain(),
+                     .is_inner = true});
+}
+
 void Session::note_misuse(Misuse misuse) {
   add_once(heap_, rendering_.faults.misuses, std::move(misuse), [](const Misuse& a, const Misuse& b) {
     return a.span == b.span && a.kind == b.kind && a.name == b.name;

@@ -41,6 +41,7 @@ struct OutsideCall {
   bool is_certain = false;
   bool sees_macros = true;  // false in the values of YAML files, which dbt renders before it has any
   bool is_dispatch = false;  // adapter.dispatch() seeks `name` among the project's own macros
+  bool is_inner = false;     // it is defined in a model, or inside another macro
 };
 
 struct Misuse {

@@ -84,8 +84,10 @@ Session::Session(const Facts& facts, Subject subject, Rendering& rendering)
 std::optional<jinja::Value> Session::render(const jinja::Node& body, Phase phase) {
   phase_ = phase;
   reached_ = heap_.dict();
+  if (phase == Phase::Build) forget_calls_of_parsing();
   const Result text = evaluator_.render(body, rendering_.name.span, subject_ != Subject::Node);
   settle_printed_macros(text.value_or(jinja::Value()));
+  if (phase == Phase::Parse) calls_of_parsing_ = rendering_.faults.outside_calls.size();
   if (phase == Phase::Parse && subject_ == Subject::Node) {
     rendering_.configs_complete = rendering_.configs_complete && text.has_value();
     settle_configs();

@@ -112,6 +112,8 @@ class Session : public jinja::Host {
   void note_refusal(const Macro& macro, const jinja::Call& call);
   void note_outside_call(const jinja::Call& call);
   void keep_outside_call(OutsideCall call);
+  void forget_calls_of_parsing();
+  void calls_inner_macro(const jinja::Node& name) override;
   void note_misuse(Misuse misuse);
   void note_omission(Misuse::Kind kind, jinja::Value value, const jinja::Node* use);
   void settle_printed_macros(jinja::Value output);
@@ -157,6 +159,7 @@ class Session : public jinja::Host {
   bool hook_reads_phase_ = false;
   bool is_rehearsal_ = false;  // only faults are kept
   size_t open_stand_ins_ = 0;
+  size_t calls_of_parsing_ = 0;  // the first of the outside calls, before those of the hooks
   StringMap<Result> names_;
 
   std::unordered_map<const jinja::Node*, Located<std::string>> unrun_queries_;  // by their results' origins

@@ -39,7 +39,13 @@ class Evaluator::Closure : public Object {
   Closure(Evaluator& evaluator, const Node& macro)
       : evaluator_(evaluator), macro_(macro), scope_(evaluator.frame_.scope) {}
 
-  std::optional<Value> call(const Call& call) override { return evaluator_.invoke(macro_, scope_, call); }
+  std::optional<Value> call(const Call& call) override {
+    const Node* callee = call.node != nullptr ? call.node->children[0] : nullptr;
+    if (callee != nullptr && callee->kind == NodeKind::Name && callee->name() == macro_.name() &&
+        macro_.name() != "caller")
+      evaluator_.host_.calls_inner_macro(*callee);
+    return evaluator_.invoke(macro_, scope_, call);
+  }
 
  private:
   Evaluator& evaluator_;

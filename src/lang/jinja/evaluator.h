@@ -27,6 +27,9 @@ class Host {
   // part of none is read, which is undefined. The origin of an argument that was left out is its parameter.
   virtual void uses_missing(Value /*value*/, const Node& /*use*/) {}
 
+  // A macro that the template itself defines is called by its name.
+  virtual void calls_inner_macro(const Node& /*name*/) {}
+
   // A Print statement prints an object, or something undefined.
   virtual void prints(Value /*value*/, const Node& /*statement*/) {}
 };
