@@ -19,10 +19,11 @@ const dbt::ConfigEntry* moving_config(const dbt::Node& node) {
 }
 
 std::optional<Finding> describe(const dbt::Node& node, const Misuse& early) {
-  Finding finding{.subject = fmt::format("{}.{}", dbt::subject_of(node), early.name),
-                  .span = early.span,
-                  .help = "write the hook as a string with the Jinja inside it, which dbt renders when it runs",
-                  .also_in = dbt::files_of(node)};
+  Finding finding{
+      .subject = fmt::format("{}.{}", dbt::subject_of(node), early.name),
+      .span = early.span,
+      .help = "write the hook as a string with the Jinja inside it, which dbt renders when it runs",
+      .also_in = dbt::files_of(node)};
   if (early.name == "sql_header" || early.name == "incremental_predicates")
     finding.help = fmt::format("dbt never renders `{}` again: name the table some other way", early.name);
   if (early.kind == Misuse::Kind::EarlyCondition) {
@@ -31,8 +32,9 @@ std::optional<Finding> describe(const dbt::Node& node, const Misuse& early) {
     return finding;
   }
   if (early.kind == Misuse::Kind::EarlyRelation && early.detail != node.name) {
-    finding.message = fmt::format("`{}` is built while dbt parses, when the name of `{}` is that of `{}` itself",
-                                  early.name, early.detail, node.name);
+    finding.message =
+        fmt::format("`{}` is built while dbt parses, when the name of `{}` is that of `{}` itself",
+                    early.name, early.detail, node.name);
     return finding;
   }
   const dbt::ConfigEntry* moved = early.kind == Misuse::Kind::EarlyThis ? moving_config(node) : nullptr;

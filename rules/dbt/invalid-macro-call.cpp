@@ -34,7 +34,8 @@ void check_refused(const JinjaOwner& owner, const dbt::RefusedCall& call, Findin
   if (macro == nullptr) return;
   Names parameters;
   for (const jinja::Node* parameter : macro->children.subspan(1)) parameters.emplace_back(parameter->name());
-  Finding& finding = findings.emplace_back(owner.finding_at(call.span, call.is_certain, "macro " + call.macro));
+  Finding& finding =
+      findings.emplace_back(owner.finding_at(call.span, call.is_certain, "macro " + call.macro));
   finding.message =
       fmt::format("the macro `{}` {}", call.macro, jinja::refusal_of(*macro, call.positional, call.keywords));
   finding.related.push_back({call.definition, "defined here"});
@@ -63,8 +64,9 @@ std::optional<Finding> describe_omission(const Misuse& misuse, Finding finding) 
   // To leave an argument out is otherwise a way to make it optional.
   if (!fails && !misuse.joins_strings) return std::nullopt;
   if (!fails) finding.severity = Severity::Warning;
-  finding.message = fmt::format("the macro `{}` {} `{}`, which this call leaves out", misuse.name,
-                                misuse.kind == Misuse::Kind::NeededArgument ? "needs" : "prints", misuse.detail);
+  finding.message =
+      fmt::format("the macro `{}` {} `{}`, which this call leaves out", misuse.name,
+                  misuse.kind == Misuse::Kind::NeededArgument ? "needs" : "prints", misuse.detail);
   finding.related.push_back({misuse.other, "used here"});
   finding.help = misuse.joins_strings ? "put a comma between the two strings, which Jinja joins into one"
                                       : fmt::format("pass `{}`, or give it a default", misuse.detail);
@@ -109,11 +111,13 @@ void check(const Context& context, const JinjaOwner& owner, Findings& findings) 
     if (owner.is_editable(call.span)) check_outside(owner, call, findings);
   }
   for (const Misuse& misuse : owner.faults.misuses) {
-    if (!owner.is_editable(misuse.span) || (is_node && is_new_parameter(context, owner.project, misuse))) continue;
+    if (!owner.is_editable(misuse.span)) continue;
     // A misspelt keyword also leaves an argument out.
     const auto is_here = [&](const dbt::RefusedCall& call) { return call.span == misuse.span; };
     if (std::ranges::any_of(owner.faults.refused_calls, is_here)) continue;
-    if (auto finding = describe(misuse, owner.finding_at(misuse.span, misuse.is_certain, "macro " + misuse.name)))
+    std::optional<Finding> finding =
+        describe(misuse, owner.finding_at(misuse.span, misuse.is_certain, "macro " + misuse.name));
+    if (finding && !(is_node && is_new_parameter(context, owner.project, misuse)))
       findings.push_back(std::move(*finding));
   }
 }

@@ -77,7 +77,8 @@ class LayerChecker {
       if (!(*model.entry->yaml)["semantic_model"]) check_model(*model.entry->yaml);
     }
     if (first != nullptr) check_time_spine(*first->entry);
-    if (!defined_.is_complete || mentions_enabled(project_.root().settings->layout->yaml->root()["metrics"])) return;
+    if (!defined_.is_complete || mentions_enabled(project_.root().settings->layout->yaml->root()["metrics"]))
+      return;
     for (const auto& file : project_.own().properties) {
       for (const yaml::Node* metric : file->yaml->root()["metrics"].items) check_metric(*metric);
     }
@@ -110,7 +111,8 @@ class LayerChecker {
         return;
     }
     owner_ = "semantic layer";
-    report(model.name.span, "time spine", "the project has semantic models, and no time spine by the day or finer",
+    report(model.name.span, "time spine",
+           "the project has semantic models, and no time spine by the day or finer",
            "give a model of dates `time_spine: {standard_granularity_column: ...}`, and that column "
            "`granularity: day`");
   }
@@ -135,8 +137,9 @@ class LayerChecker {
     for (const yaml::Node* dimension : model["dimensions"].items)
       check_choice(*dimension, "dimension", "type", {"categorical", "time"});
     for (const yaml::Node* measure : model["measures"].items) {
-      check_choice(*measure, "measure", "agg",
-                   {"sum", "min", "max", "count_distinct", "sum_boolean", "average", "percentile", "median", "count"});
+      check_choice(
+          *measure, "measure", "agg",
+          {"sum", "min", "max", "count_distinct", "sum_boolean", "average", "percentile", "median", "count"});
     }
     if (findings_.size() > before || !check_names(model)) return;
     check_primary_entity(model);
@@ -148,8 +151,9 @@ class LayerChecker {
     if (dbt::has_jinja(value.text) || is_one_of(to_lower(value.text), choices)) return;
     const std::string_view name = element["name"].text;
     report(value.has_value() ? value.span : element.span, name,
-           value.has_value() ? fmt::format("the {} `{}` cannot have the `{}` `{}`", noun, name, key, value.text)
-                             : fmt::format("the {} `{}` has no `{}`", noun, name, key),
+           value.has_value()
+               ? fmt::format("the {} `{}` cannot have the `{}` `{}`", noun, name, key, value.text)
+               : fmt::format("the {} `{}` has no `{}`", noun, name, key),
            "write " + quoted_list({choices.begin(), choices.end()}, "or"));
   }
 
@@ -162,12 +166,14 @@ class LayerChecker {
         if (!is_plain(name) || dbt::has_jinja((*element)["type"].text)) return false;
         const auto [first, is_new] = names.emplace(name.text, name.span);
         if (!is_new) {
-          report_once_used(name.span, name.text, fmt::format("`{}` names two parts of `{}`", name.text, owner_),
+          report_once_used(name.span, name.text,
+                           fmt::format("`{}` names two parts of `{}`", name.text, owner_),
                            "rename one, and give it the column as its `expr`")
               .related.push_back({first->second, "the other"});
         } else if (!is_valid_name(name.text)) {
-          report_once_used(name.span, name.text, fmt::format("`{}` is no valid name in a semantic model", name.text),
-                           "use lower-case letters, digits and single underscores; give the column as `expr`");
+          report_once_used(
+              name.span, name.text, fmt::format("`{}` is no valid name in a semantic model", name.text),
+              "use lower-case letters, digits and single underscores; give the column as `expr`");
         } else if (list == "measures") {
           check_unique_measure(name);
         }
@@ -185,8 +191,8 @@ class LayerChecker {
   }
 
   void check_primary_entity(const yaml::Node& model) {
-    const auto count = std::ranges::count_if(model["entities"].items,
-                                             [](const yaml::Node* entity) { return has_type(*entity, "primary"); });
+    const auto count = std::ranges::count_if(
+        model["entities"].items, [](const yaml::Node* entity) { return has_type(*entity, "primary"); });
     if (count > 1) {
       report_once_used(model["name"].span, "primary entity",
                        fmt::format("the semantic model `{}` has {} primary entities", owner_, count),
@@ -205,9 +211,9 @@ class LayerChecker {
     }
     const auto check_named = [&](const yaml::Node& name) {
       if (!is_plain(name) || has_item(times, to_lower(name.text))) return;
-      Finding& finding =
-          report_once_used(name.span, name.text, fmt::format("`{}` is no time dimension of `{}`", name.text, owner_),
-                           "list it under `dimensions`, with `type: time`");
+      Finding& finding = report_once_used(name.span, name.text,
+                                          fmt::format("`{}` is no time dimension of `{}`", name.text, owner_),
+                                          "list it under `dimensions`, with `type: time`");
       suggest(finding, name.text, times);
     };
     const yaml::Node& fallback = model["defaults"]["agg_time_dimension"];
@@ -234,17 +240,18 @@ class LayerChecker {
         check_input(parameters[key], "metric", defined_.metrics);
     }
     if (!has_type(metric, "derived")) return;
-    for (const yaml::Node* input : parameters["metrics"].items) check_input(*input, "metric", defined_.metrics);
+    for (const yaml::Node* input : parameters["metrics"].items)
+      check_input(*input, "metric", defined_.metrics);
   }
 
   void check_input(const yaml::Node& input, std::string_view noun, const StringSet& names) {
     const yaml::Node& name = input.is_mapping() ? input["name"] : input;
     if (!is_plain(name) || names.contains(name.text)) return;
     const bool is_measure = defined_.measures.contains(name.text);
-    Finding& finding =
-        report(name.span, name.text,
-               fmt::format("the metric `{}` uses the {} `{}`, which does not exist", owner_, noun, name.text),
-               is_measure ? "that is a measure: give it `create_metric: true`" : "define it, or correct the name");
+    Finding& finding = report(
+        name.span, name.text,
+        fmt::format("the metric `{}` uses the {} `{}`, which does not exist", owner_, noun, name.text),
+        is_measure ? "that is a measure: give it `create_metric: true`" : "define it, or correct the name");
     if (!is_measure) suggest(finding, name.text, {names.begin(), names.end()});
   }
 

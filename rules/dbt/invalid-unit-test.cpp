@@ -19,8 +19,10 @@ namespace {
 using dbt::RefState;
 
 bool is_in_every_form(const std::vector<dbt::RenderedSql>& forms, size_t relation) {
-  const std::string text = sql::placeholder_text(sql::PlaceholderKind::Relation, static_cast<uint32_t>(relation));
-  return !forms.empty() && std::ranges::all_of(forms, [&](const auto& form) { return contains(form.text, text); });
+  const std::string text =
+      sql::placeholder_text(sql::PlaceholderKind::Relation, static_cast<uint32_t>(relation));
+  return !forms.empty() &&
+         std::ranges::all_of(forms, [&](const auto& form) { return contains(form.text, text); });
 }
 
 class UnitTestChecker {
@@ -58,10 +60,12 @@ class UnitTestChecker {
   void check_form() {
     for (const std::string_view key : {"model", "given", "expect"}) {
       if (!yaml_[key].has_value())
-        report(test_.entry->name.span, key, fmt::format("has no `{}`", key), "it needs `model`, `given` and `expect`");
+        report(test_.entry->name.span, key, fmt::format("has no `{}`", key),
+               "it needs `model`, `given` and `expect`");
     }
     const yaml::Node& given = yaml_["given"];
-    if (given.is_mapping()) report(given.span, "given", "needs a list under `given`", "start each input with `- input:`");
+    if (given.is_mapping())
+      report(given.span, "given", "needs a list under `given`", "start each input with `- input:`");
     for (const yaml::Node* input : given.items) check_input(*input);
     const yaml::Node& expected = yaml_["expect"];
     if (expected.is_sequence())
@@ -99,14 +103,17 @@ class UnitTestChecker {
     const std::string_view format = owner["format"] ? owner["format"].text : "dict";
     const yaml::Node& rows = owner["rows"];
     const yaml::Node& fixture = owner["fixture"];
-    if (dbt::has_jinja(format) || dbt::has_jinja(fixture.text) || (format == "dict" && dbt::has_jinja(rows.text)))
+    if (dbt::has_jinja(format) || dbt::has_jinja(fixture.text) ||
+        (format == "dict" && dbt::has_jinja(rows.text)))
       return;
     const Span place = rows.has_value() ? owner.find("rows")->key->span : owner.span;
     if (!is_one_of(format, {"dict", "csv", "sql"})) {
-      report(owner["format"].span, about, fmt::format("has the format `{}`", format), "write `dict`, `csv` or `sql`");
+      report(owner["format"].span, about, fmt::format("has the format `{}`", format),
+             "write `dict`, `csv` or `sql`");
     } else if (format == "dict" && !rows.is_sequence()) {
       report(place, about, "needs a list of `rows` here",
-             rows.is_string() || fixture ? "set `format` to `csv` or `sql`" : "write `rows: []` if there are none");
+             rows.is_string() || fixture ? "set `format` to `csv` or `sql`"
+                                         : "write `rows: []` if there are none");
     } else if (format != "dict" && !rows.is_string() && !fixture.is_string()) {
       report(place, about, fmt::format("needs `rows` as text, or a `fixture`, for the format `{}`", format),
              "write `rows: |` with the text under it, or remove `format`");
@@ -130,7 +137,8 @@ class UnitTestChecker {
         (versions["include"].items.empty() && versions["exclude"].items.empty()))
       return;
     report(yaml_.find("versions")->key->span, "versions",
-           fmt::format("chooses among the versions of `{}`, which has none", model.name), "remove `versions`");
+           fmt::format("chooses among the versions of `{}`, which has none", model.name),
+           "remove `versions`");
   }
 
   // dbt asks the warehouse for the columns of each input that is not given as SQL.
@@ -151,17 +159,20 @@ class UnitTestChecker {
   // False after a fault.
   bool check_incremental(const dbt::Node& model) {
     const Span call = model.rendering->is_incremental_call;
-    if (!call || call.file != model.span.file || !model.file->source->slice(call).starts_with("is_incremental") ||
-        project_.macros->find(project_.name, "is_incremental") != nullptr || incremental_override().is_string())
+    if (!call || call.file != model.span.file ||
+        !model.file->source->slice(call).starts_with("is_incremental") ||
+        project_.macros->find(project_.name, "is_incremental") != nullptr ||
+        incremental_override().is_string())
       return true;
     const auto is_this = [](const yaml::Node* given) { return (*given)["input"].text == "this"; };
     const std::optional<bool> chosen = incremental_override().as_bool();
     if (chosen && (!*chosen || std::ranges::any_of(yaml_["given"].items, is_this))) return true;
     Finding& finding =
-        chosen ? report(incremental_override().span, "this", "is of an incremental run, and has no input `this`",
-                        "add `- input: this`, with the rows that the table holds before the run")
-               : report(test_.entry->name.span, "is_incremental", "does not say what `is_incremental()` gives",
-                        "set `overrides.macros.is_incremental` to true or false");
+        chosen
+            ? report(incremental_override().span, "this", "is of an incremental run, and has no input `this`",
+                     "add `- input: this`, with the rows that the table holds before the run")
+            : report(test_.entry->name.span, "is_incremental", "does not say what `is_incremental()` gives",
+                     "set `overrides.macros.is_incremental` to true or false");
     finding.related.push_back({call, "its model asks here"});
     return false;
   }
@@ -169,7 +180,8 @@ class UnitTestChecker {
   void check_inputs(const dbt::Node& model) {
     const yaml::Node& overrides = yaml_["overrides"];
     // Other values may lead the model to other tables.
-    if (!overrides["vars"].entries.empty() || overrides["macros"].entries.size() > (incremental_override() ? 1 : 0) ||
+    if (!overrides["vars"].entries.empty() ||
+        overrides["macros"].entries.size() > (incremental_override() ? 1 : 0) ||
         incremental_override().is_string() || !yaml_["given"].is_sequence())
       return;
     std::set<const void*> given;
@@ -180,11 +192,13 @@ class UnitTestChecker {
       given.insert(target_of(*ref));
     }
     const dbt::Rendering& rendering = *model.rendering;
-    const auto& forms = incremental_override().as_bool() == true ? rendering.sql_of_later_runs() : *rendering.sql;
+    const auto& forms =
+        incremental_override().as_bool() == true ? rendering.sql_of_later_runs() : *rendering.sql;
     for (size_t at = 0; at < rendering.relations.size(); ++at) {
       const dbt::Ref& ref = model.refs[at];
-      if (ref.state != RefState::Found || ref.node == &model || ref.call->reach == dbt::Reach::UnknownCondition ||
-          !is_in_every_form(forms, at) || !given.insert(target_of(ref)).second)
+      if (ref.state != RefState::Found || ref.node == &model ||
+          ref.call->reach == dbt::Reach::UnknownCondition || !is_in_every_form(forms, at) ||
+          !given.insert(target_of(ref)).second)
         continue;
       const std::string target = target_name(*ref.call);
       Finding& finding = report(test_.entry->name.span, target,

@@ -13,9 +13,11 @@ void check(const Context& /*context*/, const JinjaOwner& owner, Findings& findin
       continue;
     Finding& finding = findings.emplace_back(owner.finding_at(read.span, true, read.name));
     finding.severity = Severity::Error;  // analyses are parsed too
-    finding.message = fmt::format("the result of `{}` is read while dbt parses, when there is none", read.name);
+    finding.message =
+        fmt::format("the result of `{}` is read while dbt parses, when there is none", read.name);
     finding.label = "every dbt command stops here";
-    if (!read.span.contains(read.other)) finding.related.push_back({read.other, "no query runs while dbt parses"});
+    if (!read.span.contains(read.other))
+      finding.related.push_back({read.other, "no query runs while dbt parses"});
     finding.help = "read it under `{% if execute %}`, and give a stand-in value under `{% else %}`";
     return;  // the first stops dbt, and one guard mends the rest
   }

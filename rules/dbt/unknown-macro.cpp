@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "dbt/adapters.h"
 #include "dbt/known_packages.h"
@@ -8,6 +9,7 @@
 #include "pipeline/impact/counterparts.h"
 #include "rules/dbt/helpers/jinja_faults.h"
 #include "rules/dbt/helpers/misspelling.h"
+#include "rules/subjects.h"
 
 namespace pipelint::rules::dbt_unknown_macro {
 namespace {
@@ -23,6 +25,10 @@ bool is_implementation(std::string_view name) {
 
 std::string full_name(const OutsideCall& call) {
   return call.package.empty() ? call.name : call.package + "." + call.name;
+}
+
+std::string subject_of_package(const dbt::Project& project, std::string_view name) {
+  return fmt::format("{} -> package {}", project.name, name);
 }
 
 Names package_names(const dbt::Project& project) {
@@ -54,8 +60,11 @@ bool may_be_absent(const dbt::Project& project, std::string_view name) {
     return package.name != "dbt_utils" &&
            (name == "dbt_utils" || (name == "dbt_date" && package.name == "dbt_expectations"));
   };
-  const auto is_unread = [](const dbt::Package& package) { return !package.settings->layout->packages_complete; };
-  return std::ranges::any_of(project.absent_packages, may_bring) || std::ranges::any_of(project.packages, is_unread);
+  const auto is_unread = [](const dbt::Package& package) {
+    return !package.settings->layout->packages_complete;
+  };
+  return std::ranges::any_of(project.absent_packages, may_bring) ||
+         std::ranges::any_of(project.packages, is_unread);
 }
 
 class CallChecker {
@@ -102,9 +111,10 @@ class CallChecker {
     const std::string& first = call_.package.empty() ? call_.name : call_.package;
     const bool is_later = is_one_of(first, {"ref", "source", "adapter", "this", "config", "dbt"});
     if (!is_later && dbt::known_macro("dbt", first) != nullptr) return std::nullopt;
-    return report(fmt::format("`{}` cannot be called here: dbt renders this value before it has any macro or model",
-                              full_name(call_)),
-                  "use `var`, `env_var` or `target`, or set it with `config()` in the model");
+    return report(
+        fmt::format("`{}` cannot be called here: dbt renders this value before it has any macro or model",
+                    full_name(call_)),
+        "use `var`, `env_var` or `target`, or set it with `config()` in the model");
   }
 
   // An adapter may take the macros of another.
@@ -120,15 +130,18 @@ class CallChecker {
         is_one_of(call_.name, {"caller", "loop", "super"}) || call_.name.starts_with("dbt_macro__"))
       return std::nullopt;
     if (call_.is_inner) {
-      return report(fmt::format("dbt does not see the macro `{}`, which is defined in a model or a macro", call_.name),
-                    "move it to the top of a file in the macro folder");
+      return report(
+          fmt::format("dbt does not see the macro `{}`, which is defined in a model or a macro", call_.name),
+          "move it to the top of a file in the macro folder");
     }
     Finding finding = report_missing();
     Names names = dbt::known_macros("dbt");
-    if (call_.package.empty()) std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));
+    if (call_.package.empty())
+      std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));
     const bool is_slip = suggest_package(finding) || suggest_among(finding, names);
     // It may be one of the adapter's own.
-    if (!is_slip && !dbt::knows_macros_of_adapter(project_.adapter.name)) finding.severity = Severity::Warning;
+    if (!is_slip && !dbt::knows_macros_of_adapter(project_.adapter.name))
+      finding.severity = Severity::Warning;
     return finding;
   }
 
@@ -140,7 +153,8 @@ class CallChecker {
 
   std::optional<Finding> check_absent() const {
     if (!dbt::knows_macros_of(call_.package) || contains(call_.name, "__")) return std::nullopt;
-    if (const dbt::KnownMacro* known = dbt::known_macro(call_.package, call_.name)) return check_removed(*known);
+    if (const dbt::KnownMacro* known = dbt::known_macro(call_.package, call_.name))
+      return check_removed(*known);
     // A later release, or a fork, may have added it.
     Finding finding = report(
         fmt::format("no release of `{}` that pipelint knows has a macro `{}`", call_.package, call_.name),
@@ -157,23 +171,26 @@ class CallChecker {
     removed.narrow(known.removed_in);
     if (!project_.dbt_utils_release.is_at_least(removed.from)) return std::nullopt;
     // The one that remains only to raise an error is dispatched, so a project can bring it back.
-    if (project_.root().settings->dispatch.contains(call_.package) && call_.name == "surrogate_key") return std::nullopt;
-    Finding finding = report(
-        fmt::format("`{}` was removed in dbt_utils {}, and the project pins that or a later release",
-                    full_name(call_), known.removed_in),
-        call_.name == "surrogate_key" ? "call `dbt_utils.generate_surrogate_key`, which hashes nulls differently"
-                                      : "see the package's changelog for what replaces it");
+    if (project_.root().settings->dispatch.contains(call_.package) && call_.name == "surrogate_key")
+      return std::nullopt;
+    Finding finding =
+        report(fmt::format("`{}` was removed in dbt_utils {}, and the project pins that or a later release",
+                           full_name(call_), known.removed_in),
+               call_.name == "surrogate_key"
+                   ? "call `dbt_utils.generate_surrogate_key`, which hashes nulls differently"
+                   : "see the package's changelog for what replaces it");
     suggest_package(finding);
     return finding;
   }
 
   // The list of packages may be written when the project is deployed.
   std::optional<Finding> check_unlisted() const {
-    Finding finding = report(fmt::format("`{}` is neither a variable nor a package that the project lists", call_.package),
-                             "add the package to packages.yml, or correct the name");
+    Finding finding =
+        report(fmt::format("`{}` is neither a variable nor a package that the project lists", call_.package),
+               "add the package to packages.yml, or correct the name");
     if (suggest(finding, call_.package, package_names(project_))) return finding;
     finding.severity = Severity::Warning;
-    finding.subject = fmt::format("{} -> package {}", project_.name, call_.package);
+    finding.subject = subject_of_package(project_, call_.package);
     return finding;
   }
 
@@ -184,19 +201,70 @@ class CallChecker {
 
 // change/broken-consumer reports that.
 bool is_removed_by_change(const Context& context, const JinjaOwner& owner, const OutsideCall& call) {
-  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, owner.project) : nullptr;
+  const dbt::Project* before =
+      context.base() != nullptr ? same_project(*context.base()->dbt, owner.project) : nullptr;
   if (before == nullptr || (owner.kind != JinjaOwner::Kind::Node && owner.kind != JinjaOwner::Kind::Macros))
     return false;
   if (!call.package.empty() && call.package != before->name) return false;
-  const auto had = [&](const std::string& name) { return before->macros->find(before->name, name) != nullptr; };
+  const auto had = [&](const std::string& name) {
+    return before->macros->find(before->name, name) != nullptr;
+  };
   if (!call.is_dispatch) return had(call.name);
   return had("default__" + call.name) || had(before->adapter.name + "__" + call.name);
 }
 
+// A package's models may call what the project that installs it has.
+bool is_given_by_installer(const Context& context, const dbt::Project& project, const OutsideCall& call) {
+  return call.sees_macros &&
+         std::ranges::any_of(installers_of(context, project), [&](const dbt::Project* root) {
+           if (call.is_dispatch) return true;
+           if (call.package.empty()) return has_macro(*root, root->name, call.name);
+           return call.package != project.name &&
+                  (root->macros->has_package(call.package) || may_be_absent(*root, call.package));
+         });
+}
+
+// For each prefix, the first call with it in the project's nodes.
+StringMap<Span> first_calls(const dbt::Project& project) {
+  StringMap<Span> first;
+  for (const dbt::Node& node : project.nodes) {
+    if (!is_subject(node) || node.rendering == nullptr) continue;
+    for (const OutsideCall& call : node.rendering->faults.outside_calls)
+      first.try_emplace(call.package, call.span);
+  }
+  return first;
+}
+
+// One line in packages.yml mends all the calls, and `dbt deps` makes do with a lock file alone.
+bool is_needless(const Context& context, const dbt::Project& project, const OutsideCall& call) {
+  const StringMap<Span>& first = context.derived(first_calls, project);
+  if (const auto found = first.find(call.package); found != first.end() && found->second != call.span)
+    return true;
+  return project.root().settings->layout->packages.empty() &&
+         context.exists(FileId(paths::join(project.root().folder, "package-lock.yml")));
+}
+
+// The calls of one macro in one file are one finding.
+void add_or_join(Finding finding, Findings& findings) {
+  const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.subject == finding.subject && other.span.file == finding.span.file;
+  });
+  if (same == findings.end()) return findings.push_back(std::move(finding));
+  same->severity = std::max(same->severity, finding.severity);
+  same->related.push_back({finding.span, "called here too"});
+  if (same->fix && finding.fix) same->fix->edits.push_back(finding.fix->edits.front());
+}
+
 void check(const Context& context, const JinjaOwner& owner, Findings& findings) {
+  const dbt::Project& project = owner.project;
   for (const OutsideCall& call : owner.faults.outside_calls) {
-    if (!owner.is_editable(call.span) || is_removed_by_change(context, owner, call)) continue;
-    if (std::optional<Finding> finding = CallChecker(owner, call).check()) findings.push_back(std::move(*finding));
+    std::optional<Finding> finding =
+        owner.is_editable(call.span) ? CallChecker(owner, call).check() : std::nullopt;
+    if (!finding || is_removed_by_change(context, owner, call) ||
+        is_given_by_installer(context, project, call))
+      continue;
+    if (finding->subject != subject_of_package(project, call.package) || !is_needless(context, project, call))
+      add_or_join(std::move(*finding), findings);
   }
 }
 

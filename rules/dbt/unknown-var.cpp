@@ -50,14 +50,15 @@ bool explain_by_declared(const JinjaOwner& owner, const std::string& name, Findi
       finding.related.push_back({declared.span, "the project sets this"});
       finding.help = fmt::format("did you mean `{}`?", declared.name);
       if (declared.name != name) return true;
-      finding.message = fmt::format("dbt_project.yml reads the var `{}`, and cannot see its own `vars`", name);
+      finding.message =
+          fmt::format("dbt_project.yml reads the var `{}`, and cannot see its own `vars`", name);
       finding.help = "give `var()` a default, write the value itself, or pass it with `--vars`";
       return true;
     }
   }
   for (const Value::Entry& scope : vars.entries) {
     const Value::Entry* declared = find_entry(scope.value.entries, name);
-    if (declared == nullptr) continue;
+    if (declared == nullptr || declared->value.is_null()) continue;
     finding.related.push_back({declared->span, fmt::format("this is set only under `{}`", scope.name)});
     finding.help = fmt::format("set it directly under `vars`, or under `{}`", project.name);
     return true;
@@ -77,7 +78,8 @@ bool explain_by_command(const Context& context, const JinjaOwner& owner, Finding
 
 // change/broken-consumer reports that.
 bool is_removed_by_change(const Context& context, const dbt::Project& project, std::string_view name) {
-  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, project) : nullptr;
+  const dbt::Project* before =
+      context.base() != nullptr ? same_project(*context.base()->dbt, project) : nullptr;
   return before != nullptr && gives_var(before->own(), before->own(), name) &&
          !gives_var(project.own(), project.own(), name);
 }
@@ -85,8 +87,12 @@ bool is_removed_by_change(const Context& context, const dbt::Project& project, s
 void check(const Context& context, const JinjaOwner& owner, Findings& findings) {
   for (const dbt::AbsentVar& var : owner.faults.absent_vars) {
     if (!owner.is_editable(var.span) || is_removed_by_change(context, owner.project, var.name) ||
-        command_passing(*context.pipeline.graph, owner.project, var.name))
+        command_passing(*context.pipeline().graph, owner.project, var.name))
       continue;
+    const auto gives = [&](const dbt::Project* root) {
+      return gives_var(root->own(), owner.project.own(), var.name);
+    };
+    if (std::ranges::any_of(installers_of(context, owner.project), gives)) continue;
     Finding finding = owner.finding_at(var.span, var.is_certain, "var " + var.name);
     finding.severity = Severity::Warning;  // a command outside the repository may pass it
     finding.message = fmt::format("the var `{}` has no value and no default", var.name);

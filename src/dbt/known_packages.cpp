@@ -60,8 +60,8 @@ bool knows_macros_of(std::string_view package) { return !macros_of(package).empt
 
 bool knows_macros_of_adapter(std::string_view adapter) {
   // As in tools/generate_dbt_macro_table.py.
-  return is_one_of(adapter, {"athena", "bigquery", "databricks", "duckdb", "postgres", "redshift", "snowflake",
-                             "spark", "trino"});
+  return is_one_of(adapter, {"athena", "bigquery", "databricks", "duckdb", "postgres", "redshift",
+                             "snowflake", "spark", "trino"});
 }
 
 bool may_be_global_macro(std::string_view name) {

@@ -18,12 +18,12 @@ PIPELINT_FIELDS(dbt::RenderedSql, text, segments)
 PIPELINT_FIELDS(dbt::MacroCall, span, definition, positional)
 PIPELINT_FIELDS(dbt::AbsentVar, name, span, is_certain)
 PIPELINT_FIELDS(dbt::RefusedCall, macro, definition, span, positional, keywords, is_certain)
-PIPELINT_FIELDS(dbt::OutsideCall, package, name, span, name_span, positional, keywords, is_certain, sees_macros, is_dispatch, is_inner)
+PIPELINT_FIELDS(dbt::OutsideCall, package, name, span, name_span, positional, keywords, is_certain,
+                sees_macros, is_dispatch, is_inner)
 PIPELINT_FIELDS(dbt::Misuse, kind, name, detail, span, other, is_certain, joins_strings)
 PIPELINT_FIELDS(dbt::JinjaFaults, absent_vars, refused_calls, outside_calls, misuses)
 PIPELINT_FIELDS(dbt::Rendering, name, configs, configs_complete, relations, relations_complete, macro_calls,
-                absent_macros, faults, is_incremental_call, sql, incremental_sql,
-                post_hooks, unknowns)
+                absent_macros, faults, is_incremental_call, sql, incremental_sql, post_hooks, unknowns)
 
 PIPELINT_FIELDS(sql::Relation, placeholder, name, span)
 PIPELINT_FIELDS(sql::Origin, relation, flow, column)

@@ -45,14 +45,14 @@ std::optional<ParameterChange> reordered(const jinja::Node& was, const jinja::No
     const bool is_rename = !jinja::parameter_position(is, old_name) && !jinja::parameter_position(was, name);
     if (name == old_name || is_rename) continue;
     return ParameterChange{fmt::format("now takes `{}` where it took `{}`", name, old_name),
-                           "keep the order of the parameters, or change the calls too", is[at + 1].span, at + 1};
+                           "keep the order of the parameters, or change the calls too", is[at + 1].span,
+                           at + 1};
   }
   return std::nullopt;
 }
 
 bool is_added(const dbt::Project& before, const dbt::Project& after, const dbt::Misuse& omission) {
-  if (omission.kind != dbt::Misuse::Kind::NeededArgument && omission.kind != dbt::Misuse::Kind::BlankArgument)
-    return false;
+  if (!omission.is_omission()) return false;
   const jinja::Node* was = own_definition(before, omission.name);
   const jinja::Node* is = own_definition(after, omission.name);
   if (was == nullptr || is == nullptr) return false;
@@ -84,7 +84,8 @@ void add_omission(const dbt::Project& after, const dbt::Misuse& omission, Use us
   ParameterChange change{fmt::format("now needs `{}`", omission.detail),
                          fmt::format("give `{}` a default, or pass it in every call", omission.detail),
                          macro[jinja::parameter_position(macro, omission.detail).value_or(0) + 1].span};
-  changes.try_emplace(after.macros->find(after.name, omission.name)->name_span, omission.name, std::move(change))
+  changes
+      .try_emplace(after.macros->find(after.name, omission.name)->name_span, omission.name, std::move(change))
       .first->second.second.uses.push_back(std::move(use));
 }
 
@@ -100,7 +101,8 @@ bool is_unchanged(const Context& context, const dbt::Project& before, const dbt:
 }  // namespace
 
 bool is_new_parameter(const Context& context, const dbt::Project& after, const dbt::Misuse& omission) {
-  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, after) : nullptr;
+  const dbt::Project* before =
+      context.base() != nullptr ? same_project(*context.base()->dbt, after) : nullptr;
   return before != nullptr && is_added(*before, after, omission);
 }
 
@@ -114,13 +116,16 @@ void check_changed_parameters(const Context& context, const dbt::Project& before
     const dbt::JinjaFaults& faults = node.rendering->faults;
     for (const dbt::Misuse& misuse : faults.misuses) {
       const bool fails = misuse.is_certain && misuse.kind == dbt::Misuse::Kind::NeededArgument;
-      if (is_added(before, after, misuse)) add_omission(after, misuse, use_by(node, misuse.span, fails), changes);
+      if (is_added(before, after, misuse))
+        add_omission(after, misuse, use_by(node, misuse.span, fails), changes);
     }
     for (const dbt::MacroCall& call : node.rendering->macro_calls) {
       const auto change = edited.find(call.definition);
       if (change == edited.end()) continue;
       const size_t from = change->second.second.from_position;
-      const auto is_it = [&](const dbt::RefusedCall& refused) { return refused.definition == call.definition; };
+      const auto is_it = [&](const dbt::RefusedCall& refused) {
+        return refused.definition == call.definition;
+      };
       if (std::ranges::any_of(faults.refused_calls, is_it) ||
           (from > 0 && (call.positional < from || !is_unchanged(context, before, node, call.span))))
         continue;

@@ -144,7 +144,8 @@ void check_lost_parameters(const Context& context, const dbt::Project& before, c
 }
 
 bool is_refused_by_change(const Context& context, const dbt::Project& after, const dbt::RefusedCall& call) {
-  const dbt::Project* before = context.base != nullptr ? same_project(*context.base->dbt, after) : nullptr;
+  const dbt::Project* before =
+      context.base() != nullptr ? same_project(*context.base()->dbt, after) : nullptr;
   if (before == nullptr) return false;
   RefusalFinder finder(*before, after);
   finder.add(call, {});

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "dbt/load/project_file.h"
-#include "rules/subjects.h"
+#include "dbt/model.h"
 
 namespace pipelint::rules {
 
@@ -24,6 +24,16 @@ Finding JinjaOwner::finding_at(Span span, bool is_certain, std::string_view abou
   return finding;
 }
 
+std::vector<const dbt::Project*> installers_of(const Context& context, const dbt::Project& project) {
+  std::vector<const dbt::Project*> installers;
+  const auto is_it = [&](const dbt::Package& package) { return package.folder == project.folder; };
+  for (const auto& other : context.pipeline().dbt->projects) {
+    if (other.get() != &project && std::ranges::any_of(other->packages, is_it))
+      installers.push_back(other.get());
+  }
+  return installers;
+}
+
 Declaration declare_jinja_rule(JinjaCheck check, bool fixes) {
   using Kind = JinjaOwner::Kind;
   const auto visit = [check](const Context& context, const JinjaOwner& owner, Findings& findings) {
@@ -38,7 +48,8 @@ Declaration declare_jinja_rule(JinjaCheck check, bool fixes) {
     if (test.entry->jinja_faults && dbt::is_kept(test))
       visit(context, {Kind::Test, project, *test.entry->jinja_faults, test.node}, findings);
   };
-  const auto check_project = [visit](const Context& context, const dbt::Project& project, Findings& findings) {
+  const auto check_project = [visit](const Context& context, const dbt::Project& project,
+                                     Findings& findings) {
     visit(context, {Kind::Macros, project, project.macro_faults}, findings);
     if (project.release.is_at_least(dbt::kDbt2)) return;  // it renders YAML with more at hand
     visit(context, {Kind::ProjectFile, project, project.own().settings->faults}, findings);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "dbt/project.h"
 #include "rules/rule.h"
@@ -24,6 +25,9 @@ struct JinjaOwner {
   // An error if the fault is certain and `dbt build` meets it, else a warning. `about` ends its subject.
   Finding finding_at(Span span, bool is_certain, std::string_view about) const;
 };
+
+// The other projects of the workspace that install this one as a package.
+std::vector<const dbt::Project*> installers_of(const Context& context, const dbt::Project& project);
 
 using JinjaCheck = void (*)(const Context&, const JinjaOwner&, Findings&);
 

@@ -34,7 +34,8 @@ std::set<std::string> macros_that_dbt_calls(const Project& project) {
   }
   std::set<std::string> names;
   for (const std::string_view test : tests) names.insert(fmt::format("test_{}", test));
-  for (const std::string_view part : project.own().own_naming) names.insert(fmt::format("generate_{}_name", part));
+  for (const std::string_view part : project.own().own_naming)
+    names.insert(fmt::format("generate_{}_name", part));
   for (const std::string_view kind : kinds) {
     std::string name = fmt::format("materialization_{}", kind);
     if (project.macros->find(project.name, name) != nullptr && has_one_definition(project, name))
@@ -57,7 +58,8 @@ JinjaFaults find_macro_faults(Inputs& inputs, const RenderContext& context, cons
     for (const yaml::Node* hook : hooks.items) add_hook(*hook);
   }
   for (const std::string& name : macros_that_dbt_calls(project)) {
-    if (project.macros->find(project.name, name) != nullptr) faults.append(*faults_of_macro(inputs, context, name));
+    if (project.macros->find(project.name, name) != nullptr)
+      faults.append(*faults_of_macro(inputs, context, name));
   }
   return faults;
 }

@@ -56,12 +56,17 @@ void Session::check_early_value(jinja::Value key, jinja::Value value) {
   const std::string later = without_spaces(text);
   if (!is_statement || later.empty() || has_item(parsed, later) || std::ranges::any_of(parsed, is_unknown))
     return;
-  note_misuse({Misuse::Kind::EarlyCondition, name, phase_ == Phase::Build ? "execute" : "is_incremental()",
-               place, {}, evaluator_.is_certain()});
+  note_misuse({Misuse::Kind::EarlyCondition,
+               name,
+               phase_ == Phase::Build ? "execute" : "is_incremental()",
+               place,
+               {},
+               evaluator_.is_certain()});
 }
 
 void Session::note_early_relations(const std::string& key, std::string_view text, Span place) {
-  for (size_t at = text.find(kMarkerOpen); at != std::string_view::npos; at = text.find(kMarkerOpen, at + 1)) {
+  for (size_t at = text.find(kMarkerOpen); at != std::string_view::npos;
+       at = text.find(kMarkerOpen, at + 1)) {
     const std::optional<sql::Placeholder> found = sql::read_placeholder(text.substr(at));
     if (!found || found->kind != sql::PlaceholderKind::Relation ||
         found->number >= rendering_.relations.size())

@@ -28,8 +28,8 @@ std::vector<std::string> keywords_of(const Call& call) {
 template <class Fault, class Same>
 void add_once(jinja::Heap& heap, std::vector<Fault>& faults, Fault fault, const Same& is_same) {
   heap.spend(faults.size() / 16);
-  const auto known = std::find_if(faults.begin(), faults.end(),
-                                  [&](const Fault& other) { return is_same(other, fault); });
+  const auto known =
+      std::find_if(faults.begin(), faults.end(), [&](const Fault& other) { return is_same(other, fault); });
   if (known == faults.end()) {
     faults.push_back(std::move(fault));
   } else if (fault.is_certain && !known->is_certain) {
@@ -189,7 +189,11 @@ jinja::Value Session::query_function(std::string_view name) {
 void Session::check_built_in_call(std::string_view name, const Call& call, size_t least, size_t most) {
   if (!call.complete) return;
   const auto refuse = [&](std::string reason) {
-    note_misuse({Misuse::Kind::BuiltInArguments, std::string(name), std::move(reason), place_of(call.node), {},
+    note_misuse({Misuse::Kind::BuiltInArguments,
+                 std::string(name),
+                 std::move(reason),
+                 place_of(call.node),
+                 {},
                  evaluator_.is_certain()});
   };
   if (call.positional.size() < least || call.positional.size() > most) {

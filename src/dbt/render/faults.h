@@ -39,7 +39,7 @@ struct OutsideCall {
   size_t positional = 0;
   std::vector<std::string> keywords;
   bool is_certain = false;
-  bool sees_macros = true;  // false in the values of YAML files, which dbt renders before it has any
+  bool sees_macros = true;   // false in the values of YAML files, which dbt renders before it has any
   bool is_dispatch = false;  // adapter.dispatch() seeks `name` among the project's own macros
   bool is_inner = false;     // it is defined in a model, or inside another macro
 };
@@ -64,6 +64,8 @@ struct Misuse {
   Span other;  // where the argument is used, the macro defined, the query made or the config set
   bool is_certain = false;
   bool joins_strings = false;  // two strings among the call's arguments have no comma between them
+
+  bool is_omission() const { return kind == Kind::NeededArgument || kind == Kind::BlankArgument; }
 };
 
 struct JinjaFaults {

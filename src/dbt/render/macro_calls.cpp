@@ -73,8 +73,10 @@ void Session::note_absent_implementation(std::string_view name, std::string_view
   const RenderContext& context = facts_.context();
   if (!space.empty() && (space != context.package || context.dispatch.contains(space))) return;
   if (known_macro("dbt", name) == nullptr) {
-    keep_outside_call(
-        {.name = std::string(name), .span = span, .is_certain = evaluator_.is_certain(), .is_dispatch = true});
+    keep_outside_call({.name = std::string(name),
+                       .span = span,
+                       .is_certain = evaluator_.is_certain(),
+                       .is_dispatch = true});
   }
   for (const std::string_view prefix :
        context.adapter.empty() ? possible_adapters("") : dispatch_prefixes(context.adapter)) {

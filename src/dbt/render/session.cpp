@@ -122,8 +122,12 @@ void Session::give_up() {
 
 Session::Result Session::global(const jinja::Node& name) {
   if (name.name() == "is_incremental" && subject_ == Subject::Node && !evaluator_.is_being_called(name)) {
-    note_misuse(
-        {Misuse::Kind::UncalledIncremental, "is_incremental", "", place_of(&name), {}, evaluator_.is_certain()});
+    note_misuse({Misuse::Kind::UncalledIncremental,
+                 "is_incremental",
+                 "",
+                 place_of(&name),
+                 {},
+                 evaluator_.is_certain()});
   }
   return resolve(name.name());
 }

@@ -64,7 +64,9 @@ class Session : public jinja::Host {
         : session_(session), definition_(definition), written_(written) {}
 
     Result call(const jinja::Call& call) override { return session_.call_macro(definition_, written_, call); }
-    std::string_view name() const { return written_ != nullptr ? std::string_view(written_->name) : definition_->name(); }
+    std::string_view name() const {
+      return written_ != nullptr ? std::string_view(written_->name) : definition_->name();
+    }
     Span place() const { return written_ != nullptr ? written_->name_span : Span(); }
 
    private:

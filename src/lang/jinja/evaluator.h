@@ -23,8 +23,8 @@ class Host {
   // The result of calling what is undefined, or an attribute of that.
   virtual Value call_undefined(const Call& call) = 0;
 
-  // An undefined value is called, taken apart, reckoned with or ordered, for which Jinja raises an error; or a
-  // part of none is read, which is undefined. The origin of an argument that was left out is its parameter.
+  // An undefined value is called, taken apart, reckoned with or ordered, for which Jinja raises an error; or
+  // a part of none is read, which is undefined. The origin of an argument that was left out is its parameter.
   virtual void uses_missing(Value /*value*/, const Node& /*use*/) {}
 
   // A macro that the template itself defines is called by its name.
