@@ -21,8 +21,9 @@ void check_dag_file(const Context& /*context*/, const airflow::DagFile& file, Fi
         error, "mend the Python: Airflow loses every DAG of each file that imports this one, and its own"));
 }
 
-void check_models(const Context& context, Findings& findings) {
-  for (const SyntaxError& error : context.pipeline().dbt->python_errors)
+void check_others(const Context& context, Findings& findings) {
+  for (const auto& plugin : context.pipeline.airflow->plugins) check_dag_file(context, *plugin, findings);
+  for (const SyntaxError& error : context.pipeline.dbt->python_errors)
     findings.push_back(
         describe(error, "mend the Python: dbt refuses the whole project while one model does not parse"));
 }
@@ -31,7 +32,7 @@ void check_models(const Context& context, Findings& findings) {
 
 Declaration declare() {
   return {.dag_file = check_dag_file,
-          .workspace = check_models,
+          .workspace = check_others,
           .keep = Keep::FirstAtPlace,
           .finds_syntax_errors = true};
 }

@@ -11,17 +11,6 @@ namespace {
 
 using Row = std::vector<std::string_view>;
 
-// "2.4.3-2.11.2,3.1.0", or "-" for none.
-Releases read_releases(const Catalog& tables, std::string_view text) {
-  Releases releases = 0;
-  for (const std::string_view range : split(text, ',')) {
-    const std::vector<std::string_view> ends = split(range, '-');
-    if (const auto low = parse_release(ends.front()))
-      releases |= tables.between(*low, *parse_release(ends.back()));
-  }
-  return releases;
-}
-
 void add_names(NameTable& table, std::string_view names, Releases releases) {
   if (releases == 0) return;
   for (const std::string_view name : split(names, ' ')) table.emplace(name, releases);
@@ -30,7 +19,7 @@ void add_names(NameTable& table, std::string_view names, Releases releases) {
 void read_imports(Catalog& tables) {
   for (const Row& row : read_table("imports.tsv")) {
     ModuleFacts& module = tables.modules[std::string(row[0])];
-    const Releases releases = read_releases(tables, row[1]);
+    const Releases releases = tables.read_releases(row[1]);
     if (row.size() == 2) {
       module.releases = releases;
       continue;
@@ -48,11 +37,11 @@ void read_signatures(Catalog& tables) {
   for (const Row& row : read_table("signatures.tsv")) {
     Signature& signature = tables.signatures[std::string(row[0])];
     if (row.size() == 3) {
-      signature.releases = read_releases(tables, row[1]);
+      signature.releases = tables.read_releases(row[1]);
       continue;
     }
-    add_names(signature.accepted, row[3], read_releases(tables, row[1]));
-    add_names(signature.required, row[3], read_releases(tables, row[2]));
+    add_names(signature.accepted, row[3], tables.read_releases(row[1]));
+    add_names(signature.required, row[3], tables.read_releases(row[2]));
   }
 }
 
@@ -63,10 +52,11 @@ Catalog read_catalog() {
   read_signatures(tables);
   const std::map<std::string_view, NameTable*> constants{{"trigger-rule", &tables.trigger_rules},
                                                          {"context-key", &tables.context_keys},
-                                                         {"unmappable", &tables.unmappable},
+                                                         {"dated-key", &tables.dated_keys}, {"macro", &tables.macros}, {"filter", &tables.filters}, {"unmappable", &tables.unmappable},
                                                          {"refused-type", &tables.refused_types}};
-  for (const Row& row : read_table("constants.tsv"))
-    add_names(*constants.at(row[0]), row[2], read_releases(tables, row[1]));
+  for (const std::string_view name : {"constants.tsv", "templates.tsv"}) {
+    for (const Row& row : read_table(name)) add_names(*constants.at(row[0]), row[2], tables.read_releases(row[1]));
+  }
   return tables;
 }
 
@@ -110,6 +100,15 @@ std::optional<Releases> Catalog::importable(std::string_view module_name, std::s
   const ModuleFacts* inner = module(std::string(module_name) + "." + std::string(name));
   const Releases found = releases_with(facts->names, name) | (inner == nullptr ? 0 : inner->releases);
   return found == 0 ? std::nullopt : std::optional(found);
+}
+
+Releases Catalog::read_releases(std::string_view text) const {
+  Releases found = 0;
+  for (const std::string_view range : split(text, ',')) {
+    const std::vector<std::string_view> ends = split(range, '-');
+    if (const auto low = parse_release(ends.front())) found |= between(*low, *parse_release(ends.back()));
+  }
+  return found;
 }
 
 Releases Catalog::between(Release low, Release high) const {

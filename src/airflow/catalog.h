@@ -49,6 +49,9 @@ struct Catalog {
 
   NameTable trigger_rules;
   NameTable context_keys;
+  NameTable dated_keys;  // of the context, which a run with no logical date lacks
+  NameTable macros;
+  NameTable filters;
   NameTable unmappable;     // keywords of BaseOperator
   NameTable refused_types;  // "BaseOperator.execution_timeout:int"
 
@@ -60,6 +63,7 @@ struct Catalog {
   // Nothing when no release is known to have it.
   std::optional<Releases> importable(std::string_view module_name, std::string_view name) const;
 
+  Releases read_releases(std::string_view text) const;  // "2.4.3-2.11.2,3.1.0", or "-" for none
   Releases between(Release low, Release high) const;  // both included
   Releases of_major(int major) const;
   Releases all() const { return (Releases{1} << releases.size()) - 1; }

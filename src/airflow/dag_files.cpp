@@ -9,6 +9,7 @@
 #include "airflow/deployment.h"
 #include "airflow/ignore_files.h"
 #include "airflow/local_packages.h"
+#include "airflow/renamed_modules.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -29,6 +30,7 @@ struct Traits {
   bool imports_from_airflow_1 = false;  // from modules that Airflow 2 has only for old code
   bool needs_airflow_2 = false;
   std::vector<ImportLine> imports;
+  std::vector<std::string> definitions;
 };
 
 Traits read_traits(Inputs& inputs, std::string_view path) {
@@ -55,7 +57,8 @@ Traits read_traits(Inputs& inputs, std::string_view path) {
       .imports_sdk = RE2::PartialMatch(file->text, sdk),
       .imports_from_airflow_1 = RE2::PartialMatch(file->text, airflow_1),
       .needs_airflow_2 = RE2::PartialMatch(file->text, airflow_2),
-      .imports = scan_imports(file->text)};
+      .imports = scan_imports(file->text),
+      .definitions = scan_definitions(file->text)};
 }
 
 // The outermost folder above the path whose name says that it holds DAGs.
@@ -102,7 +105,8 @@ class Finder {
     deployment_ = read_deployment(inputs_, *discovery_);
     std::vector<Importer> importers;
     importers.reserve(files_.size());
-    for (const File& file : files_) importers.push_back({file.path, &file.traits->imports});
+    for (const File& file : files_) importers.push_back({file.path, &file.traits->imports, &file.traits->definitions});
+    renamed_modules_ = find_renamed_modules(importers);
     packages_.emplace(inputs_, discovery_->files, importers);
     Candidates found;
     for (const File& file : files_) {
@@ -138,6 +142,8 @@ class Finder {
     std::erase_if(files_, [](const File& file) { return is_test(file.path, *file.traits); });
     for (const File& file : files_) {
       const std::string_view folder = dag_folder_of(file.path).value_or("");
+      if (named_dag_folder(file.path) && file.traits->passes_safe_mode)
+        plugin_folders_.emplace(paths::join(paths::parent(folder), "plugins"), folder);
       if (file.traits->imports_sdk) sdk_folders_.emplace(folder);
       if (file.traits->imports_from_airflow_1) old_folders_.emplace(folder);
       if (file.traits->needs_airflow_2) new_folders_.emplace(folder);
@@ -161,12 +167,25 @@ class Finder {
     return folder;
   }
 
+  // The DAG folder beside the `plugins` folder that holds the file, if one does.
+  std::optional<std::string_view> served_dag_folder(std::string_view path) const {
+    while (!path.empty()) {
+      path = paths::parent(path);
+      if (const auto found = plugin_folders_.find(path); found != plugin_folders_.end()) return found->second;
+    }
+    return std::nullopt;
+  }
+
   std::optional<Candidate> consider(const File& file) const {
     const Traits& traits = *file.traits;
-    const std::optional<std::string_view> folder = dag_folder_of(file.path);
+    const std::optional<std::string_view> served = served_dag_folder(file.path);
+    const std::optional<std::string_view> folder = served ? served : dag_folder_of(file.path);
     const bool is_named = named_dag_folder(file.path).has_value();
     Candidate candidate{.path = std::string(file.path)};
-    if (!traits.passes_safe_mode) {
+    if (served) {
+      candidate.is_plugin = true;
+      candidate.status = Candidate::Status::Likely;
+    } else if (!traits.passes_safe_mode) {
       if (!is_named || !traits.calls_at_top_level) return std::nullopt;
       candidate.status = status_without_words();
     } else if (!is_named) {
@@ -179,11 +198,13 @@ class Finder {
     candidate.dag_folder = folder.value_or(paths::parent(file.path));
     const Options options = settings_.at(file.path);
     candidate.version = version_of(file.path, options);
-    if (is_named && !traits.names_dag && candidate.version.high.major < 3)
+    if (is_named && !served && !traits.names_dag && candidate.version.high.major < 3)
       candidate.status = status_without_words();
     if (ignore_files_.ignores(file.path, candidate.dag_folder, ignore_syntax(candidate))) return std::nullopt;
     candidate.cosmos = deployment_.cosmos_release(paths::parent(file.path));
     candidate.may_allow_illegal_arguments = deployment_.may_differ("allow_illegal_arguments", {"false"});
+    candidate.sets_catchup_default = deployment_.may_differ("catchup_by_default", {});
+    candidate.renamed_modules = renamed_modules_;
     candidate.environment_variables = deployment_.environment_variables();
     candidate.imports.import_roots = options.airflow_import_roots;
     add_roots(candidate);
@@ -257,6 +278,8 @@ class Finder {
   std::vector<File> files_;
   std::vector<std::string> projects_;  // folders of installable Python packages
   std::optional<LocalPackages> packages_;
+  std::map<std::string, std::string, std::less<>> renamed_modules_;
+  StringMap<std::string> plugin_folders_;  // with their DAG folders
   StringSet old_folders_;  // DAG folders in which some file is written for Airflow 1
   StringSet new_folders_;  // and in which some file cannot be
   StringSet sdk_folders_;  // DAG folders in which some file imports airflow.sdk
@@ -272,6 +295,8 @@ std::string Candidate::key() const {
   std::sort(packages.begin(), packages.end());
   for (const python::PackageAlias& alias : imports.aliases)
     packages.push_back(alias.name + "=" + alias.folder);
+  for (const auto& [module, file] : renamed_modules) packages.push_back(fmt::format("{}>{}", module, file));
+  packages.push_back(fmt::format("{} {}", is_plugin, sets_catchup_default));
   return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{} {}\n{}\n\n{}\n\n{}\n\n{} {}", path,
                      static_cast<int>(status), looks_like_dag, dag_folder, static_cast<int>(version.source),
                      release(version.low), release(version.high),

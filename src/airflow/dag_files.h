@@ -1,6 +1,7 @@
 // Finds the Python files that Airflow would import, and their DAG folders.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,12 +24,15 @@ struct Candidate {
   std::string path;
   Status status = Status::Imported;
   bool looks_like_dag = false;  // it names Airflow, and calls DAG or has a @dag
+  bool is_plugin = false;       // it is in the `plugins` folder, all of which Airflow imports
   std::string dag_folder;
   Version version;
   Release cosmos;
   python::InterpreterOptions imports;
   StringMap<std::string> remedies;  // by package: what would bring it onto the import path
+  std::map<std::string, std::string, std::less<>> renamed_modules;  // see find_renamed_modules()
   bool may_allow_illegal_arguments = false;
+  bool sets_catchup_default = false;
   std::vector<std::string> environment_variables;  // the Variables that need no database, in lower case
 
   // Differs whenever anything above does.

@@ -131,7 +131,7 @@ std::vector<Version> cosmos_pins(const SourceFile& file) {
 std::vector<ConfigOption> read_config_options(const SourceFile& file) {
   static const RE2 option(
       R"((dag_discovery_safe_mode|might_contain_dag_callable|dag_ignore_file_syntax|allow_illegal_arguments)"
-      R"(|airflow_var_\w+)\b["']?(?:\s+value:|[ \t]*[=:])?[ \t]*["']?([\w.]*))");
+      R"(|catchup_by_default|airflow_var_\w+)\b["']?(?:\s+value:|[ \t]*[=:])?[ \t]*["']?([\w.]*))");
   const std::string lower = to_lower(file.text);
   std::vector<ConfigOption> options;
   re2::StringPiece rest(lower);

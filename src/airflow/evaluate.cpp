@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "airflow/eval/bodies.h"
+#include "airflow/eval/default_args.h"
 #include "airflow/eval/generators.h"
 #include "airflow/eval/host.h"
 #include "airflow/eval/io_calls.h"
+#include "airflow/eval/operator_class.h"
+#include "airflow/eval/task_code.h"
+#include "airflow/eval/xcoms.h"
 #include "base/text.h"
 
 namespace pipelint::airflow {
@@ -97,12 +101,31 @@ void note_main_block(Session& session, const python::Module& module) {
   }
 }
 
+// What the tasks do when they run. Those probes that the model needs come first, as all share one budget.
+void check_runs(Session& session) {
+  const auto for_each_task = [&](const std::function<void(TaskObject&, size_t)>& each) {
+    for (size_t index = 0; index < session.dags.size(); ++index) {
+      for (TaskObject* task : session.dags[index]->tasks) session.in().under(task->model.guard, [&] { each(*task, index); });
+    }
+  };
+  for_each_task(eval::read_body);
+  for_each_task([](TaskObject& task, size_t /*dag*/) { eval::review_task(task); });
+  for_each_task([&](TaskObject& task, size_t dag) {
+    eval::review_callbacks(session, task.keywords);
+    eval::check_mapped_arguments(task);
+    eval::try_body(task, dag);
+  });
+  for (DagObject* dag : session.dags) {
+    eval::review_callbacks(session, dag->keywords);
+    eval::check_default_args(*dag);
+  }
+  eval::check_xcoms(session);
+}
+
 void finish(Session& session, const python::Module& module) {
   register_dags(session, module);
   eval::finish_io_calls(session);
-  for (size_t index = 0; index < session.dags.size(); ++index) {
-    for (TaskObject* task : session.dags[index]->tasks) eval::read_body(*task, index);
-  }
+  check_runs(session);
   if (!session.dags.empty()) return;
   note_main_block(session, module);
   if (session.foreign_call) session.note_unseen(session.foreign_call->span, session.foreign_call->reason);
@@ -127,7 +150,11 @@ DagFile evaluate(Inputs& inputs, const Candidate& candidate) {
 
   DagFile file{
       .file = FileId(candidate.path), .dag_folder = candidate.dag_folder, .cosmos = candidate.cosmos};
-  if (!is_dag_file(candidate, session)) return file;
+  if (!is_dag_file(candidate, session)) {
+    session.evidence.is_plugin = true;
+    if (candidate.is_plugin) file.evidence = std::make_shared<Evidence>(std::move(session.evidence));
+    return file;
+  }
   session.evidence.in_dag_folder = candidate.status != Candidate::Status::Likely;
   session.evidence.skipped_by_safe_mode = candidate.status == Candidate::Status::Skipped;
   for (DagObject* dag : session.dags) {

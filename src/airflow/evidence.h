@@ -85,10 +85,13 @@ struct Evidence {
   Version version;
   bool in_dag_folder = true;          // else it only looks like a DAG file
   bool skipped_by_safe_mode = false;  // Airflow never imports it
+  bool is_plugin = false;             // and no DAG file
 
   std::vector<SyntaxError> syntax_errors;
   std::vector<Refusal> refusals;
   std::vector<ImportUse> imports;
+  std::vector<std::string> own_modules;               // the top-level names of the repository's that it imports
+  std::vector<Located<std::string>> outside_modules;  // the other imports of no known library, if nothing guards them
   std::vector<IoCall> io_calls;
   std::vector<MovingDate> moving_dates;
   std::vector<DagSource> sources;

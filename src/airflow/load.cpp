@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "airflow/dag_files.h"
 #include "airflow/evaluate.h"
 #include "airflow/evidence.h"
@@ -43,6 +45,9 @@ std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings,
         inputs.unit<DagFile>(candidate.key(), [&](Inputs& own) { return evaluate(own, candidate); });
   });
   std::erase_if(repository->files, [](const auto& file) { return file->evidence == nullptr; });
+  const auto is_plugin = [](const auto& file) { return file->evidence->is_plugin; };
+  std::ranges::copy_if(repository->files, std::back_inserter(repository->plugins), is_plugin);
+  std::erase_if(repository->files, is_plugin);
   note_old_versions(*repository);
   return repository;
 }

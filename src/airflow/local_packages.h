@@ -23,6 +23,7 @@ std::vector<ImportLine> scan_imports(std::string_view text);
 struct Importer {
   std::string_view path;
   const std::vector<ImportLine>* imports = nullptr;
+  const std::vector<std::string>* definitions = nullptr;
 };
 
 class LocalPackages {

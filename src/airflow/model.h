@@ -82,6 +82,7 @@ struct Task : Definition {
   std::optional<Mapping> mapping;
   bool is_generated = false;  // by a Generator
   bool does_nothing = false;  // it is empty, or its function at most logs and returns a constant
+  bool raises = false;        // its function has a `raise`
 
   // Whether its operator, or one of its external bases, has this last name: "BashOperator".
   bool is_a(std::string_view class_name) const;
@@ -138,6 +139,7 @@ struct Dag : Definition {
   bool arguments_complete = true;
 
   Schedule schedule;
+  std::optional<std::string> timezone;  // of its `start_date`, and so of its cron; empty for Airflow's default
   std::optional<Located<std::string>> owner;  // from default_args
   std::vector<Located<std::string>> tags;
   // As written, and perhaps with kHole. One built from `__file__` starts with kWorkspaceRoot.
@@ -177,6 +179,7 @@ struct DagFile {
 
 struct Repository {
   std::vector<std::shared_ptr<const DagFile>> files;  // sorted by path
+  std::vector<std::shared_ptr<const DagFile>> plugins;  // only their faults of Python are of use
   std::vector<Unseen> unseen;                         // beyond those of the files
 };
 

@@ -52,6 +52,21 @@ void add_rule_origin(Finding& finding, const Task& task) {
   if (rule.value_span) finding.related.push_back({rule.value_span, "its value comes from here"});
 }
 
+std::optional<std::string> misspelt_name(std::string_view name, const std::vector<std::string>& names) {
+  const std::vector<std::string> close = closest_names(name, names);
+  if (close.size() != 1) return std::nullopt;
+  const auto simplified = [](std::string_view text) { return replace_all(to_lower(text), "-", "_"); };
+  if (simplified(name) == simplified(close[0])) return close[0];
+  // The word in which they first differ.
+  auto begin = std::ranges::mismatch(name, close[0]).in1;
+  const auto end = std::find_if_not(begin, name.end(), is_letter);
+  if (end != name.end() && is_digit(*end)) return std::nullopt;
+  while (begin != name.begin() && is_letter(begin[-1])) --begin;
+  constexpr std::ptrdiff_t kShortestWord = 4;
+  const size_t allowed = end - begin >= 2 * kShortestWord ? 2 : 1;
+  return end - begin >= kShortestWord && edit_distance(name, close[0]) <= allowed ? std::optional(close[0]) : std::nullopt;
+}
+
 std::optional<Fix> replace_in_quotes(Span span, std::string_view old_text, const std::string& new_text) {
   if (span.end - span.begin != old_text.size() + 2) return std::nullopt;
   return Fix{fmt::format("use `{}`", new_text), {{{span.file, span.begin + 1, span.end - 1}, new_text}}};

@@ -146,6 +146,16 @@ void check_callable(Session& session, const Callee& callee, const Argument& argu
                  "give the function itself, without calling it");
 }
 
+void check_secrets(Session& session, const Callee& callee, const Argument& argument) {
+  const Value secrets = session.in().narrow(argument.value);
+  if (!secrets.is(Kind::List)) return;
+  for (const python::Alternative& item : session.in().items(secrets, argument.span).items) {
+    if (item.guard.is_always() && python::type_name(item.value) == "str")
+      refuse_value(session, callee, {item.value, argument.span, argument.name}, "holds a string",
+                   "give a `Secret`, or put a plain value in `env_vars`");
+  }
+}
+
 // Airflow 3 wants a start date only to catch up; from 2.8 until then, for any schedule.
 void check_start_date(DagObject& dag, const Callee& callee) {
   Session& session = dag.session;
@@ -218,6 +228,11 @@ std::vector<std::string> Accepted::required() const {
   return found;
 }
 
+bool Accepted::may_be_outdated() const {
+  const auto is_own = [&](const auto& entry) { return &entry.second == own_; };
+  return own_ != nullptr && std::ranges::none_of(catalog().signatures, is_own);
+}
+
 bool Accepted::is_basic(std::string_view keyword) const {
   return basic_->accepted.contains(keyword) && !has_item(extra, keyword) &&
          (own_ == nullptr || !own_->accepted.contains(keyword));
@@ -241,7 +256,10 @@ bool check_keywords(Session& session, const Callee& callee, const Keywords& keyw
       finding.message = fmt::format("the argument `{}` of `{}` {}", argument.name, callee.name,
                                     availability(works_on, session.version()));
     }
-    session.refuse(callee.cause, std::move(finding), works_on);
+    const bool is_slip = works_on == 0 && finding.help.starts_with("did you mean");
+    const bool is_basic = catalog().signature("BaseOperator")->accepted.contains(argument.name);
+    session.refuse(callee.cause, std::move(finding), works_on,
+                   accepted.may_be_outdated() && !is_slip && !is_basic ? Severity::Warning : Severity::Error);
   }
   return all_known;
 }
@@ -290,6 +308,13 @@ void check_dag_arguments(DagObject& dag, const Call& call) {
   if (!all_known) return;
   check_required(dag.session, callee, accepted.required(), dag.keywords);
   check_start_date(dag, callee);
+}
+
+void check_pod_values(Session& session, const Callee& callee, const TaskSpec& spec) {
+  const std::string_view base = last_name(spec.external_bases.empty() ? spec.operator_name : spec.external_bases[0]);
+  const Argument* secrets = spec.keywords.find("secrets");
+  if (secrets != nullptr && is_one_of(base, {"KubernetesPodOperator", "GKEStartPodOperator", "EksPodOperator"}))
+    check_secrets(session, callee, *secrets);
 }
 
 bool has_parameter(const std::vector<Parameter>& parameters, ParameterKind kind) {

@@ -25,6 +25,9 @@ class Accepted {
   // Whether the keyword is BaseOperator's, with no other meaning in the operator itself.
   bool is_basic(std::string_view keyword) const;
 
+  // The provider's release is not known, so a keyword that the tables lack may exist all the same.
+  bool may_be_outdated() const;
+
   std::vector<std::string> extra;      // that the repository's subclass adds
   std::vector<std::string> suggested;  // that it takes and does not pass on, but a typo may have meant
 
@@ -51,6 +54,7 @@ void refuse_positional(Session& session, const Callee& callee, const Call& call)
 
 void check_task_values(Session& session, const Callee& callee, const TaskSpec& spec, const Accepted& accepted,
                        bool is_mapped);
+void check_pod_values(Session& session, const Callee& callee, const TaskSpec& spec);
 void check_dag_arguments(DagObject& dag, const Call& call);
 
 // Reports the keywords that a function has no parameter for, with the same result as check_keywords.

@@ -1,11 +1,10 @@
 #include "airflow/eval/bodies.h"
 
-#include <re2/re2.h>
-
 #include <array>
 
 #include "airflow/eval/arguments.h"
 #include "airflow/eval/plain.h"
+#include "airflow/eval/templates.h"
 #include "base/text.h"
 
 namespace pipelint::airflow::eval {
@@ -61,11 +60,16 @@ struct RunningTask : SessionObject {
 
   void pull(const Call& call) {
     const Argument* ids = call.find(0, "task_ids");
-    if (ids == nullptr || call.find(1, "dag_id") != nullptr || call.more_keywords || !session.running) return;
+    if (call.find(1, "dag_id") != nullptr || call.more_keywords || !session.running) return;
     TaskReference reference = *session.running;
     const TaskObject& task = *session.dags[reference.dag]->tasks[reference.task];
     reference.conditional = !task.model.guard.implies(session.in().guard());
-    add_references(session, reference, to_plain(session, ids->value), ids->span);
+    const Argument* key = call.find(2, "key");
+    XComPull noted{.reader = &task, .names_tasks = ids != nullptr, .span = call.span};
+    if (key == nullptr || key->value.text()) noted.key = key == nullptr ? "return_value" : *key->value.text();
+    if (ids != nullptr && ids->value.text()) noted.task_ids.emplace_back(*ids->value.text());
+    session.pulls.push_back(std::move(noted));
+    if (ids != nullptr) add_references(session, reference, to_plain(session, ids->value), ids->span);
   }
 
   bool is_context;
@@ -106,20 +110,19 @@ class BodyReader {
         reference_{.dag = dag_index, .task = task.index} {}
 
   void read() {
-    for (const Entry& entry : task_.model.arguments) {
-      if (!entry.name.starts_with("doc")) read_templates(entry.value);
-    }
-    for (const std::vector<Argument>* arguments :
-         {&task_.callable_arguments.positional, &task_.callable_arguments.keywords}) {
-      if (!task_.model.operator_name.starts_with('@')) break;
-      for (const Argument& argument : *arguments) read_templates(to_plain(session_, argument.value));
-    }
     read_sensor();
     read_fixed_branch();
     read_callable();
     read_method("choose_branch");
     read_method("execute");
     task_.model.does_nothing = does_nothing();
+    read_templates(task_, reference_);
+  }
+
+  void try_function() {
+    const auto* function = task_.callable.as<python::Function>();
+    if (function == nullptr || !runs_here() || session_.probed_functions.contains(function->node)) return;
+    if (const auto parameters = in_.signature(task_.callable)) probe(task_.callable, running_call(*parameters, false), false);
   }
 
  private:
@@ -138,43 +141,6 @@ class BodyReader {
     if (function == nullptr || !is_one_of(name, {"@task", "PythonOperator"})) return false;
     const python::Node& node = *function->node;
     return has_no_effect(node[node.kind == python::NodeKind::Lambda ? 1 : 2]);
-  }
-
-  // Where a string inside a longer one is written, if that can be told.
-  Span locate(const std::string& id, Span whole) const {
-    const std::string_view text = session_.text_at(whole);
-    for (const char* quote : {"'", "\""}) {
-      const size_t at = text.find(quote + id + quote);
-      if (at != std::string_view::npos)
-        return make_span(whole.file, whole.begin + at, whole.begin + at + id.size() + 2);
-    }
-    return whole;
-  }
-
-  void read_templates(const PlainValue& value) {
-    static const RE2 pull(R"(\b(?:ti|task_instance)\.xcom_pull\(([^()]*)\))");
-    static const RE2 ids(R"((?:^|task_ids\s*=)\s*(\[[^\]]*\]|'[^']*'|"[^"]*")\s*(?:,|$))");
-    static const RE2 quoted(R"((?:^|[\[,])\s*['"]([\w.-]+)['"]\s*)");
-    for (const PlainValue& item : value.items) read_templates(item);
-    for (const Entry& entry : value.entries) read_templates(entry.value);
-    if (value.kind != PlainKind::String || !contains(value.text, "xcom_pull") || !contains(value.text, "{"))
-      return;
-
-    re2::StringPiece rest(value.text);
-    for (std::string arguments; RE2::FindAndConsume(&rest, pull, &arguments);) {
-      std::string list;
-      if (contains(arguments, "dag_id") || !RE2::PartialMatch(arguments, ids, &list) || contains(list, "~") ||
-          contains(list, "+"))
-        continue;
-      re2::StringPiece items(list);
-      for (std::string id; RE2::FindAndConsume(&items, quoted, &id);) {
-        TaskReference reference = reference_;
-        reference.conditional = contains(value.text, "{%") || contains(value.text, "{#");
-        reference.target = {id, value.span ? locate(id, value.span) : task_.model.span};
-        reference.is_literal = session_.is_literal(reference.target.span, id);
-        session_.evidence.references.push_back(std::move(reference));
-      }
-    }
   }
 
   void read_sensor() {
@@ -225,10 +191,14 @@ class BodyReader {
     session_.evidence.branches.push_back(std::move(branch));
   }
 
-  Value probe(const Value& function, const Call& call) {
+  // A subclass may change what it is given, and a template or a field may be anything once it is rendered.
+  Value probe(const Value& function, const Call& call, bool has_templates) {
+    if (const auto* own = function.as<python::Function>()) session_.probed_functions.insert(own->node);
     session_.running = reference_;
+    session_.doubts_probe = has_templates || task_.subclass != nullptr;
     const Value returned = in_.probe(function, call);
     session_.running.reset();
+    session_.doubts_probe = false;
     return returned;
   }
 
@@ -291,6 +261,11 @@ class BodyReader {
     return commands;
   }
 
+  bool runs_here() const {
+    return is_one_of(task_.model.operator_name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
+           task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
+  }
+
   void read_callable() {
     const std::string& name = task_.model.operator_name;
     const bool is_bash = name == "@task.bash" || name == "@task.kubernetes_cmd";
@@ -298,14 +273,11 @@ class BodyReader {
                            task_.model.is_a("BranchPythonVirtualenvOperator") ||
                            task_.model.is_a("BranchExternalPythonOperator");
     const auto* function = task_.callable.as<python::Function>();
-    const bool runs_here =
-        is_one_of(name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
-        task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
-    if (function != nullptr && runs_here) read_imports(*function);
+    if (function != nullptr && runs_here()) read_imports(*function);
     const auto parameters = in_.signature(task_.callable);
     if (!parameters || (!is_bash && !is_branch && (function == nullptr || !may_pull(*function)))) return;
 
-    const Value returned = probe(task_.callable, running_call(*parameters, is_bash));
+    const Value returned = probe(task_.callable, running_call(*parameters, is_bash), is_bash);
     if (is_bash) task_.model.returned = commands_of(returned);
     if (is_branch && task_.as_value.is(Kind::Host)) read_branch(returned);
   }
@@ -324,7 +296,7 @@ class BodyReader {
       const Span span = task_.model.span;
       const Value returned =
           probe(in_.attribute(task_.as_value, name, span),
-                {.span = span, .positional = {{session_.make<RunningTask>(span, true), span}}});
+                {.span = span, .positional = {{session_.make<RunningTask>(span, true), span}}}, true);
       if (name == "choose_branch") read_branch(returned);
       return;
     }
@@ -339,8 +311,10 @@ class BodyReader {
 }  // namespace
 
 void read_body(TaskObject& task, size_t dag_index) {
-  task.session.in().under(task.model.guard, [&] { BodyReader(task, dag_index).read(); });
+  BodyReader(task, dag_index).read();
 }
+
+void try_body(TaskObject& task, size_t dag_index) { BodyReader(task, dag_index).try_function(); }
 
 Value running_context(Session& session, const Call& call) {
   return session.make<RunningTask>(call.span, true);

@@ -6,7 +6,11 @@
 
 namespace pipelint::airflow::eval {
 
+// Both are called under the task's guard.
 void read_body(TaskObject& task, size_t dag_index);
+
+// Runs its function, unless that has been done, for the errors that every run would raise.
+void try_body(TaskObject& task, size_t dag_index);
 
 // get_current_context().
 Value running_context(Session& session, const Call& call);

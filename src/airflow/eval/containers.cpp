@@ -125,7 +125,7 @@ struct DagFunction : SessionObject {
     // The function gets each of its arguments as a parameter of the DAG, which has no value until a run.
     Call inner{.span = call.span, .callee = call.callee};
     const auto parameters = in.signature(function);
-    inner.more_keywords = !parameters;
+    inner.more_keywords = dag.declared_params.open = !parameters;
     if (parameters) {
       const Callee callee{session.evidence.sources[source].name, dag.model.name(), call.span};
       check_call(session, callee, *parameters, call, [](std::string_view) { return false; });
@@ -134,6 +134,8 @@ struct DagFunction : SessionObject {
         if (is_named(parameter))
           inner.keywords.push_back({value, parameter.span, parameter.name, parameter.span});
       }
+      dag.declared_params.listed = inner.keywords;
+      dag.declared_params.open = !call.keywords.empty() && has_parameter(*parameters, python::ParameterKind::DoubleStar);
     }
     dag.enter(in, dag.as_value, call.span);
     in.call(function, inner);
@@ -151,7 +153,9 @@ struct DagFunction : SessionObject {
 // An @asset function is a DAG of one task.
 Value define_asset(Session& session, const Call& options, const Value& function) {
   Interpreter& in = session.in();
-  const Value asset = session.make<ExternalObject>(options.span, "airflow.sdk.Asset", options);
+  Call naming = options;
+  if (options.keyword("name") == nullptr) naming.keywords.push_back(id_from_name(in, function, "name", options.span));
+  const Value asset = session.make<ExternalObject>(options.span, "airflow.sdk.Asset", naming);
   if (in.probing()) return asset;
   Call call{.span = options.span, .more_keywords = options.more_keywords};
   Argument id = id_from_name(in, function, "dag_id", options.span);
@@ -165,10 +169,13 @@ Value define_asset(Session& session, const Call& options, const Value& function)
   }
   DagObject& dag = make_dag(session, call, "");
   dag.entered = true;
+  const Argument* several = options.keyword("outlets");
+  const Argument outlets{several != nullptr ? several->value : in.sequence(Kind::List, {asset}, options.span),
+                         options.span, "outlets", options.span};
   make_task(session, {.operator_name = "@asset",
-                      .keywords = {{id_from_name(in, function, "task_id", options.span)}},
+                      .keywords = {{id_from_name(in, function, "task_id", options.span), outlets}},
                       .span = options.span,
-                      .placement = {&dag, dag.root}});
+                      .placement = {&dag, dag.root}}).callable = function;
   return asset;
 }
 

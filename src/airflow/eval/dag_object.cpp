@@ -5,6 +5,7 @@
 #include "airflow/eval/arguments.h"
 #include "airflow/eval/generators.h"
 #include "airflow/eval/io_calls.h"
+#include "airflow/eval/params.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/schedules.h"
 #include "airflow/eval/taskflow.h"
@@ -37,6 +38,16 @@ void read_settings(Session& session, Dag& dag) {
   const Entry* owner = defaults == nullptr ? nullptr : find_entry(defaults->value.entries, "owner");
   if (owner != nullptr && owner->value.known_text() != nullptr)
     dag.owner = {owner->value.text, owner->value.span};
+}
+
+std::optional<std::string> timezone_of(const DagObject& dag) {
+  Interpreter& in = dag.session.in();
+  Value start = dag.keywords.value(in, "start_date");
+  if (is_missing(start)) start = Keywords::of_dict(in, dag.default_args).value(in, "start_date");
+  if (is_missing(start)) return "";
+  const auto* time = start.as<python::Time>();
+  if (time == nullptr || (time->has_zone && time->zone.empty())) return std::nullopt;
+  return std::string(time->has_zone ? time->zone : "");
 }
 
 // A list of some of a DAG's tasks, to which there may be more if the DAG is incomplete.
@@ -155,6 +166,7 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
   model.arguments_complete = !dag.keywords.open;
   model.from_import = !in.stack().empty() && in.stack().front().is_import;
   read_settings(session, model);
+  model.timezone = timezone_of(dag);
   if (session.dags.size() >= limits::kDagFileTasks) session.spend(limits::kDagFileSteps, call.span);
   if (session.spend(1, call.span)) session.dags.push_back(&dag);
 
@@ -166,6 +178,7 @@ DagObject& make_dag(Session& session, const Call& call, std::string_view externa
   }
   if (external_class.empty()) {
     check_dag_arguments(dag, call);
+    check_params(dag);
   } else {
     add_generator(*dag.root, dag.keywords, external_class, call.span);
   }
@@ -228,6 +241,7 @@ void DagObject::check_loop(Span span) {
 
 std::optional<Value> DagObject::attribute(Interpreter& in, const Value& self, std::string_view name,
                                           Span span) {
+  declared_params.open |= (name == "params" || name == "param") && !in.probing();
   if (name == "default_args") return in.narrow(default_args);
   if (name == "task_group") return root->as_value;
   if (name == "task") return make_task_decorators(session, span, self);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "airflow/eval/session.h"
+#include "airflow/template_outline.h"
 
 namespace pipelint::airflow::eval {
 
@@ -87,6 +88,13 @@ struct TaskObject : Node {
   Value rule;
   std::optional<Expansion> expansion;
 
+  const python::Class* subclass = nullptr;  // the repository's own operator
+  bool shares_params = false;               // code has read its `params`, and may have added to them
+
+  // Under `expand_kwargs`: the arguments that its operator requires, and what it maps over.
+  std::vector<std::string> wanted_arguments;
+  Argument mapped_kwargs;
+
   Value callable;  // the function that it runs, and what that is given
   Call callable_arguments;
 
@@ -106,11 +114,14 @@ struct TaskResult : Node {
   std::optional<Value> subscript(Interpreter& in, const Value& index, Span span) override;
   std::optional<Value> enter(Interpreter& in, const Value& self, Span span) override;
   void exit(Interpreter& in, Span span) override;
+  void on_loop(Interpreter& in, Span span) override;
 
   TaskObject* task() const { return producers.size() == 1 ? producers[0].task : nullptr; }
 
   Ends producers;
   std::string key;  // when it is not the return value
+  Span key_span;
+  Value mapper;  // the function that `map` applied last
 };
 
 struct GroupObject : Node {
@@ -182,6 +193,8 @@ struct DagObject : SessionObject {
   Value as_value;
   Keywords keywords;
   Value default_args;
+  Keywords declared_params;  // beside those in its arguments: by `dag.param()` or a @dag function
+  StringMap<TemplateOutline> outlines;  // of its templates, by their text
   GroupObject* root = nullptr;
   std::vector<TaskObject*> tasks;
   std::vector<GroupObject*> groups;

@@ -8,7 +8,9 @@
 #include "airflow/eval/dependencies.h"
 #include "airflow/eval/graph.h"
 #include "airflow/eval/outside.h"
+#include "airflow/eval/task_code.h"
 #include "airflow/eval/taskflow.h"
+#include "base/path.h"
 #include "base/text.h"
 
 namespace pipelint::airflow::eval {
@@ -21,7 +23,31 @@ python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& i
   imported_.insert(fmt::format("{}.{}", import.module, import.name));
   if (!import.guarded && !in.probing())
     note_import(session_, import.module, import.module_span, import.name, import.name_span, import.statement);
+  if (!import.guarded && !is_library(import.module) && !is_airflow_package(import.module)) note_outside_module(import);
   return presence(import, session_.version());
+}
+
+bool AirflowHost::may_be_installed(std::string_view name) const {
+  return is_library(name) || is_airflow_package(name) ||
+         is_one_of(name.substr(0, name.find('.')), {"dbt", "great_expectations", "soda", "dlt", "databricks", "mlflow"});
+}
+
+void AirflowHost::note_outside_module(const python::Import& import) {
+  std::vector<Located<std::string>>& noted = session_.evidence.outside_modules;
+  if (!noted.empty() && noted.back().span == import.module_span) return;
+  noted.push_back({std::string(import.module), import.module_span});
+  const Candidate& candidate = session_.candidate;
+  const auto renamed = candidate.renamed_modules.find(import.module);
+  if (renamed == candidate.renamed_modules.end() || !has_item(candidate.imports.import_roots, paths::parent(renamed->second)))
+    return;
+  const std::string successor(paths::stem(renamed->second));
+  session_.report(Refusal::Cause::Import,
+                  {.severity = closest_names(import.module, {successor}).empty() ? Severity::Warning : Severity::Error,
+                   .subject = std::string(import.module),
+                   .message = fmt::format("there is no module `{}`", import.module),
+                   .span = import.module_span,
+                   .related = {{{FileId(renamed->second)}, "this one defines all that is imported from it"}},
+                   .help = fmt::format("did you mean `{}`?", successor)});
 }
 
 // `airflow.utils.dates.days_ago(1)` needs no import statement of its own.
@@ -93,13 +119,29 @@ void AirflowHost::on_skipped(Interpreter& in, const Unseen& unseen) {
 void AirflowHost::on_syntax_error(Interpreter& in, const SyntaxError& error) {
   static const RE2 python_2(
       R"((?m)(^\s*|: *)(print|exec) +[^ (=]|^\s*(except|raise) [\w.(), ]+, *[\w"']|\bur["']| <> |\b0\d+\b|\dL\b)");
-  if (in.probing()) return;
+  if (in.probing() && in.in_try()) return;
   // Airflow 1 runs on Python 2 as well.
   if (session_.version().may_be_airflow_1()) {
     const std::string_view text = session_.line_at(error.span);
     if (RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), python_2)) return;
   }
   session_.evidence.syntax_errors.push_back(error);
+}
+
+void AirflowHost::on_fault(Interpreter& in, Refusal fault) {
+  if (fault.cause == Refusal::Cause::Operation && session_.doubts_probe) return;
+  // Python 2 has other builtins, and other methods.
+  if (session_.version().may_be_airflow_1() && fault.cause != Refusal::Cause::Comma)
+    fault.finding.severity = std::min(fault.finding.severity, Severity::Warning);
+  const Span site = in.stack().empty() ? Span() : in.stack().front().call;
+  if (site && site.file != fault.finding.span.file) fault.finding.related.push_back({site, "reached from here"});
+  session_.report(fault.cause, std::move(fault.finding));
+}
+
+void AirflowHost::on_body_call(Interpreter& /*in*/, const python::BodyCall& call) { check_body_call(session_, call); }
+
+void AirflowHost::on_own_module(Interpreter& /*in*/, std::string_view name) {
+  session_.evidence.own_modules.emplace_back(name);
 }
 
 }  // namespace pipelint::airflow::eval

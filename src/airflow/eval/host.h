@@ -13,6 +13,7 @@ class AirflowHost : public python::Host {
   explicit AirflowHost(Session& session) : session_(session), names_(session) {}
 
   bool owns_package(std::string_view name) const override { return name == "airflow" || name == "cosmos"; }
+  bool may_be_installed(std::string_view name) const override;
   python::Presence on_import(Interpreter& in, const python::Import& import) override;
   std::optional<Value> resolve(Interpreter& in, std::string_view name, Span span) override;
   std::optional<Value> call_unknown(Interpreter& in, const Value& callee, const Call& call) override;
@@ -24,8 +25,12 @@ class AirflowHost : public python::Host {
   void on_needed(Interpreter& in, const python::Unknown& value) override;
   void on_skipped(Interpreter& in, const Unseen& unseen) override;
   void on_syntax_error(Interpreter& in, const SyntaxError& error) override;
+  void on_fault(Interpreter& in, Refusal fault) override;
+  void on_body_call(Interpreter& in, const python::BodyCall& call) override;
+  void on_own_module(Interpreter& in, std::string_view name) override;
 
  private:
+  void note_outside_module(const python::Import& import);
   void note_dotted_use(Interpreter& in, std::string_view name, Span span);
 
   Session& session_;

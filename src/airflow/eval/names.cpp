@@ -8,6 +8,7 @@
 #include "airflow/eval/operator_class.h"
 #include "airflow/eval/outside.h"
 #include "airflow/eval/taskflow.h"
+#include "airflow/operators.h"
 #include "base/text.h"
 
 namespace pipelint::airflow::eval {
@@ -108,6 +109,7 @@ Value moment(Interpreter& in, Span span, bool is_from_clock,
   time.has_zone = true;
   if (is_from_clock) time.clock = span;
   time.drift = drift;
+  if (is_from_clock) time.zone = "UTC";
   return in.time(time, span);
 }
 
@@ -168,6 +170,11 @@ bool is_capitalized(std::string_view name) {
 bool ends_with_any(std::string_view name, std::initializer_list<std::string_view> suffixes) {
   return std::any_of(suffixes.begin(), suffixes.end(),
                      [&](std::string_view suffix) { return name.ends_with(suffix); });
+}
+
+// On Airflow 3, the import of a class that is gone is the fault.
+bool is_current(const OperatorFacts& facts, const Version& version) {
+  return version.low.major < 3 || (facts.signature.releases & catalog().of_major(3)) != 0;
 }
 
 bool looks_like_operator(std::string_view name) {
@@ -233,8 +240,10 @@ std::optional<Value> Names::make_class(std::string_view name, Span span) {
     if (last.ends_with("TaskGroup")) return group_class(session_, name, span);
     if (last.ends_with("Dag") || last.ends_with("DAG")) return dag_class(session_, name, span);
   }
-  return looks_like_operator(name) ? std::optional(session_.make<OperatorClass>(span, name, nullptr))
-                                   : std::nullopt;
+  if (!looks_like_operator(name)) return std::nullopt;
+  const OperatorFacts* facts = name.starts_with("airflow.providers.") ? operator_facts(name) : nullptr;
+  const bool is_described = facts != nullptr && !facts->open.contains("keywords") && is_current(*facts, session_.version());
+  return session_.make<OperatorClass>(span, name, is_described ? &facts->signature : nullptr);
 }
 
 python::Presence presence(const python::Import& import, const Version& version) {

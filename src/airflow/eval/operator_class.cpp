@@ -6,6 +6,7 @@
 #include "airflow/eval/mapping.h"
 #include "airflow/eval/outside.h"
 #include "airflow/eval/plain.h"
+#include "airflow/eval/templated_fields.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -45,6 +46,18 @@ struct TaskClass {
       for (const Parameter& parameter : parameters.value_or(std::vector<Parameter>())) {
         if (is_named(parameter) && parameter.name != "self") names.emplace_back(parameter.name);
       }
+    }
+    return names;
+  }
+
+  // Those that its first constructor has no default for.
+  std::vector<std::string> required_parameters() const {
+    std::vector<std::string> names;
+    if (subclass == nullptr) return names;
+    const auto parameters = base.session.in().signature(subclass->attributes->find("__init__"));
+    for (const Parameter& parameter : parameters.value_or(std::vector<Parameter>())) {
+      if (is_named(parameter) && parameter.name != "self" && parameter.default_value.is(Kind::Absent))
+        names.emplace_back(parameter.name);
     }
     return names;
   }
@@ -90,10 +103,12 @@ TaskObject& construct(const TaskClass& task_class, const Call& call, Span span) 
   TaskObject& task = make_task(session, spec);
   pass_on_callable(task);
   depend_on_arguments(task, spec.keywords);
+  task.subclass = task_class.subclass;
+  const Callee callee{task_class.short_name(), task.subject(), span};
+  check_pod_values(session, callee, spec);
   std::optional<Accepted> accepted = task_class.accepted();
   if (!accepted) return task;
 
-  const Callee callee{task_class.short_name(), task.subject(), span};
   refuse_positional(session, callee, call);
   check_task_values(session, callee, spec, *accepted, false);
   accepted->suggested = task_class.own_parameters();
@@ -164,11 +179,17 @@ struct OperatorPartial : SessionObject {
     task.model.arguments_complete &= !mapped.open;
     pass_on_callable(task);
     task.callable_arguments.more_keywords = true;
+    task.subclass = task_class.subclass;
     map_task(task, expand);
     depend_on_arguments(task, spec.keywords);
     if (accepted) check_mapped_names(callee, mapped);
-    if (accepted && is_sound && has_form && task_class.subclass == nullptr)
-      check_required(session, callee, accepted->required(), mapped.over(session.in(), task.keywords));
+    if (!accepted || !is_sound || !has_form) return task.as_value;
+    const std::vector<std::string> required = task.subclass == nullptr ? accepted->required() : task_class.required_parameters();
+    check_required(session, callee, required, mapped.over(session.in(), task.keywords));
+    if (!expand.by_keyword && !expand.inputs().empty()) {
+      task.wanted_arguments = required;
+      task.mapped_kwargs = expand.inputs()[0];
+    }
     return task.as_value;
   }
 
@@ -185,8 +206,7 @@ std::optional<Value> class_member(const TaskClass& task_class, std::string_view 
       return session.make<OperatorPartial>(call.span, task_class, call);
     });
   }
-  if (member == "template_fields" && last_name(task_class.base.name) == "BaseOperator")
-    return session.in().sequence(Kind::Tuple, {}, span);
+  if (std::optional<Value> names = template_attribute(session, task_class.base.name, member, span)) return names;
   if (member != "expand" && member != "expand_kwargs") return std::nullopt;
   return task_class.base.method(span, [&session, task_class](const Call& call) {
     const std::string name = task_class.short_name();
@@ -213,6 +233,11 @@ std::optional<Value> OperatorClass::attribute(Interpreter& in, const Value& /*se
                                               Span span) {
   if (member == "__name__") return in.string(last_name(name), span);
   return class_member({*this}, member, span);
+}
+
+bool OperatorClass::set_attribute(Interpreter& /*in*/, std::string_view /*member*/, const Value& /*value*/, Span /*span*/) {
+  session.patched_classes.emplace(last_name(name));
+  return false;
 }
 
 std::optional<Value> OperatorClass::inherited(Interpreter& /*in*/, const Value& subclass,
@@ -311,6 +336,22 @@ void OperatorClass::after_init(Interpreter& in, const Value& instance, const Cal
   if (fields.complete) return;
   for (const python::DictEntry& entry : instance.as<python::Instance>()->attributes->entries)
     depend_on_results(*task, {entry.value, call.span});
+}
+
+void check_mapped_arguments(TaskObject& task) {
+  if (task.wanted_arguments.empty()) return;
+  Interpreter& in = task.session.in();
+  const Argument& source = task.mapped_kwargs;
+  const auto check = [&](const Value& dict) {
+    if (!dict.is(Kind::Dict)) return;
+    check_required(task.session, {task.type_name(), task.subject(), task.model.span}, task.wanted_arguments,
+                   Keywords::of_dict(in, dict).over(in, task.keywords));
+  };
+  if (const auto* result = source.value.as<TaskResult>(); result != nullptr && result->mapper.is_known()) {
+    check(in.probe(result->mapper, {.span = source.span, .positional = {{unknown_at_run_time(in, source.span), source.span}}}));
+  } else if (source.value.is(Kind::List)) {
+    for (const python::Alternative& item : in.items(source.value, source.span).items) check(item.value);
+  }
 }
 
 }  // namespace pipelint::airflow::eval

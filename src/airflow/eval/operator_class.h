@@ -16,6 +16,7 @@ struct OperatorClass : SessionObject {
   std::string type_name() const override { return "type"; }
   std::optional<Value> attribute(Interpreter& in, const Value& self, std::string_view member,
                                  Span span) override;
+  bool set_attribute(Interpreter& in, std::string_view member, const Value& value, Span span) override;
   std::optional<Value> call(Interpreter& in, const Value& self, const Call& call) override;
   std::optional<bool> has_instance(const Value& value) const override;
 
@@ -34,5 +35,8 @@ struct OperatorClass : SessionObject {
   std::string name;
   const Signature* signature;
 };
+
+// Reports what the constructor of a mapped task of the repository's operator needs, and nothing gives it.
+void check_mapped_arguments(TaskObject& task);
 
 }  // namespace pipelint::airflow::eval

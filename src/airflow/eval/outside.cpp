@@ -60,6 +60,8 @@ struct WrappedFunction : SessionObject {
     return name == "__name__" ? std::optional(in.attribute(function, name, span)) : std::nullopt;
   }
 
+  Value wrapped() const override { return function; }
+
   std::optional<Value> call(Interpreter& in, const Value& /*self*/, const Call& call) override {
     Call wider = call;
     wider.more_keywords = true;
@@ -160,6 +162,8 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
     if (defined != nullptr || function.as<WrappedFunction>() != nullptr)
       return session.make<WrappedFunction>(call.span, function);
   }
+  if (trail.starts_with("airflow.") && trail.ends_with(".Asset.ref"))
+    return session.make<ExternalObject>(call.span, "airflow.sdk.AssetRef", call);
   if (!is_settings_class(trail)) return std::nullopt;
   if (call.keyword("task_id") != nullptr && !contains(trail, ".hooks."))
     note_foreign_call(session, trail, call);

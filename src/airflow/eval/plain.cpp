@@ -148,11 +148,13 @@ bool ExternalObject::set_attribute(Interpreter& /*in*/, std::string_view /*membe
   return false;
 }
 
-// `orders & customers` is a condition on assets, and so a schedule like either of them.
+// `orders & customers` is a condition on assets.
 std::optional<Value> ExternalObject::binary(Interpreter& /*in*/, python::Operator op, const Value& self,
-                                            const Value& /*other*/, bool /*reflected*/, Span span) {
+                                            const Value& other, bool /*reflected*/, Span span) {
   if (op != python::Operator::BitAnd && op != python::Operator::BitOr) return std::nullopt;
-  return self.at(span);
+  if (!type_name().starts_with("Asset") && !type_name().starts_with("Dataset")) return self.at(span);
+  return session.make<ExternalObject>(span, op == python::Operator::BitAnd ? "airflow.sdk.AssetAll" : "airflow.sdk.AssetAny",
+                                      Call{.span = span, .positional = {{self, self.origin}, {other, other.origin}}});
 }
 
 }  // namespace pipelint::airflow::eval

@@ -54,13 +54,28 @@ Placement Session::place(const Keywords& keywords, std::string_view group_keywor
   return placement;
 }
 
-void Session::refuse(Refusal::Cause cause, Finding finding, Releases works_on) {
+void Session::refuse(Refusal::Cause cause, Finding finding, Releases works_on, Severity ceiling) {
   if (in().probing() || in().in_try() || (works_on != 0 && !in().guard().is_always())) return;
   const Span site = in().stack().empty() ? finding.span : in().stack().front().call;
   if (site.file != finding.span.file) finding.related.push_back({site, "reached from here"});
   std::optional<Finding> judged = judge(std::move(finding), works_on, version());
-  if (judged && refused_spans_.emplace(judged->span, cause).second)
-    evidence.refusals.push_back({cause, std::move(*judged)});
+  if (!judged) return;
+  judged->severity = std::min(judged->severity, ceiling);
+  report(cause, std::move(*judged));
+}
+
+void Session::report(Refusal::Cause cause, Finding finding, Releases works_on) {
+  if (works_on != 0) {
+    const Severity ceiling = finding.severity;
+    std::optional<Finding> judged = judge(std::move(finding), works_on, version());
+    if (!judged) return;
+    judged->severity = std::min(judged->severity, ceiling);
+    return report(cause, std::move(*judged));
+  }
+  const auto [known, is_new] = refused_spans_.emplace(std::pair(finding.span, cause), evidence.refusals.size());
+  if (is_new) return evidence.refusals.push_back({cause, std::move(finding)});
+  Severity& severity = evidence.refusals[known->second].finding.severity;
+  severity = std::max(severity, finding.severity);
 }
 
 void Session::note_unseen(Span span, std::string reason) {

@@ -27,6 +27,29 @@ struct Placement {
   bool known = true;             // false: unknown code may have supplied a DAG or a group
 };
 
+// A call of `xcom_push` in the code that tasks reach.
+struct XComPush {
+  const python::Node* function = nullptr;
+  std::optional<std::string> key;  // nothing if it is not written out
+};
+
+// A call of `xcom_pull`, in a task's code or template.
+struct XComPull {
+  const TaskObject* reader = nullptr;
+  std::vector<std::string> task_ids;  // those that are known
+  bool names_tasks = false;
+  std::optional<std::string> key;
+  Span span;
+};
+
+// `producer()["key"]`, given to a task.
+struct XComKey {
+  const TaskObject* reader = nullptr;
+  const TaskObject* producer = nullptr;
+  std::string key;
+  Span span;
+};
+
 // The state of Airflow while it imports one DAG file.
 class Session {
  public:
@@ -34,6 +57,7 @@ class Session {
   void start(Interpreter& interpreter) { interpreter_ = &interpreter; }
 
   Interpreter& in() const { return *interpreter_; }
+  Inputs& inputs() const { return inputs_; }
   const Version& version() const { return evidence.version; }
 
   // Makes a host object, whose constructor takes the session first.
@@ -50,7 +74,11 @@ class Session {
 
   // Records a fault, unless a handler may catch it. If it works on some releases, then only where no
   // condition, which might test the version, stands in the way.
-  void refuse(Refusal::Cause cause, Finding finding, Releases works_on = 0);
+  void refuse(Refusal::Cause cause, Finding finding, Releases works_on = 0, Severity ceiling = Severity::Error);
+
+  // Records a fault whose severity the caller has chosen, wherever evaluation stands. If it works on some
+  // releases, the version may lower that.
+  void report(Refusal::Cause cause, Finding finding, Releases works_on = 0);
 
   void note_unseen(Span span, std::string reason);
   void lose_tasks(DagObject* dag, Span span, std::string reason);  // null is every DAG of the file
@@ -79,6 +107,13 @@ class Session {
   std::set<Span> needed_causes;  // of the unknown values without which the DAGs cannot be built
   std::map<const python::Instance*, Span> constructions;  // the call that began to build each operator
   std::optional<TaskReference> running;                   // the task whose body is being probed
+  bool doubts_probe = false;                              // the values that it is given are not the run's
+  std::set<const python::Node*> probed_functions;
+  std::set<const python::Node*> isolated_functions;       // that have been checked
+  std::set<std::string, std::less<>> patched_classes;     // operators whose attributes the code sets
+  std::vector<XComPush> pushes;
+  std::vector<XComPull> pulls;
+  std::vector<XComKey> keyed_results;
   bool lost_everything = false;
   std::optional<Unseen> foreign_call;  // the first call of code that may build DAGs unseen
 
@@ -95,7 +130,7 @@ class Session {
   std::vector<Block> blocks_;
   std::map<FileId, SourcePtr> sources_;
   std::set<Span> unseen_spans_;
-  std::set<std::pair<Span, Refusal::Cause>> refused_spans_;
+  std::map<std::pair<Span, Refusal::Cause>, size_t> refused_spans_;  // with their places among the refusals
   size_t steps_ = 0;
 };
 

@@ -236,6 +236,11 @@ std::optional<Value> TaskObject::role_method(const Value& self, std::string_view
 
 std::optional<Value> TaskObject::attribute(Interpreter& in, const Value& self, std::string_view name,
                                            Span span) {
+  shares_params |= name == "params" && !in.probing();
+  if (name == "template_fields" || name == "template_ext") {
+    if (subclass == nullptr) session.patched_classes.insert(type_name());  // a list may be changed in place
+    return std::nullopt;
+  }
   if (name == "output") return result_of(*this, span);
   if (name == "trigger_rule") return in.narrow(rule);
   if (name == "task_id" && model.id) return in.string(*model.id, span);
@@ -348,10 +353,12 @@ Ends TaskResult::ends(Direction /*side*/, Span span) {
 std::optional<Value> TaskResult::attribute(Interpreter& in, const Value& self, std::string_view name,
                                            Span span) {
   if (is_one_of(name, {"map", "zip", "concat"})) {
-    return method(span, [this](const Call& call) {
+    return method(span, [this, is_map = name == "map"](const Call& call) {
       const Value combined = session.make<TaskResult>(call.span, ends(Direction::Upstream, call.span));
       TaskResult& result = *combined.as<TaskResult>();
       result.key = key;
+      result.key_span = key_span;
+      if (is_map && call.positional.size() == 1) result.mapper = call.positional[0].value;
       for (const Argument& argument : call.positional) {
         find_results(session, argument, [&](const TaskResult& other, const Guard& guard, bool /*nested*/) {
           for (const End& end : other.producers) result.producers.push_back({end.task, end.guard & guard});
@@ -376,7 +383,23 @@ bool TaskResult::set_attribute(Interpreter& /*in*/, std::string_view /*name*/, c
 std::optional<Value> TaskResult::subscript(Interpreter& /*in*/, const Value& index, Span span) {
   const Value part = session.make<TaskResult>(span, ends(Direction::Upstream, span));
   if (index.text() != "return_value") part.as<TaskResult>()->key = index.text().value_or("");
+  part.as<TaskResult>()->key_span = span;
+  if (index.as_int() && task() != nullptr) {
+    session.refuse(Refusal::Cause::XCom, {.subject = task()->subject() + ".index",
+                                          .message = "a task's result can be indexed only by a key, not by a position",
+                                          .span = span,
+                                          .help = "pass the whole result, and index it inside the task that takes it"});
+  }
   return part;
+}
+
+void TaskResult::on_loop(Interpreter& /*in*/, Span span) {
+  if (task() == nullptr) return;
+  session.refuse(Refusal::Cause::XCom,
+                 {.subject = task()->subject() + ".items",
+                  .message = fmt::format("the result of task `{}` has no items until it has run", task()->model.name()),
+                  .span = span,
+                  .help = "map over it with `expand`, or return a dict with `multiple_outputs=True` and index that"});
 }
 
 std::optional<Value> TaskResult::enter(Interpreter& in, const Value& self, Span span) {
@@ -418,6 +441,8 @@ void find_results(Session& session, const Argument& argument,
 
 void depend_on_results(TaskObject& task, const Argument& argument) {
   find_results(task.session, argument, [&](const TaskResult& result, const Guard& guard, bool /*nested*/) {
+    if (!result.key.empty() && result.task() != nullptr)
+      task.session.keyed_results.push_back({&task, result.task(), result.key, result.key_span});
     connect_all(task.session, result.producers, {{&task, guard}}, argument.span);
   });
 }

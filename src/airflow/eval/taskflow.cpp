@@ -18,6 +18,7 @@ bool is_context_key(std::string_view name) { return catalog().context_keys.conta
 template <class Self>
 struct Decorated : SessionObject {
   std::string type_name() const override { return "function"; }
+  Value wrapped() const override { return function; }
 
   std::string name() const {
     return std::string(session.in().attribute(function, "__name__", {}).text().value_or("?"));

@@ -53,4 +53,7 @@ std::vector<std::string> aliases();
 size_t runs_on_busiest_day(const Expression& expression);
 std::optional<int64_t> longest_gap_seconds(const Expression& expression);
 
+// Whether `later` ever fires just `seconds` after `earlier` does. Years and clock changes are ignored.
+bool ever_follows(const Expression& later, const Expression& earlier, int64_t seconds);
+
 }  // namespace pipelint::cron

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "lang/cron/cron.h"
 
@@ -66,9 +67,7 @@ std::vector<int64_t> firing_days_of_week(const Expression& expression) {
 }
 
 // The days of one cycle on which it fires, counted from the first; then the first of the next cycle.
-std::vector<int64_t> firing_days(const Expression& expression) {
-  if (repeats_weekly(expression))
-    return firing_days_of_week(expression);  // most do, and the full cycle is long
+std::vector<int64_t> firing_days_of_cycle(const Expression& expression) {
   std::vector<int64_t> days;
   size_t number = 0;
   for (size_t year = kFirstYear; year < kFirstYear + kCycleYears; ++year) {
@@ -82,6 +81,11 @@ std::vector<int64_t> firing_days(const Expression& expression) {
   }
   if (!days.empty()) days.push_back(days.front() + static_cast<int64_t>(number));
   return days;
+}
+
+// Most repeat weekly, and the full cycle is long.
+std::vector<int64_t> firing_days(const Expression& expression) {
+  return repeats_weekly(expression) ? firing_days_of_week(expression) : firing_days_of_cycle(expression);
 }
 
 std::vector<int64_t> firing_seconds(const Expression& expression) {
@@ -115,6 +119,26 @@ std::optional<int64_t> longest_gap_seconds(const Expression& expression) {
   if (days.empty() || seconds.empty()) return std::nullopt;
   const int64_t overnight = longest_step(days) * kSecondsInDay - seconds.back() + seconds.front();
   return std::max(overnight, longest_step(seconds));
+}
+
+bool ever_follows(const Expression& later, const Expression& earlier, int64_t seconds) {
+  const bool is_weekly = repeats_weekly(later) && repeats_weekly(earlier);
+  const auto days_of = is_weekly ? firing_days_of_week : firing_days_of_cycle;
+  const std::vector<int64_t> later_days = days_of(later);
+  const std::vector<int64_t> earlier_days = days_of(earlier);
+  if (earlier_days.empty()) return false;
+  const int64_t cycle = earlier_days.back() - earlier_days.front();
+  const std::vector<int64_t> earlier_seconds = firing_seconds(earlier);
+  std::set<int64_t> day_shifts;  // at most two
+  for (const int64_t moment : firing_seconds(later)) {
+    const int64_t time = ((moment - seconds) % kSecondsInDay + kSecondsInDay) % kSecondsInDay;
+    if (std::ranges::binary_search(earlier_seconds, time)) day_shifts.insert((moment - seconds - time) / kSecondsInDay);
+  }
+  return std::ranges::any_of(day_shifts, [&](int64_t shift) {
+    return std::ranges::any_of(later_days, [&](int64_t day) {
+      return std::ranges::binary_search(earlier_days, ((day + shift) % cycle + cycle) % cycle);
+    });
+  });
 }
 
 }  // namespace pipelint::cron

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/arena.h"
 #include "base/finding.h"
@@ -84,12 +85,20 @@ struct Node {
   const Node& operator[](size_t index) const { return *children[index]; }
 };
 
+// An `include`, `extends`, `import` or `from` whose template must exist.
+struct Load {
+  const Node* statement = nullptr;  // the Body that stands for the tag
+  const Node* name = nullptr;
+  bool shares_context = true;
+};
+
 // It points into the text that it was parsed from.
 struct Template {
   Arena arena;
   const Node* body = nullptr;  // null after an error, or when it is nested too deeply
   std::optional<SyntaxError> error;
   std::optional<Unseen> unseen;
+  std::vector<Load> loads;
 
   // The first filter or test that does not exist and stands outside any condition. Jinja parses
   // such a template, but refuses to compile it.

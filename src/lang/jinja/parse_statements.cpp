@@ -226,7 +226,8 @@ const Node* Parser::block_tag() {
 
 // No other template can be loaded, so what these tags give is unknown.
 const Node* Parser::load_tag(std::string_view tag, Span start) {
-  expression();
+  const Node* loaded = expression();
+  const bool is_optional = at("ignore");
   const Node* unknown = make_unknown(start, "it comes from another template");
   const auto at_context = [&] { return (at("with") || at("without")) && at("context", 1); };
   Nodes effects;
@@ -244,8 +245,11 @@ const Node* Parser::load_tag(std::string_view tag, Span start) {
     if (accept("ignore")) expect("missing");
     effects.push_back(make(NodeKind::Print, start, {unknown}));
   }
+  const bool shares_context = at_context() ? at("with") : tag == "include" || tag == "extends";
   if (at_context()) next_ += 2;
-  return make(NodeKind::Body, start, effects);
+  const Node* whole = make(NodeKind::Body, start, effects);
+  if (!is_optional) tree_.loads.push_back({whole, loaded, shares_context});
+  return whole;
 }
 
 Parser::Nodes Parser::signature() {

@@ -13,6 +13,7 @@ Opinion HostObject::binary(Interpreter&, Operator, const Value&, const Value&, b
 Opinion HostObject::enter(Interpreter&, const Value&, Span) { return {}; }
 void HostObject::exit(Interpreter&, Span) {}
 Opinion HostObject::iterate(Interpreter&, Span) { return {}; }
+void HostObject::on_loop(Interpreter&, Span) {}
 Opinion HostObject::copy(Interpreter&, Span) { return {}; }
 std::optional<bool> HostObject::has_instance(const Value&) const { return {}; }
 void HostObject::before_init(Interpreter&, Instance&, const Function&, Call&) {}
@@ -21,6 +22,7 @@ void HostObject::after_init(Interpreter&, const Value&, const Call&) {}
 Opinion HostObject::inherited(Interpreter&, const Value&, std::string_view, Span) { return {}; }
 
 bool Host::owns_package(std::string_view) const { return false; }
+bool Host::may_be_installed(std::string_view) const { return false; }
 Presence Host::on_import(Interpreter&, const Import&) { return Presence::Unsure; }
 Opinion Host::resolve(Interpreter&, std::string_view, Span) { return {}; }
 Opinion Host::call_unknown(Interpreter&, const Value&, const Call&) { return {}; }
@@ -31,5 +33,8 @@ void Host::on_escape(Interpreter&, const Value&, Span) {}
 void Host::on_needed(Interpreter&, const Unknown&) {}
 void Host::on_skipped(Interpreter&, const Unseen&) {}
 void Host::on_syntax_error(Interpreter&, const SyntaxError&) {}
+void Host::on_fault(Interpreter&, Refusal) {}  // NOLINT(performance-unnecessary-value-param)
+void Host::on_body_call(Interpreter&, const BodyCall&) {}
+void Host::on_own_module(Interpreter&, std::string_view) {}
 
 }  // namespace pipelint::python

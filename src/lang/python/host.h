@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/finding.h"
+#include "base/refusal.h"
+#include "lang/python/scopes.h"
 #include "lang/python/value.h"
 
 // How a tool gives meaning to names from outside the repository. Every hook runs under
@@ -42,6 +43,12 @@ class HostObject : public Object {
   virtual std::optional<Value> iterate(Interpreter& in, Span span);  // gives a List of the items
   virtual std::optional<bool> truth() const { return true; }
 
+  // The code itself loops over it or unpacks it, which comes before iterate.
+  virtual void on_loop(Interpreter& in, Span span);
+
+  // The repository's function that calling it runs, for Interpreter::review(). Else Absent.
+  virtual Value wrapped() const { return {}; }
+
   // The builtin value that it equals and is formatted as, such as the text of a `str` enum's member.
   virtual std::optional<Value> plain() const { return std::nullopt; }
 
@@ -74,6 +81,16 @@ struct Import {
   bool guarded = false;  // in a `try` that catches ImportError, in a handler, or under an unknown condition
 };
 
+// A call in code that is reviewed.
+struct BodyCall {
+  const Node& node;
+  Value callee;  // Absent unless it is a name from outside the function, or an attribute of one
+  const Place& place;
+  const Function& function;
+  bool is_sure = false;   // every run of the reviewed code that raises nothing makes it
+  bool in_entry = false;  // `function` was given to review() as sure to run, and is not one that it refers to
+};
+
 enum class Presence { Present, Missing, Unsure };
 
 class Host {
@@ -83,6 +100,9 @@ class Host {
   // True for a top-level package that is the tool's, so that a folder of that name on sys.path does
   // not hide it. (A folder with no __init__.py hides only what it really holds in any case.)
   virtual bool owns_package(std::string_view name) const;
+
+  // True for a module whose package may well be installed too, so that what the repository's lacks may be there.
+  virtual bool may_be_installed(std::string_view name) const;
 
   // Where a `try` would catch it, Missing raises ImportError, and Unsure takes both ways. Elsewhere
   // evaluation goes on as if it were Present.
@@ -119,6 +139,15 @@ class Host {
 
   // A module of the repository, or the file being run, is one that CPython refuses. on_skipped follows.
   virtual void on_syntax_error(Interpreter& in, const SyntaxError& error);
+
+  // Python raises here, and no handler is in sight. Evaluation goes on with an unknown value. The finding is an
+  // error if every path gets there, and the same fault may come more than once.
+  virtual void on_fault(Interpreter& in, Refusal fault);
+
+  virtual void on_body_call(Interpreter& in, const BodyCall& call);
+
+  // A top-level module or package of the repository is imported.
+  virtual void on_own_module(Interpreter& in, std::string_view name);
 };
 
 }  // namespace pipelint::python

@@ -14,6 +14,9 @@
 namespace pipelint {
 class Inputs;
 }
+namespace pipelint::yaml {
+struct File;
+}
 
 namespace pipelint::python {
 
@@ -134,6 +137,17 @@ class Interpreter {
   // unknown). Hooks are called as ever, with probing() true. Gives what it may return, often a Choice;
   // Absent if it always raises. It works during run_file and after it, and has a budget of its own.
   virtual Value probe(const Value& callee, const Call& call) = 0;
+
+  // Reads such a function without running it, and then all the repository's functions and classes that it refers
+  // to, each once. Host::on_fault and Host::on_body_call hear of what is there, with probing() true. Faults
+  // are errors only in what `is_sure_to_run` leads to.
+  virtual void review(const Value& callable, bool is_sure_to_run) = 0;
+
+  // What `importlib.import_module` gives.
+  virtual Value import(std::string_view module, Span span) = 0;
+
+  // What `yaml.safe_load` gives for a file that parses.
+  virtual Value document(std::shared_ptr<const yaml::File> file) = 0;
 
  protected:
   virtual Object* adopt(std::unique_ptr<Object> object) = 0;

@@ -176,6 +176,8 @@ struct Module : Object {
   SyntaxTreePtr tree;                // null for a namespace package
   std::vector<std::string> folders;  // of a package
   Dict* globals = nullptr;
+  bool is_finished = false;        // its code ran to the end
+  bool has_foreign_names = false;  // from an `import *` that cannot be followed
 };
 
 struct Parameter {
@@ -195,6 +197,7 @@ struct Function : Object {
   Value wrapped;  // set by functools.wraps; inspect.signature() follows it
   Dict* attributes = nullptr;
   Scope* closure = nullptr;
+  const Module* module = nullptr;
   Class* owner = nullptr;  // the class whose body defines it
 };
 
@@ -223,6 +226,7 @@ struct Time : Object {
   Type type = Type::DateTime;
   std::optional<int64_t> microseconds;  // a duration's length, or wall-clock time since 1970
   bool has_zone = false;
+  std::string_view zone;       // its name, if that is known: "UTC"
   Span clock;                  // where the clock was read, if it derives from that: `datetime.now()`
   std::optional<Drift> drift;  // if that is known
 };

@@ -191,6 +191,7 @@ Value make_function(Machine& m, const Node& node) {
   function->name = node.text;
   function->attributes = m.create<Dict>();
   function->closure = m.frame->scope;
+  function->module = m.frame->scope->module;
   function->owner = m.frame->scope->defines;
   while (function->closure->type == Scope::Type::Class) function->closure = function->closure->parent;
   for (const Node* parameter : node[node.kind == NodeKind::Lambda ? 0 : 1].children) {

@@ -31,7 +31,9 @@ Items lazy_items(Machine& m, const Value& iterator, Span span) {
   const Guard due = lazy.pending;
   if (m.predates_probe(lazy) && !due.excludes(m.live)) return unknown_items(m, iterator, span);
   lazy.pending = due & !m.live;
+  ++m.open_generators;
   m.under(due, [&] { lazy.fill(iterator); });
+  --m.open_generators;
   return sequence_items(m, lazy, span);
 }
 

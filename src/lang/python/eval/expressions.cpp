@@ -1,4 +1,7 @@
-#include "lang/python/eval/operations.h"
+#include <fmt/core.h>
+
+#include "lang/python/eval/faults.h"
+#include "lang/python/glued_options.h"
 
 namespace pipelint::python::eval {
 namespace {
@@ -8,9 +11,11 @@ Value display(Machine& m, Kind kind, const Node& node) {
   for (const Node* item : node.children) {
     if (item->kind == NodeKind::Star) {
       extend(m, result, consume(m, evaluate(m, (*item)[0]), item->span));
-    } else {
-      append(m, result, evaluate(m, *item));
+      continue;
     }
+    if (auto glued = find_glued_options(*m.frame->scope->module->tree->source, *item))
+      m.host.on_fault(m, {Refusal::Cause::Comma, std::move(*glued)});
+    append(m, result, evaluate(m, *item));
   }
   return result;
 }
@@ -31,6 +36,7 @@ void run_clauses(Machine& m, const Node& node, size_t index, const Value& result
 
 void run_for_clause(Machine& m, const Node& node, size_t index, const Value& iterable, const Value& result) {
   const Node& clause = node[index];
+  check_iterable(m, iterable, clause[1].span);
   for_items(m, consume(m, iterable, clause[1].span), clause[1].span, [&](const Value& item) {
     assign(m, clause[0], item);
     run_clauses(m, node, index + 1, result);
@@ -148,11 +154,21 @@ Value call(Machine& m, const Node& node) {
   const Value callee = evaluate(m, node[0]);
   const auto finish = [&](Call call) {
     call.callee = node[0].kind == NodeKind::Attribute ? node[0][1].span : node[0].span;
+    check_call(m, callee, node, call);
     return m.call(callee, call);
   };
   if (node.children.size() == 2 && node[1].kind == NodeKind::Star)
     return call_with_star(m, callee, node, finish);
   return finish(evaluate_arguments(m, node.from(1), node.span));
+}
+
+Value attribute(Machine& m, const Node& node) {
+  const Value object = evaluate(m, node[0]);
+  const Value found = find_attribute(m, object, node.text, node.span);
+  check_attribute(m, object, node, found.is(Kind::Absent));
+  return m.or_else(found, [&] {
+    return m.fail("AttributeError", fmt::format("the missing attribute `{}`", node.text), node.span);
+  });
 }
 
 Value slice(Machine& m, const Node& node) {
@@ -203,7 +219,7 @@ Value dispatch(Machine& m, const Node& node) {
     case NodeKind::FString: return f_string(m, node);
     case NodeKind::Interpolation: return interpolation(m, node);
     case NodeKind::Name: return read_name(m, node);
-    case NodeKind::Attribute: return m.attribute(evaluate(m, node[0]), node.text, node.span);
+    case NodeKind::Attribute: return attribute(m, node);
     case NodeKind::Subscript:
     case NodeKind::Binary: return with_operands(m, node);
     case NodeKind::Slice: return slice(m, node);

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include "base/text.h"
 #include "lang/pylib/format.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 namespace pipelint::python::eval {
@@ -33,7 +36,13 @@ Value format_single(Machine& m, const Value& value, std::string_view spec, Span 
 Value field_value(Machine& m, const pylib::BraceField& field, const Call& call, size_t& next) {
   const std::optional<size_t> position = field.argument.empty() ? next++ : pylib::as_index(field.argument);
   const Argument* argument = call.find(position.value_or(SIZE_MAX), field.argument);
-  if (argument == nullptr) return m.unknown("a missing argument of `format()`", call.span);
+  if (argument == nullptr) {
+    const std::string name = position ? std::to_string(*position) : std::string(field.argument);
+    if (!call.more_positional && !call.more_keywords)
+      report_operation(m, {}, fmt::format("`format` is given nothing for the field `{{{}}}`", name),
+                       "give the argument, or double the braces that are meant as text", call.span);
+    return m.unknown("a missing argument of `format()`", call.span);
+  }
   Value value = argument->value;
   for (const auto& [name, is_key] : field.path) {
     const std::optional<size_t> index = pylib::as_index(name);

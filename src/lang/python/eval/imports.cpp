@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "lang/python/eval/operations.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/parse.h"
 #include "workspace/inputs.h"
 
@@ -120,6 +120,7 @@ void run_module(Machine& m, Module& module, Span span) {
   frame.scope->module = &module;
   m.frame = &frame;
   execute(m, *tree.root);
+  module.is_finished = !m.dead();
   m.frame = frame.caller;
 }
 
@@ -143,6 +144,7 @@ Value local_module(Machine& m, const Value& package, std::string_view name, Span
     } else if (const auto known = m.modules.find(part); known != m.modules.end()) {
       module = known->second;
     } else if (const Location location = locate_top_level(m, part, span)) {
+      m.host.on_own_module(m, part);
       module = load(m, std::string(part), location, span);
     }
     if (module.is(Kind::Absent)) break;
@@ -179,7 +181,10 @@ void import_plain(Machine& m, const Node& statement, const Node& alias) {
   const std::string_view name = alias[0].text;
   Value module = local_module(m, {}, name, alias.span);
   const bool is_local = !module.is(Kind::Absent);
-  if (!is_local) check_presence(m, {name, "", alias[0].span, alias[0].span, statement.span});
+  if (!is_local) {
+    check_missing_module(m, {}, name, alias[0].span);
+    check_presence(m, {name, "", alias[0].span, alias[0].span, statement.span});
+  }
   if (alias.optional(1) != nullptr)
     return assign(m, alias[1], is_local ? module : external(m, name, alias.span));
   module = local_module(m, {}, top_level(name), alias.span);
@@ -196,6 +201,7 @@ void import_all(Machine& m, const Value& value, Span span) {
       write_name(m, scope, *name.value.text(), span, m.attribute(value, *name.value.text(), span));
   }
   if (listed.complete) return;
+  scope.module->has_foreign_names |= module.has_foreign_names || !module.globals->complete || !module.is_finished;
   for (const DictEntry& entry : m.entries({Kind::Dict, module.globals, span}).entries) {
     if (entry.key.text() && !entry.key.text()->starts_with('_'))
       write_name(m, scope, *entry.key.text(), span, entry.value);
@@ -208,6 +214,7 @@ void import_from(Machine& m, const Node& statement) {
   const Value module = local_module(m, base, name, statement[0].span);
   const std::string full =
       base.is(Kind::Absent) ? std::string(name) : fmt::format("{}.{}", base.as<Module>()->name, name);
+  if (module.is(Kind::Absent)) check_missing_module(m, base, name, statement[0].span);
   for (const Node* alias : statement.from(1)) {
     const Node& imported = (*alias)[0];
     const Node& target = alias->optional(1) != nullptr ? (*alias)[1] : imported;
@@ -216,12 +223,15 @@ void import_from(Machine& m, const Node& statement) {
     if (m.dead()) return;
     if (imported.text == "*" && module.is(Kind::Absent)) {
       m.frame->scope->star_imports.push_back(m.keep(full));
+      m.frame->scope->module->has_foreign_names = true;
     } else if (imported.text == "*") {
       import_all(m, module, statement.span);
     } else if (module.is(Kind::Absent)) {
       assign(m, target, external(m, fmt::format("{}.{}", full, imported.text), imported.span));
     } else {
       const Value value = find_attribute(m, module, imported.text, imported.span);
+      if (value.is(Kind::Absent) || (value.is(Kind::External) && !module.as<Module>()->tree))
+        check_missing_import(m, *module.as<Module>(), imported);
       const std::string reason = fmt::format("`{}`, which `{}` does not define", imported.text, full);
       assign(m, target, value.is(Kind::Absent) ? m.fail("ImportError", reason, imported.span) : value);
     }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "lang/python/eval/operations.h"
+#include "lang/python/eval/faults.h"
 
 namespace pipelint::python::eval {
 namespace {
@@ -70,6 +70,7 @@ void for_items(Machine& m, const Items& items, Span span, const std::function<vo
 
 void run_for(Machine& m, const Node& node) {
   const Value iterable = evaluate(m, node[1]);
+  check_iterable(m, iterable, node[1].span);
   run_loop(m, node.optional(3), [&] {
     // The body may add to the list that it walks.
     size_t done = 0;

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "lang/python/eval/operations.h"
+#include "lang/python/library/document.h"
 #include "workspace/inputs.h"
 
 namespace pipelint::python {
@@ -159,6 +160,7 @@ void Machine::note_needed(const Value& value) {
 }
 
 void Machine::skip(Span span, std::string reason) {
+  doubt_heap();
   if (!halted_) host.on_skipped(*this, {span, std::move(reason)});
 }
 
@@ -204,6 +206,24 @@ Value Machine::fail(std::string_view type, std::string_view reason, Span span) {
   return unknown(reason, span);
 }
 
+bool Machine::is_sure() const {
+  return open_handlers == 0 && open_generators == 0 && passes.empty() && (probed_ & assumed_).implies(live);
+}
+
+bool Machine::trusts(const Value& value) const {
+  if (doubted_.contains(value.origin)) return false;
+  if (value.is(Kind::None)) return trusted_from_ == 0;
+  return value.object() == nullptr || value.object()->serial >= trusted_from_;
+}
+
+Value Machine::import(std::string_view module, Span span) {
+  return or_else(import_module(*this, module, span), [&] { return unknown("a module that is not known", span); });
+}
+
+Value Machine::document(std::shared_ptr<const yaml::File> file) {
+  return document_value(*this, std::move(file), {});
+}
+
 template <class T>
 void Machine::remember(T& object) {
   if (!predates_probe(object) || !journal_->touched.insert(&object).second) return;
@@ -228,6 +248,8 @@ Value Machine::probe(const Value& callee, const Call& call) {
   std::vector<UnknownPass*> outer_passes = std::exchange(passes, {});
   const Guard outer_live = live;
   const Guard outer_assumed = assumed_;
+  const Guard outer_probed = std::exchange(probed_, live);
+  const uint32_t outer_trust = trusted_from_;
 
   Value result = this->call(callee, call);
   result = halted_  ? unknown("a function that takes too many steps", call.span)
@@ -242,6 +264,8 @@ Value Machine::probe(const Value& callee, const Call& call) {
   passes = std::move(outer_passes);
   live = outer_live;
   assumed_ = outer_assumed;
+  probed_ = outer_probed;
+  trusted_from_ = outer_trust;
   halted_ = too_complex_ = false;
   return result;
 }
@@ -277,7 +301,8 @@ void Machine::escape(const Value& value, Span span) {
     } else if (next.is(Kind::Host) || next.is(Kind::Function) || next.is(Kind::Class)) {
       host.on_escape(*this, next, span);
     }
-    if (!probing()) object->escaped = true;
+    if (next.is(Kind::Function) || next.is(Kind::Class) || next.is(Kind::Instance)) doubt_heap();
+    if (!predates_probe(*object)) object->escaped = true;
   }
 }
 

@@ -1,6 +1,7 @@
 // The inside of the Python interpreter: frames, statements, expressions and calls.
 #pragma once
 
+#include <set>
 #include <unordered_set>
 
 #include "base/hash.h"
@@ -48,7 +49,7 @@ class Machine final : public Interpreter {
   Guard guard() const override;
   const std::vector<StackEntry>& stack() const override { return calls; }
   bool in_try() const override { return !attempts.empty(); }
-  bool probing() const override { return journal_ != nullptr; }
+  bool probing() const override { return journal_ != nullptr || is_reviewing_; }
   const Unknown* unknown_loop() const override;
   Value string(std::string_view text, Span origin) override;
   Value unknown(std::string_view reason, Span origin) override;
@@ -70,6 +71,9 @@ class Machine final : public Interpreter {
   void raise(std::string_view type, Span span) override;
   void escape(const Value& value, Span span) override;
   Value probe(const Value& callee, const Call& call) override;
+  void review(const Value& callable, bool is_sure_to_run) override;
+  Value import(std::string_view module, Span span) override;
+  Value document(std::shared_ptr<const yaml::File> file) override;
 
   // The heap.
 
@@ -86,7 +90,7 @@ class Machine final : public Interpreter {
   void touch(Dict& dict);
   void touch(Sequence& sequence);
   bool predates_probe(const Object& object) const {
-    return probing() && object.serial < journal_->first_serial;
+    return journal_ != nullptr && object.serial < journal_->first_serial;
   }
 
   // Budgets. Once one is spent, no path is live.
@@ -144,6 +148,15 @@ class Machine final : public Interpreter {
   // A sure error: raised if a `try` is there to see it, and otherwise just an unknown value.
   Value fail(std::string_view type, std::string_view reason, Span span);
 
+  // Faults: see faults.h.
+
+  bool is_sure() const;  // every path of the import, or of the probed call, gets here
+
+  // Whether the real value must be this one, as far as errors of type and look-up go.
+  bool trusts(const Value& value) const;
+  void doubt(const Value& value) { doubted_.insert(value.origin); }
+  void doubt_heap() { trusted_from_ = next_serial(); }  // unseen code or files may have changed what exists
+
   Inputs& inputs;
   Host& host;
   const InterpreterOptions options;
@@ -154,11 +167,17 @@ class Machine final : public Interpreter {
   std::vector<Attempt*> attempts;
   std::vector<UnknownPass*> passes;
   size_t open_handlers = 0;
+  size_t open_generators = 0;          // they run further than the real ones may
+  Severity ceiling = Severity::Error;  // of faults
 
   StringMap<Value> modules;
   StringMap<Value> singletons;               // external names, builtins and environment variables
   std::unordered_set<const Node*> runaways;  // functions that recursed past the budget
+  std::unordered_set<const Node*> undefined_names;  // that have been looked into
   Value sys_path;
+
+  std::unordered_map<const void*, bool> reviewed;  // objects and functions' nodes, and whether as sure to run
+  std::unordered_map<const Module*, Bindings> module_bindings;
 
  private:
   struct Journal {
@@ -184,6 +203,10 @@ class Machine final : public Interpreter {
   uint32_t conditions_ = 0;
   Guard assumed_;  // the paths that have not ended in an uncaught exception
   Journal* journal_ = nullptr;
+  Guard probed_;  // the paths on which the present probe began
+  bool is_reviewing_ = false;
+  uint32_t trusted_from_ = 0;
+  std::set<Span> doubted_;  // by their origins
 };
 
 }  // namespace pipelint::python::eval

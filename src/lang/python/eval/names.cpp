@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
+#include "lang/python/standard_names.h"
 
 namespace pipelint::python::eval {
 namespace {
@@ -37,6 +40,13 @@ Value undefined_name(Machine& m, const Scope& globals, const Node& name) {
   }
   if (globals.star_imports.size() == 1) return guess;
   if (!globals.names->complete) return m.derived(globals.names->gap, name.span);
+  // Where only some paths get, one that binds the name may be among them in ways that cannot be seen.
+  const Module& module = *globals.module;
+  const bool is_certain = m.is_sure() && !m.probing() && m.trusts(Value::none());
+  if (!is_builtin_name(name.text) && m.undefined_names.insert(&name).second &&
+      (is_certain || !is_bound_around(*module.tree->root, name))) {
+    if (auto finding = undefined_name_in(module, name)) report(m, Refusal::Cause::Name, std::move(*finding));
+  }
   return m.unknown(fmt::format("the name `{}`", name.text), name.span);
 }
 
@@ -46,9 +56,14 @@ void unpack(Machine& m, const Node& target, const Value& value) {
                                        [](const Node* part) { return part->kind == NodeKind::Star; }) -
                           target.children.begin());
   const size_t count = target.children.size();
+  check_iterable(m, value, target.span);
   const Items items = consume(m, value, target.span);
   const Value done = with_exact(m, items, [&](const std::vector<Value>& all) {
-    if (star == count ? all.size() != count : all.size() + 1 < count) return Value();
+    if (star == count ? all.size() != count : all.size() + 1 < count) {
+      report_operation(m, {value}, fmt::format("{} cannot be unpacked into {}", count_of(all.size(), "value"), count_of(count, "name")),
+                       "give one name for each value", target.span);
+      return Value();
+    }
     const auto first = all.begin() + static_cast<std::ptrdiff_t>(star);
     for (size_t i = 0; i < count; ++i) {
       const Value part =

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/limits.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 namespace pipelint::python::eval {
@@ -68,7 +69,10 @@ std::optional<double> real_arithmetic(Operator op, double a, double b) {
 
 Value arithmetic(Machine& m, Operator op, const Value& left, const Value& right, Span span) {
   const bool divides = op == Operator::Divide || op == Operator::FloorDivide || op == Operator::Modulo;
-  if (divides && right.as_number() == 0) return m.fail("ZeroDivisionError", "a division by zero", span);
+  if (divides && right.as_number() == 0) {
+    if (m.trusts(Value::none())) report_operation(m, {right}, "this divides by zero", "check the divisor first", span);
+    return m.fail("ZeroDivisionError", "a division by zero", span);
+  }
   if (left.as_int() && right.as_int() && op != Operator::Divide &&
       (op != Operator::Power || right.as_int() >= 0)) {
     const std::optional<int64_t> result = integer_arithmetic(op, *left.as_int(), *right.as_int());
@@ -164,8 +168,26 @@ Value overloaded(Machine& m, Operator op, const Value& self, const Value& other,
   return object != nullptr ? object->binary(m, op, self, other, reflected, span).value_or(Value()) : Value();
 }
 
+// Whether no builtin meaning of the operator takes these two. `>>` and `<<` are the host's to judge.
+bool is_mismatch(Operator op, const Value& left, const Value& right) {
+  const auto is_data = [](const Value& value) { return is_plain_data(value) || value.is(Kind::Time); };
+  const auto is_number = [](const Value& value) { return value.as_number().has_value(); };
+  if (!is_data(left) || !is_data(right) || (is_number(left) && is_number(right))) return false;
+  switch (op) {
+    case Operator::Add: return left.kind() != right.kind() || left.is(Kind::Dict) || left.is(Kind::Set);
+    case Operator::Subtract: return left.kind() != right.kind() || left.is(Kind::Str) || left.is(Kind::List);
+    case Operator::Divide: return !left.is(Kind::Time);
+    default: return false;
+  }
+}
+
 Value single_binary(Machine& m, Operator op, const Value& left, const Value& right, Span span) {
   if (!m.step(span)) return {};
+  if (is_mismatch(op, left, right)) {
+    const char sign = op == Operator::Add ? '+' : op == Operator::Subtract ? '-' : '/';
+    report_operation(m, {left, right}, fmt::format("`{}` cannot join {} and {}", sign, describe_type(left), describe_type(right)),
+                     "convert one of them to the other's type", span);
+  }
   Value result = overloaded(m, op, left, right, false, span);
   if (result.is(Kind::Absent)) result = overloaded(m, op, right, left, true, span);
   if (result.is(Kind::Absent)) result = builtin_operation(m, op, plain(left), plain(right), span);

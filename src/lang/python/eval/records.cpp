@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 // Classes whose methods Python writes: dataclasses, named tuples and enums.
@@ -169,8 +172,11 @@ Value enum_member(Machine& m, const ClassInfo& type, const Value& value, Span sp
   for (const DictEntry& member : type.members)
     by_value.push_back({member.value.as<Instance>()->attributes->find("value"), member.value});
   return m.or_else(lookup(m, *m.dict(by_value, span).as<Dict>(), value, span), [&] {
-    return value.is_known() ? m.fail("ValueError", "a value that the enum lacks", span)
-                            : m.derived(value, span);
+    if (!value.is_known()) return m.derived(value, span);
+    if (value.text() && type.attributes->find("_missing_").is(Kind::Absent))
+      report_operation(m, {value}, fmt::format("`{}` has no member with the value `{}`", type.name, *value.text()),
+                       "give one of its members' values", span);
+    return m.fail("ValueError", "a value that the enum lacks", span);
   });
 }
 

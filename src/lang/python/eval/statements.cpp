@@ -1,4 +1,4 @@
-#include "lang/python/eval/operations.h"
+#include "lang/python/eval/faults.h"
 
 namespace pipelint::python::eval {
 namespace {
@@ -54,6 +54,7 @@ void run_definition(Machine& m, const Node& node) {
   std::vector<Value> decorators;
   decorators.reserve(lines.size());
   for (const Node* line : lines) decorators.push_back(evaluate(m, *line));
+  if (node.kind == NodeKind::Function) check_annotations(m, node);
   Value value = node.kind == NodeKind::Class ? make_class(m, node) : make_function(m, node);
   for (size_t i = lines.size(); i-- > 0;) {
     Call call = make_call({value}, lines[i]->span);

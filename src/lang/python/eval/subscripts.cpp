@@ -1,7 +1,10 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/limits.h"
-#include "lang/python/eval/operations.h"
+#include "base/text.h"
+#include "lang/python/eval/faults.h"
 
 namespace pipelint::python::eval {
 namespace {
@@ -48,6 +51,39 @@ std::optional<size_t> position_of(int64_t index, size_t size) {
   return static_cast<size_t>(index < 0 ? index + length : index);
 }
 
+Value out_of_range(Machine& m, const Value& sequence, const Value& index, size_t size, Span span) {
+  report_operation(m, {sequence},
+                   fmt::format("the index {} is out of range, as the `{}` has {}", *index.as_int(), type_name(sequence),
+                               count_of(size, sequence.is(Kind::Str) ? "character" : "item")),
+                   "check what is put into it before this line", span);
+  return m.fail("IndexError", "an index that is out of range", span);
+}
+
+Value missing_key(Machine& m, const Value& owner, const Value& key, Span span) {
+  const Dict& dict = *owner.native().as<Dict>();
+  std::vector<std::string> keys;
+  for (const DictEntry& entry : m.is_sure() ? dict.entries : std::vector<DictEntry>()) {
+    if (entry.key.text()) keys.emplace_back(*entry.key.text());
+  }
+  if (const auto shown = key.is_known() && owner.is(Kind::Dict) ? to_repr(m, key, span).text() : std::nullopt) {
+    report_operation(m, {owner},
+                     fmt::format("the `dict` has no key `{}`", key.text().value_or(*shown)),
+                     did_you_mean(key.text().value_or(""), keys).value_or("add the key, or use `.get(...)`"), span);
+  }
+  return m.fail("KeyError", "a key that is missing", span);
+}
+
+void check_subscript(Machine& m, const Value& object, const Value& index, Span span) {
+  const bool has_positions = object.is(Kind::List) || object.is(Kind::Tuple) || object.is(Kind::Str);
+  if (has_positions && is_plain_data(index) && !index.as_int()) {
+    report_operation(m, {object, index}, fmt::format("{} cannot be indexed by {}", describe_type(object), describe_type(index)),
+                     "give a position; or a comma may be missing before the bracket", span);
+  } else if ((is_plain_data(object) && !has_positions && !object.is(Kind::Dict)) || object.is(Kind::Function)) {
+    report_operation(m, {object}, fmt::format("{} cannot be indexed", describe_type(object)),
+                     "only a list, tuple, string or dict has items to look up", span);
+  }
+}
+
 Value text_item(Machine& m, std::string_view text, const Value& index, Span span) {
   if (!m.step(span, text.size() / 8)) return {};
   const std::vector<std::string_view> all = characters(text);
@@ -61,7 +97,7 @@ Value text_item(Machine& m, std::string_view text, const Value& index, Span span
   if (!index.as_int()) return {};
   const std::optional<size_t> position = position_of(*index.as_int(), all.size());
   return position ? Value::borrowed(all[*position], span)
-                  : m.fail("IndexError", "an index that is out of range", span);
+                  : out_of_range(m, Value::borrowed(text), index, all.size(), span);
 }
 
 Value sequence_item(Machine& m, const Value& sequence, const Value& index, Span span) {
@@ -78,7 +114,7 @@ Value sequence_item(Machine& m, const Value& sequence, const Value& index, Span 
     }
     if (!index.as_int()) return Value();
     const std::optional<size_t> position = position_of(*index.as_int(), all.size());
-    return position ? all[*position] : m.fail("IndexError", "an index that is out of range", span);
+    return position ? all[*position] : out_of_range(m, sequence, index, all.size(), span);
   });
   return m.or_else(item, [&] {
     for (const Alternative& lost : std::vector<Alternative>(list.items)) m.escape(lost.value, span);
@@ -86,7 +122,8 @@ Value sequence_item(Machine& m, const Value& sequence, const Value& index, Span 
   });
 }
 
-Value dict_item(Machine& m, Dict& dict, const Value& key, Span span) {
+Value dict_item(Machine& m, const Value& owner, const Value& key, Span span) {
+  Dict& dict = *owner.native().as<Dict>();
   const Value found = lookup(m, dict, key, span);
   if (dict.default_factory.is_known()) {
     return m.or_else(found, [&] {
@@ -96,7 +133,7 @@ Value dict_item(Machine& m, Dict& dict, const Value& key, Span span) {
     });
   }
   if (m.in_try() || !found.is(Kind::Choice))
-    return m.or_else(found, [&] { return m.fail("KeyError", "a key that is missing", span); });
+    return m.or_else(found, [&] { return missing_key(m, owner, key, span); });
   // The paths that lack the key would end here.
   std::vector<Alternative> present = found.as<Choice>()->alternatives;
   std::erase_if(present, [](const Alternative& alternative) { return alternative.value.is(Kind::Absent); });
@@ -106,10 +143,11 @@ Value dict_item(Machine& m, Dict& dict, const Value& key, Span span) {
 Value single_item(Machine& m, const Value& object, const Value& index, Span span) {
   if (const Value method = special_method(m, object, "__getitem__"); !method.is(Kind::Absent))
     return call_with(m, method, {index}, span);
+  check_subscript(m, object, index, span);
   const Value value = object.native();
   if (const auto text = value.text()) return text_item(m, *text, index, span);
   if (value.is_sequence()) return sequence_item(m, value, index, span);
-  if (auto* dict = value.as<Dict>()) return dict_item(m, *dict, index, span);
+  if (value.is(Kind::Dict)) return dict_item(m, object, index, span);
   if (auto* host = value.as<HostObject>()) return host->subscript(m, index, span).value_or(Value());
   if (const auto* type = value.as<ClassInfo>()) {
     if (type->flavor != ClassInfo::Flavor::Enum) return value;  // a generic class

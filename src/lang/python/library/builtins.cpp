@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 // Builtins that convert and inspect single values.
@@ -33,7 +34,11 @@ Value to_int(const Args& a) {
   if (const auto number = parse_number<int64_t>(trim(*text))) return Value::integer(*number, a.span);
   const bool is_invalid = text->empty() || std::any_of(text->begin(), text->end(),
                                                        [](char c) { return is_letter(c) || c == '.'; });
-  return is_invalid ? a.m.fail("ValueError", "text that is not a number", a.span) : Value();
+  if (!is_invalid) return {};
+  report_operation(a.m, {a[0]}, fmt::format("`{}` is not a whole number", text->substr(0, text->find('\n'))),
+                   contains(*text, "{{") ? "a template is rendered only when its task runs: use the filter `int` in it"
+                                         : "give `int` digits only", a.span);
+  return a.m.fail("ValueError", "text that is not a number", a.span);
 }
 
 Value to_float(const Args& a) {

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 // The methods of lists, sets and dicts, and the collections module.
@@ -206,7 +209,10 @@ Value set_default(const Args& a, Dict& dict) {
 
 Value pop_key(const Args& a, Dict& dict) {
   const Value value = a.m.or_else(lookup(a.m, dict, a[1], a.span), [&] {
-    return a.size() > 2 ? a[2] : a.m.fail("KeyError", "a key that is missing", a.span);
+    if (a.size() > 2) return a[2];
+    if (a.text(1))
+      report_operation(a.m, {a[0]}, fmt::format("the `dict` has no key `{}`", *a.text(1)), "add the key, or give `pop` a default", a.span);
+    return a.m.fail("KeyError", "a key that is missing", a.span);
   });
   set_key(a.m, dict, a[1], {});
   return value;

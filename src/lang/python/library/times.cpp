@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
 // datetime, pendulum and relativedelta. A value keeps its type even when its fields are unknown.
@@ -108,9 +109,55 @@ std::optional<int64_t> with_fields(const Args& a, size_t first, Fields fields) {
   return from_fields(fields);
 }
 
+// False if one is not among `names`.
+bool check_keywords(const Args& a, const std::vector<std::string>& names) {
+  for (const Argument& keyword : a.call.keywords) {
+    if (has_item(names, keyword.name) || keyword.value.is(Kind::Absent)) continue;
+    report_operation(a.m, {}, fmt::format("`{}` has no parameter `{}`", a.name, keyword.name),
+                     did_you_mean(keyword.name, names).value_or("it takes " + quoted_list(names)), a.span);
+    return false;
+  }
+  return true;
+}
+
+void check_fields(const Args& a) {
+  std::vector<std::string> names(kFieldNames.begin(), kFieldNames.end());
+  names.insert(names.end(), {"fold", a.name.starts_with("pendulum") ? "tz" : "tzinfo", "raise_on_unknown_times"});
+  if (!check_keywords(a, names)) return;
+  const auto refuse = [&](std::string message) {
+    report_operation(a.m, {}, std::move(message), "give the year, month and day, in that order, as whole numbers", a.span);
+  };
+  Fields fields = {2000, 1, 1};  // a leap year, and a long month
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Value given = a.get(i, kFieldNames[i]);
+    if (given.is(Kind::Absent) && i < 3) return refuse(fmt::format("`{}` is not given the {}", a.name, kFieldNames[i]));
+    if (is_plain_data(given) && !given.as_int())
+      return refuse(fmt::format("the {} cannot be {}", kFieldNames[i], describe_type(given)));
+    fields[i] = given.as_int().value_or(fields[i]);
+    if (fields[0] == 0 || !from_fields(fields))
+      return refuse(fmt::format("the {} {} is out of range", kFieldNames[i], fields[i]));
+  }
+}
+
+std::string_view zone_name(const Value& zone) {
+  const auto* time = zone.as<Time>();
+  return time != nullptr ? time->zone : zone.text().value_or("");
+}
+
 Value moment(const Args& a) {
-  const bool has_zone = a.name.starts_with("pendulum") || !a.omits(7, "tzinfo");
-  return result(a, a.is("date") ? Type::Date : Type::DateTime, with_fields(a, 0, {}), has_zone);
+  check_fields(a);
+  const bool is_pendulum = a.name.starts_with("pendulum");
+  const Value made = result(a, a.is("date") ? Type::Date : Type::DateTime, with_fields(a, 0, {}),
+                            is_pendulum || !a.omits(7, "tzinfo"));
+  const Value zone = a.get(7, is_pendulum ? "tz" : "tzinfo");
+  made.as<Time>()->zone = is_pendulum && zone.is(Kind::Absent) ? "UTC" : zone_name(zone);
+  return made;
+}
+
+Value time_zone(const Args& a) {
+  const Value made = result(a, Type::Zone, std::nullopt);
+  if (a.call.keywords.empty()) made.as<Time>()->zone = a.size() == 0 ? "UTC" : zone_name(a[0]);
+  return made;
 }
 
 Value now(const Args& a) {
@@ -151,6 +198,17 @@ std::optional<int64_t> length_of(const Args& a, size_t skipped = 0) {
   if (used != a.size() + a.call.keywords.size() || !(std::fabs(total) < kMaxMicroseconds))
     return std::nullopt;
   return std::llround(total);
+}
+
+Value duration(const Args& a) {
+  std::vector<std::string> units{"days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"};
+  if (a.name.starts_with("pendulum")) units.insert(units.end(), {"months", "years"});
+  check_keywords(a, units);
+  for (const Argument& keyword : a.call.keywords) {
+    if (is_plain_data(keyword.value) && !keyword.value.as_number())
+      report_operation(a.m, {keyword.value}, fmt::format("`{}` cannot be {}", keyword.name, describe_type(keyword.value)), "give a number", a.span);
+  }
+  return result(a, Type::Duration, length_of(a));
 }
 
 Value parse(const Args& a) {
@@ -242,10 +300,10 @@ constexpr Primitive kTimePrimitives[] = {
     {"pendulum.today", midnight_in<0>, Mode::Split},
     {"pendulum.tomorrow", midnight_in<1>, Mode::Split},
     {"time.time", timestamp_now},
-    {"datetime.timedelta", [](const Args& a) { return result(a, Type::Duration, length_of(a)); },
-     Mode::Split},
+    {"datetime.timedelta", duration, Mode::Split},
+    {"pendulum.duration", duration, Mode::Split},
     {"datetime.time", typed<Type::TimeOfDay>, Mode::Split},
-    {"datetime.timezone", typed<Type::Zone>, Mode::Split},
+    {"datetime.timezone", time_zone, Mode::Split},
     {"dateutil.relativedelta.relativedelta", typed<Type::RelativeDelta>, Mode::Split},
     {"datetime.datetime.combine", combine, Mode::Split},
     {"datetime.datetime.fromtimestamp", typed<Type::DateTime>, Mode::Split},

@@ -1,0 +1,75 @@
+#include "airflow/eval/template_files.h"
+
+#include <algorithm>
+
+#include "airflow/eval/plain.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "workspace/uncommitted.h"
+
+namespace pipelint::airflow::eval {
+namespace {
+
+using Certainty = TemplateFile::Certainty;
+
+struct SearchPath {
+  std::vector<std::string> folders;
+  Certainty certainty = Certainty::Sure;
+};
+
+// The folder, above or beside the DAG file, that has the longest end of a deployed path.
+std::optional<std::string> folder_ending_like(Session& session, std::string_view deployed) {
+  deployed.remove_prefix(deployed.rfind(kHole) + 1);
+  while (!deployed.empty()) {
+    for (std::string_view home = session.candidate.path; !home.empty() && deployed[0] != '/';) {
+      home = paths::parent(home);
+      std::string folder = paths::join(home, deployed);
+      if (!paths::leaves_root(folder) && session.inputs().kind(folder) == EntryKind::Folder) return folder;
+    }
+    deployed.remove_prefix(std::min(deployed.find('/'), deployed.size() - 1) + 1);
+  }
+  return std::nullopt;
+}
+
+void add_folder(Session& session, const PlainValue& given, SearchPath& path) {
+  if (std::optional<std::string> inside = given.known_text() ? python::workspace_path(given.text) : std::nullopt)
+    return path.folders.push_back(std::move(*inside));
+  std::optional<std::string> folder = given.is_string() ? folder_ending_like(session, given.text) : std::nullopt;
+  path.certainty = std::max(path.certainty, folder ? Certainty::Likely : Certainty::None);
+  if (folder) path.folders.push_back(std::move(*folder));
+}
+
+SearchPath search_path(DagObject& dag) {
+  Session& session = dag.session;
+  SearchPath path{{std::string(paths::parent(session.candidate.path))}};
+  if (dag.model.span) path.folders.emplace_back(paths::parent(dag.model.span.file.path()));
+  if (dag.handed_over || dag.keywords.find("fileloc") != nullptr) path.certainty = Certainty::None;
+  const Value given = dag.keywords.value(session.in(), "template_searchpath");
+  if (is_missing(given)) return path;
+  const PlainValue folders = to_plain(session, given);
+  if (!folders.is_list()) add_folder(session, folders, path);
+  if (folders.is_list() && !folders.complete) path.certainty = Certainty::None;
+  for (const PlainValue& folder : folders.items) add_folder(session, folder, path);
+  return path;
+}
+
+}  // namespace
+
+TemplateFile find_template_file(DagObject& dag, std::string_view name) {
+  // Jinja refuses to go up, and reads an absolute path from each folder.
+  if (has_item(split(name, '/'), "..")) return {};
+  Inputs& inputs = dag.session.inputs();
+  const SearchPath path = search_path(dag);
+  // With a space it is a command or a query, which no file is named after.
+  const bool is_path = !contains(name, " ") && !contains(name, "\n");
+  Certainty certainty = path.certainty;
+  for (const std::string& folder : is_known_text(name) ? path.folders : std::vector<std::string>()) {
+    const std::string file = paths::join(folder, "./" + std::string(name));
+    if (inputs.kind(file) == EntryKind::File) return {inputs.read(file), std::min(path.certainty, Certainty::Likely)};
+    if (is_path && may_be_uncommitted(inputs, file)) certainty = Certainty::None;
+  }
+  if (!is_path) return {nullptr, Certainty::Sure};
+  return {nullptr, is_known_text(name) ? certainty : Certainty::None};
+}
+
+}  // namespace pipelint::airflow::eval

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "lang/python/eval/faults.h"
+#include "lang/python/scopes.h"
+#include "workspace/inputs.h"
+#include "workspace/uncommitted.h"
+
+// Imports of the repository's own modules and names that are not there.
+namespace pipelint::python::eval {
+namespace {
+
+// A file that the module is built from or copied from: `settings.py.example`, `fast.pyx`.
+bool may_give_module(std::string_view entry, std::string_view name) {
+  if (!entry.starts_with(name)) return false;
+  entry.remove_prefix(name.size());
+  return entry.starts_with(".py") || entry.ends_with(".so") || contains(entry, "example") ||
+         contains(entry, "sample") || contains(entry, "template") || contains(entry, "dist");
+}
+
+bool is_generated(std::string_view name) {
+  return contains(name, "_pb2") || is_one_of(name, {"_version", "version", "__version__"});
+}
+
+// Its top-level package is a regular one, and so lies in one place, under its own name.
+bool is_self_contained(const Machine& m, const Module& package) {
+  const std::string_view top = std::string_view(package.name).substr(0, package.name.find('.'));
+  const auto known = m.modules.find(top);
+  const bool is_alias = std::ranges::any_of(m.options.aliases, [&](const PackageAlias& alias) {
+    return std::string_view(alias.name).substr(0, alias.name.find('.')) == top;
+  });
+  return !is_alias && (package.tree || (known != m.modules.end() && known->second.as<Module>()->tree));
+}
+
+// Nothing if the module may be made where the repository is deployed.
+std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module& package, std::string_view name) {
+  std::vector<std::string> names;
+  for (const std::string& folder : package.folders) {
+    const std::string path = paths::join(folder, name);
+    if (may_be_uncommitted(m.inputs, path + ".py") || may_be_uncommitted(m.inputs, path + "/__init__.py"))
+      return std::nullopt;
+    for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
+      if (may_give_module(entry.name, name) || entry.name == name) return std::nullopt;
+      const bool is_package = entry.kind == EntryKind::Folder &&
+                              m.inputs.kind(paths::join(folder, entry.name + "/__init__.py")) == EntryKind::File;
+      if (is_package || entry.name.ends_with(".py")) names.emplace_back(paths::stem(entry.name));
+    }
+  }
+  return names;
+}
+
+void report_import(Machine& m, Finding finding) {
+  // What a condition imports may be there only where the condition holds.
+  if (m.is_sure()) report(m, Refusal::Cause::Import, std::move(finding));
+}
+
+}  // namespace
+
+std::optional<Finding> missing_submodule(Machine& m, const Module& package, std::string_view name, Span span) {
+  if (package.name.starts_with('/') || is_generated(name) || m.host.may_be_installed(package.name))
+    return std::nullopt;
+  if (package.tree && (contains(package.tree->source->text, "__path__") ||
+                       contains(package.tree->source->text, "sys.modules") ||
+                       contains(package.tree->source->text, "declare_namespace")))
+    return std::nullopt;
+  const std::optional<std::vector<std::string>> names = modules_beside(m, package, name);
+  if (!names || names->empty()) return std::nullopt;
+  const std::string full = fmt::format("{}.{}", package.name, name);
+  return Finding{.severity = is_self_contained(m, package) ? Severity::Error : Severity::Warning,
+                 .subject = full,
+                 .message = fmt::format("there is no module `{}`", full),
+                 .span = span,
+                 .help = did_you_mean(name, *names).value_or(
+                     fmt::format("`{}` has no `{}.py`: add it, or mend the import", package.folders[0], name))};
+}
+
+void check_missing_module(Machine& m, const Value& base, std::string_view name, Span span) {
+  const Module* package = base.as<Module>();
+  for (const std::string_view part : split(name, '.')) {
+    const auto known = m.modules.find(package == nullptr ? std::string(part) : fmt::format("{}.{}", package->name, part));
+    if (known != m.modules.end()) {
+      package = known->second.as<Module>();
+      continue;
+    }
+    if (package == nullptr) return;
+    if (auto finding = missing_submodule(m, *package, part, span)) report_import(m, std::move(*finding));
+    return;
+  }
+}
+
+void check_missing_import(Machine& m, const Module& module, const Node& name) {
+  std::optional<Finding> finding = missing_submodule(m, module, name.text, name.span);
+  if (!module.tree) return finding ? report_import(m, std::move(*finding)) : void();
+  if ((!module.folders.empty() && !finding) || m.host.may_be_installed(module.name)) return;
+  if (!finding) finding = {.severity = Severity::Error, .subject = fmt::format("{}.{}", module.name, name.text)};
+  finding->span = name.span;
+  finding->related = {{module.tree->source->span(0, 0), "the module is here"}};
+
+  const auto is_running = [&](const StackEntry& entry) { return entry.is_import && entry.name == module.name; };
+  const Bindings bound = bindings_of(*module.tree->root);
+  if (std::ranges::any_of(m.calls, is_running) && bound.contains(name.text)) {
+    // Whichever of the two is imported first decides, and a plugin may have gone before.
+    finding->severity = Severity::Warning;
+    finding->message = fmt::format("`{}` has not yet defined `{}`, as the two modules import each other",
+                                   module.name, name.text);
+    finding->help = "move what both need to a third module, or import it inside the function that uses it";
+    return report_import(m, std::move(*finding));
+  }
+  if (!surely_lacks(module, name.text)) return;
+  std::vector<std::string> names;
+  for (const auto& [one, binding] : bound) names.emplace_back(one);
+  finding->message = fmt::format("`{}` does not define `{}`", module.name, name.text);
+  finding->help = did_you_mean(name.text, names).value_or("import it from where it is defined, or define it");
+  report_import(m, std::move(*finding));
+}
+
+}  // namespace pipelint::python::eval

@@ -1,0 +1,13 @@
+// Tells whether a file that the repository lacks may be there all the same where it is deployed.
+#pragma once
+
+#include <string_view>
+
+#include "workspace/inputs.h"
+
+namespace pipelint {
+
+// A .gitignore file covers the path, or it lies in a git submodule or behind a link that leads elsewhere.
+bool may_be_uncommitted(Inputs& inputs, std::string_view path);
+
+}  // namespace pipelint
