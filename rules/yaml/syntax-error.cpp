@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "dbt/model.h"
-#include "rules/rule.h"
+#include "rules/refusals.h"
 
 namespace pipelint::rules::yaml_syntax_error {
 namespace {
@@ -17,8 +17,12 @@ void check_files(const Context& context, Findings& findings) {
   }
 }
 
+void check_dag_file(const Context& /*context*/, const airflow::DagFile& file, Findings& findings) {
+  add_refusals(file, Refusal::Cause::Yaml, findings);
+}
+
 }  // namespace
 
-Declaration declare() { return {.workspace = check_files, .finds_syntax_errors = true}; }
+Declaration declare() { return {.dag_file = check_dag_file, .workspace = check_files, .keep = Keep::FirstAtPlace, .finds_syntax_errors = true}; }
 
 }  // namespace pipelint::rules::yaml_syntax_error

@@ -268,6 +268,7 @@ class Finder {
     }
     imports.aliases = packages_->aliases_for(candidate.path);
     candidate.remedies = packages_->remedies(imports);
+    candidate.shadowed_packages = packages_->shadowed(imports);
   }
 
   Inputs& inputs_;
@@ -296,7 +297,7 @@ std::string Candidate::key() const {
   for (const python::PackageAlias& alias : imports.aliases)
     packages.push_back(alias.name + "=" + alias.folder);
   for (const auto& [module, file] : renamed_modules) packages.push_back(fmt::format("{}>{}", module, file));
-  packages.push_back(fmt::format("{} {}", is_plugin, sets_catchup_default));
+  packages.push_back(fmt::format("{} {} {}", is_plugin, sets_catchup_default, join(shadowed_packages, " ")));
   return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{} {}\n{}\n\n{}\n\n{}\n\n{} {}", path,
                      static_cast<int>(status), looks_like_dag, dag_folder, static_cast<int>(version.source),
                      release(version.low), release(version.high),

@@ -39,6 +39,10 @@ class LocalPackages {
   // By package: what would make it visible, if the repository has it but not under one of these roots.
   StringMap<std::string> remedies(const python::InterpreterOptions& imports) const;
 
+  // The packages off those roots of which most that is imported is missing. Each is likely to be a stub or a
+  // stale copy of an installed one.
+  std::vector<std::string> shadowed(const python::InterpreterOptions& imports) const;
+
  private:
   struct Alias {
     python::PackageAlias alias;
@@ -47,6 +51,7 @@ class LocalPackages {
 
   std::vector<Alias> aliases_;
   StringMap<std::vector<std::string>> homes_;  // the folders from which an imported package could be found
+  std::vector<std::string> mostly_missing_;
   std::vector<std::string> absent_submodules_;
 };
 

@@ -199,7 +199,9 @@ Releases Accepted::releases(std::string_view keyword) const {
   Releases found = releases_with(basic_->accepted, keyword);
   const Releases own = own_ == nullptr ? 0 : releases_with(own_->accepted, keyword);
   for (const int major : {2, 3}) {
-    if ((own & catalog().of_major(major)) != 0) found |= catalog().of_major(major);
+    // Where the class itself is missing, its import is the fault.
+    const bool is_missing_there = own != 0 && (own_->releases & catalog().of_major(major)) == 0;
+    if ((own & catalog().of_major(major)) != 0 || is_missing_there) found |= catalog().of_major(major);
   }
   return from_provider_ && own != 0 ? found | catalog().of_major(2) : found;
 }

@@ -28,8 +28,9 @@ python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& i
 }
 
 bool AirflowHost::may_be_installed(std::string_view name) const {
-  return is_library(name) || is_airflow_package(name) ||
-         is_one_of(name.substr(0, name.find('.')), {"dbt", "great_expectations", "soda", "dlt", "databricks", "mlflow"});
+  const std::string_view package = name.substr(0, name.find('.'));
+  return is_library(name) || is_airflow_package(name) || has_item(session_.candidate.shadowed_packages, package) ||
+         is_one_of(package, {"dbt", "great_expectations", "soda", "dlt", "databricks", "mlflow"});
 }
 
 void AirflowHost::note_outside_module(const python::Import& import) {

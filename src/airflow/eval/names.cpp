@@ -4,7 +4,9 @@
 
 #include "airflow/eval/bodies.h"
 #include "airflow/eval/containers.h"
+#include "airflow/eval/dag_factory.h"
 #include "airflow/eval/dependencies.h"
+#include "airflow/eval/gusty.h"
 #include "airflow/eval/operator_class.h"
 #include "airflow/eval/outside.h"
 #include "airflow/eval/taskflow.h"
@@ -163,6 +165,27 @@ constexpr CoreFunction kFunctions[] = {
     {"datetime", [](Session& session, const Call& call) { return moment(session.in(), call.span, false); }},
 };
 
+constexpr CoreFunction kBuilders[] = {
+    {"gusty.create_dag", gusty_create_dag, true},
+    {"gusty.create_dags", gusty_create_dags, true},
+    {"dagfactory.load_yaml_dags", load_yaml_dags, true},
+    {"dagfactory.dagfactory.load_yaml_dags", load_yaml_dags, true},
+    {"dagfactory.DagFactory", make_dag_factory, true},
+    {"dagfactory.dagfactory.DagFactory", make_dag_factory, true},
+};
+
+std::optional<Value> function_among(Session& session, std::span<const CoreFunction> functions, std::string_view name, Span span) {
+  for (const CoreFunction& function : functions) {
+    if (function.name != name) continue;
+    return session.in().function(
+        [&session, &function](Interpreter& in, const Call& call) {
+          return function.builds && in.probing() ? unknown_at_run_time(in, call.span) : function.body(session, call);
+        },
+        span);
+  }
+  return std::nullopt;
+}
+
 bool is_capitalized(std::string_view name) {
   return name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z' && name != to_upper(name);
 }
@@ -196,7 +219,7 @@ std::optional<Value> Names::resolve(std::string_view name, Span span) {
   const std::string_view key = is_shared ? own_name(name) : name;
   auto found = known_.find(key);
   if (found == known_.end()) {
-    std::optional<Value> value = is_core(name) ? make_core(name, span) : std::nullopt;
+    std::optional<Value> value = is_core(name) ? make_core(name, span) : function_among(session_, kBuilders, name, span);
     if (!value) value = make_class(name, span);
     // It is shared by all paths, whichever asked first.
     if (value) value->object()->born = {};
@@ -217,15 +240,7 @@ std::optional<Value> Names::make_core(std::string_view name, Span span) {
   if (last == "teardown" || last == "teardown_task")
     return role_decorator(session_, Task::Role::Teardown, span);
   if (last == "TriggerRule") return session_.make<TriggerRules>(span);
-  for (const CoreFunction& function : kFunctions) {
-    if (function.name != last) continue;
-    return session_.in().function(
-        [&session = session_, &function](Interpreter& in, const Call& call) {
-          return function.builds && in.probing() ? unknown_at_run_time(in, call.span)
-                                                 : function.body(session, call);
-        },
-        span);
-  }
+  if (std::optional<Value> function = function_among(session_, kFunctions, last, span)) return function;
   const Signature* signature = catalog().signature(last);
   if (signature == nullptr) return std::nullopt;
   // On a version that lacks the class, the import is the fault.

@@ -117,7 +117,7 @@ bool is_library(std::string_view name) {
                                                                     "sqlalchemy", "structlog",
                                                                     "tenacity",   "toml",
                                                                     "tomli",      "typing_extensions",
-                                                                    "urllib3",    "yaml"});
+                                                                    "urllib3",    "yaml", "stringcase", "inflection", "humanize", "dateparser", "toolz", "more_itertools", "tqdm", "lxml", "selenium", "playwright", "gspread", "googleapiclient", "scipy", "sklearn", "unidecode", "furl", "tzlocal", "cron_descriptor", "marshmallow", "pydantic_settings", "simplejson", "ujson", "orjson"});
 }
 
 bool is_foreign(const Value& value) {

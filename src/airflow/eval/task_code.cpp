@@ -63,14 +63,13 @@ void check_context_parameter(TaskObject& task, const python::Function& function,
   const Version& version = task.session.version();
   if (having == 0) return;
   Finding finding{.severity = Severity::Error, .subject = subject_in(function, parameter.name), .span = parameter.span};
-  if (is_given_by_position && task.model.operator_name[0] != '@') {
+  if (is_given_by_position) {
     finding.message = fmt::format("`{}` is a name of the task's context, so `op_args` cannot give it", parameter.name);
     finding.help = "rename the parameter, or give it in `op_kwargs`";
     // Some of the names are there only in callbacks.
     if (!is_one_of(parameter.name, {"exception", "reason", "try_number", "templates_dict", "test_mode"}))
       report_call(task, std::move(finding), catalog().all() & ~having);
-  } else if (!is_given_by_position && parameter.default_value.is(Kind::Absent) && is_fault(having, version) &&
-             task.model.operator_name[0] != '@') {
+  } else if (!is_given_by_position && parameter.default_value.is(Kind::Absent) && is_fault(having, version)) {
     finding.message = fmt::format("`{}` of the task's context {}", parameter.name, availability(having, version));
     finding.help = "take `logical_date` or the data interval instead";
     report_call(task, std::move(finding), having);
@@ -81,8 +80,9 @@ void check_context_parameter(TaskObject& task, const python::Function& function,
 void check_python_callable(TaskObject& task, const python::Function& function) {
   const python::Node& node = *function.node;
   const bool is_lambda = node.kind == python::NodeKind::Lambda;
+  const Signature* signature = catalog().signature(task.type_name());
   if (task.subclass != nullptr || task.expansion || task.keywords.open || !task.model.operator_name.starts_with("airflow.") ||
-      catalog().signature(task.type_name()) == nullptr || (!is_lambda && !node[3].children.empty()))
+      signature == nullptr || !signature->accepted.contains("op_kwargs") || task.session.version().may_be_airflow_1() || (!is_lambda && !node[3].children.empty()))
     return;
   const Call& given = task.callable_arguments;
   Call call{.span = task.model.span, .positional = given.positional, .more_positional = given.more_positional,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "airflow/eval/deployed_paths.h"
 #include "airflow/eval/plain.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -17,24 +18,10 @@ struct SearchPath {
   Certainty certainty = Certainty::Sure;
 };
 
-// The folder, above or beside the DAG file, that has the longest end of a deployed path.
-std::optional<std::string> folder_ending_like(Session& session, std::string_view deployed) {
-  deployed.remove_prefix(deployed.rfind(kHole) + 1);
-  while (!deployed.empty()) {
-    for (std::string_view home = session.candidate.path; !home.empty() && deployed[0] != '/';) {
-      home = paths::parent(home);
-      std::string folder = paths::join(home, deployed);
-      if (!paths::leaves_root(folder) && session.inputs().kind(folder) == EntryKind::Folder) return folder;
-    }
-    deployed.remove_prefix(std::min(deployed.find('/'), deployed.size() - 1) + 1);
-  }
-  return std::nullopt;
-}
-
 void add_folder(Session& session, const PlainValue& given, SearchPath& path) {
   if (std::optional<std::string> inside = given.known_text() ? python::workspace_path(given.text) : std::nullopt)
     return path.folders.push_back(std::move(*inside));
-  std::optional<std::string> folder = given.is_string() ? folder_ending_like(session, given.text) : std::nullopt;
+  std::optional<std::string> folder = given.is_string() ? find_deployed(session, given.text, EntryKind::Folder) : std::nullopt;
   path.certainty = std::max(path.certainty, folder ? Certainty::Likely : Certainty::None);
   if (folder) path.folders.push_back(std::move(*folder));
 }
@@ -69,6 +56,8 @@ TemplateFile find_template_file(DagObject& dag, std::string_view name) {
     if (is_path && may_be_uncommitted(inputs, file)) certainty = Certainty::None;
   }
   if (!is_path) return {nullptr, Certainty::Sure};
+  // A deployment may put another of the repository's folders on the search path.
+  if (certainty == Certainty::Likely && find_deployed(dag.session, name, EntryKind::File)) certainty = Certainty::None;
   return {nullptr, is_known_text(name) ? certainty : Certainty::None};
 }
 

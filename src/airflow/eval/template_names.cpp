@@ -145,7 +145,7 @@ std::optional<MissingName> TemplateNames::missing_param(const Use& use) const {
   const std::optional<std::string> meant = did_you_mean(key, names_of(declared));
   return missing(use.member, fmt::format("neither the DAG nor the task declares the param `{}`", key),
                  meant.value_or("add it to `params`"),
-                 is_scheduled ? Severity::Error : meant ? Severity::Warning : Severity::Note);
+                 is_scheduled && meant ? Severity::Error : is_scheduled || meant ? Severity::Warning : Severity::Note);
 }
 
 // A plugin's macros stand under its name, as in `macros.plugin.function()`.

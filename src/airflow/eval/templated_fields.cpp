@@ -50,7 +50,6 @@ class FieldReader {
     const NameList extensions = names("template_ext");
     TemplatedFields found{.extensions = extensions.sure,
                           .unsure_extensions = extensions.unsure,
-                          .has_other_extensions = extensions.is_open,
                           .is_from_provider = catalog().signature(last_name(base_)) == nullptr};
     if (task_.model.operator_name.starts_with('@')) return with_call(std::move(found));
     for (const std::string& name : fields.sure) {

@@ -16,7 +16,6 @@ struct TemplatedFields {
   // A string that ends in one of these names a file. With some releases it does so for the unsure ones too.
   std::vector<std::string> extensions;
   std::vector<std::string> unsure_extensions;
-  bool has_other_extensions = false;
 
   bool is_from_provider = false;  // whose release is not known, and which may rework a value first
 };

@@ -17,7 +17,7 @@ namespace {
 
 using Cause = Refusal::Cause;
 
-constexpr size_t kTemplateBytesForStep = 8;
+constexpr size_t kTemplateBytesForStep = 64;
 
 // A template's text, and where it is written.
 struct TemplateText {
@@ -97,7 +97,7 @@ class TemplateReader {
 
   const TemplateOutline& outline_of(std::string_view text) {
     static const TemplateOutline nothing;
-    if (!session_.spend(1 + text.size() / kTemplateBytesForStep / 8, task_.model.span)) return nothing;
+    if (!session_.spend(1 + text.size() / kTemplateBytesForStep, task_.model.span)) return nothing;
     const auto [known, is_new] = dag_.outlines.try_emplace(std::string(text));
     if (is_new) known->second = outline_template(text, filters());
     return known->second;
@@ -197,8 +197,9 @@ class TemplateReader {
       note_pulls(text, outline_of(text.text));
       return read_text(text, own_names, load.shares_context, depth + 1);
     }
-    if (file.certainty == Certainty::None) return;
     const bool is_command = depth == 0 && load.name.span.begin == 0 && contains(name, " ");
+    // The condition of a task may be that its file exists.
+    if (file.certainty == Certainty::None || (!is_command && !dag_.model.guard.implies(task_.model.guard))) return;
     const std::string_view extension = std::string_view(name).substr(std::min(name.rfind('.'), name.size()));
     report(Cause::Template,
            {.severity = Severity::Error,

@@ -14,9 +14,6 @@
 namespace pipelint {
 class Inputs;
 }
-namespace pipelint::yaml {
-struct File;
-}
 
 namespace pipelint::python {
 
@@ -143,11 +140,8 @@ class Interpreter {
   // are errors only in what `is_sure_to_run` leads to.
   virtual void review(const Value& callable, bool is_sure_to_run) = 0;
 
-  // What `importlib.import_module` gives.
-  virtual Value import(std::string_view module, Span span) = 0;
-
-  // What `yaml.safe_load` gives for a file that parses.
-  virtual Value document(std::shared_ptr<const yaml::File> file) = 0;
+  // What `from module import name` gives, for a tool that imports what a setting names.
+  virtual Value import(std::string_view module, std::string_view name, Span span) = 0;
 
  protected:
   virtual Object* adopt(std::unique_ptr<Object> object) = 0;

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "dbt/model.h"
+#include "pipeline/cosmos/own_selector.h"
 #include "pipeline/cosmos/plan.h"
 #include "pipeline/jobs/deployed_projects.h"
 
@@ -140,7 +141,11 @@ class Expander {
         graph::project_deployed_at(graph::projects_beside(dbt_, dag_file), options.project_folder, false);
     if (project == nullptr) throw NotKnown{"its folder is not that of one dbt project of the repository"};
     dbt::NodeSelector& selector = selectors_.try_emplace(project, *project).first->second;
-    return list_resources(*project, selector.select(options.request));
+    if (!options.reads_manifest) return list_resources(*project, selector.select(options.request), nullptr);
+    // Whatever is selected, Cosmos then takes each test of it.
+    const bool needs_tests = is_one_of(options.tests, {"AFTER_EACH", "BUILD"}) || options.sources != "NONE";
+    const dbt::Selection tests = needs_tests ? selector.select({.select = {"resource_type:test"}}) : dbt::Selection();
+    return list_resources(*project, select_as_cosmos(selector, options.request, options.project_folder), &tests);
   }
 
   const dbt::Repository& dbt_;

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
+#include "pipeline/cosmos/own_selector.h"
 #include "pipeline/jobs/airflow_task.h"
 
 namespace pipelint::cosmos {
@@ -71,7 +73,7 @@ void read_render_setting(const Entry& setting, Options& options) {
   } else if (name == "selector") {
     options.request.selector = term(setting, setting.value);
   } else if (name == "load_method") {
-    member(setting, {"AUTOMATIC", "DBT_LS"});
+    member(setting, {"AUTOMATIC", "DBT_LS", "DBT_MANIFEST"});
   } else if (name == "test_behavior") {
     options.tests = member(setting, {"AFTER_EACH", "AFTER_ALL", "BUILD", "NONE"});
   } else if (name == "source_rendering_behavior") {
@@ -92,14 +94,24 @@ void read_render_setting(const Entry& setting, Options& options) {
 // Cosmos then asks `dbt ls` about the project as the repository has it.
 void require_plain_listing(const std::vector<Entry>& arguments) {
   const std::vector<Entry>& project = settings_in(arguments, "project_config");
-  if (find_argument(project, "manifest_path") != nullptr)
-    throw NotKnown{"it reads a manifest, which may differ from the project"};
   if (find_argument(arguments, "profile_config") == nullptr) throw NotKnown{"it has no `profile_config`"};
   if (find_argument(project, "dbt_vars") != nullptr) not_followed("dbt_vars");
   const Value* shared = find_argument(arguments, "operator_args");
   if (shared == nullptr) return;
   if (shared->kind != Value::Kind::Mapping || !shared->complete) not_followed("operator_args");
   if (find_argument(shared->entries, "vars") != nullptr) not_followed("vars");
+}
+
+void read_manifest_settings(const std::vector<Entry>& arguments, Options& options) {
+  if (!options.request.selector.empty()) not_followed("selector");
+  if (!options.project_folder.empty()) return;
+  const Value* folder = find_argument(settings_in(arguments, "execution_config"), "dbt_project_path");
+  const Value* manifest = find_argument(settings_in(arguments, "project_config"), "manifest_path");
+  if (folder != nullptr && folder->is_string()) {
+    options.project_folder = folder->text;
+  } else if (manifest != nullptr && manifest->text.ends_with("/target/manifest.json")) {
+    options.project_folder = paths::parent(paths::parent(manifest->text));
+  }
 }
 
 }  // namespace
@@ -116,8 +128,9 @@ const Value* project_path(const std::vector<Entry>& arguments) {
 
 Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmos) {
   if (cosmos < kOldest) throw NotKnown{"the repository pins a Cosmos before 1.10"};
-  require_plain_listing(arguments);
-  Options options{.groups_for_detached = cosmos < kUngroupsDetached,
+  const bool reads_manifest = selects_by_itself(arguments);
+  if (!reads_manifest) require_plain_listing(arguments);
+  Options options{.reads_manifest = reads_manifest, .groups_for_detached = cosmos < kUngroupsDetached,
                   .skips_ephemeral = cosmos >= kSkipsEphemeral};
   for (const Entry& setting : settings_in(arguments, "render_config")) {
     if (setting.value.kind != Value::Kind::Null) read_render_setting(setting, options);
@@ -128,6 +141,9 @@ Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmo
   }
   const Value* path = project_path(arguments);
   if (path != nullptr && path->kind == Value::Kind::String) options.project_folder = path->text;
+  if (const Entry* name = find_entry(settings_in(arguments, "project_config"), "project_name"); name != nullptr && !name->value.is_null())
+    options.project_name = term(*name, name->value);
+  if (reads_manifest) read_manifest_settings(arguments, options);
   return options;
 }
 

@@ -18,7 +18,9 @@ struct NotKnown {
 // What a DbtDag's or DbtTaskGroup's arguments say about its tasks.
 struct Options {
   std::string project_folder;  // where it is deployed; its start may be unknown
+  std::string project_name;    // if it is given
   dbt::SelectionRequest request;
+  bool reads_manifest = false;  // which is taken to be built from the project
 
   // The names of members of Cosmos's enums.
   std::string mode = "LOCAL";

@@ -44,7 +44,8 @@ std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module&
       return std::nullopt;
     for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
       if (may_give_module(entry.name, name) || entry.name == name) return std::nullopt;
-      const bool is_package = entry.kind == EntryKind::Folder &&
+      // A namespace that holds only packages is the kind that several distributions share.
+      const bool is_package = package.tree && entry.kind == EntryKind::Folder &&
                               m.inputs.kind(paths::join(folder, entry.name + "/__init__.py")) == EntryKind::File;
       if (is_package || entry.name.ends_with(".py")) names.emplace_back(paths::stem(entry.name));
     }
@@ -101,6 +102,8 @@ void check_missing_import(Machine& m, const Module& module, const Node& name) {
 
   const auto is_running = [&](const StackEntry& entry) { return entry.is_import && entry.name == module.name; };
   const Bindings bound = bindings_of(*module.tree->root);
+  // A module that imports its own name wraps an installed one.
+  if (name.span.file == module.tree->source->id) return;
   if (std::ranges::any_of(m.calls, is_running) && bound.contains(name.text)) {
     // Whichever of the two is imported first decides, and a plugin may have gone before.
     finding->severity = Severity::Warning;
@@ -112,6 +115,9 @@ void check_missing_import(Machine& m, const Module& module, const Node& name) {
   if (!surely_lacks(module, name.text)) return;
   std::vector<std::string> names;
   for (const auto& [one, binding] : bound) names.emplace_back(one);
+  const std::string_view folder = paths::parent(module.tree->source->id.path());
+  if (module.folders.empty() && !contains(module.name, ".") && !has_item(m.options.import_roots, folder))
+    finding->severity = Severity::Warning;  // nothing but its name says that this is the module
   finding->message = fmt::format("`{}` does not define `{}`", module.name, name.text);
   finding->help = did_you_mean(name.text, names).value_or("import it from where it is defined, or define it");
   report_import(m, std::move(*finding));

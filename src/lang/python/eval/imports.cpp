@@ -256,6 +256,18 @@ Value import_module(Machine& m, std::string_view name, Span span) {
   return external(m, name, span);
 }
 
+Value Machine::import(std::string_view module, std::string_view name, Span span) {
+  const Value home = local_module(*this, {}, module, span);
+  if (home.is(Kind::Absent)) {
+    check_missing_module(*this, {}, module, span);
+    return external(*this, fmt::format("{}.{}", module, name), span);
+  }
+  return or_else(find_attribute(*this, home, name, span), [&] {
+    check_missing_import(*this, *home.as<Module>(), {.kind = NodeKind::Name, .span = span, .text = name});
+    return unknown(fmt::format("`{}`, which `{}` does not define", name, module), span);
+  });
+}
+
 void run_import(Machine& m, const Node& statement) {
   if (statement.kind == NodeKind::ImportFrom) return import_from(m, statement);
   for (const Node* alias : statement.children) import_plain(m, statement, *alias);

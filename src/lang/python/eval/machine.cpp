@@ -5,7 +5,6 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "lang/python/eval/operations.h"
-#include "lang/python/library/document.h"
 #include "workspace/inputs.h"
 
 namespace pipelint::python {
@@ -52,9 +51,9 @@ const Module* Machine::run_file(std::string_view path) {
   const Module* module = run_main(*this, path);
   // The host may go on asking, even if the import ended early.
   if (assumed_.is_never() || halted_) assumed_ = {};
+  if (too_complex_) admit_complexity();
   live = assumed_;
   steps_ = 0;
-  too_complex_ = false;
   halted_ = heap_bytes_ > limits::kHeapBytes;
   return module;
 }
@@ -133,24 +132,35 @@ bool Machine::step(Span span, size_t count) {
   if (heap_bytes_ > limits::kHeapBytes) halt(span, "its values take too much memory");
   if (depth_ > 2 * limits::kExpressionDepth) halt(span, "it is nested too deeply");
   if (live.is_too_large() && !halted_) {
-    halt(span, "it depends on too many unknown conditions");
-    too_complex_ = true;
+    too_complex_ = place_or_caller(span);
+    halted_ = true;
   }
   return !halted_;
 }
 
+Span Machine::place_or_caller(Span span) const {
+  if (!span && !calls.empty()) span = calls.back().call;
+  return !span && frame != nullptr ? frame->scope->module->tree->source->span(0, 0) : span;
+}
+
+void Machine::admit_complexity() {
+  const Span span = *std::exchange(too_complex_, std::nullopt);
+  halted_ = false;
+  skip(span, "evaluation stopped here, since it depends on too many unknown conditions");
+}
+
 void Machine::halt(Span span, std::string reason) {
   if (halted_) return;
-  if (!span && !calls.empty()) span = calls.back().call;
-  if (!span && frame != nullptr) span = frame->scope->module->tree->source->span(0, 0);
-  skip(span, "evaluation stopped here, since " + std::move(reason));
+  skip(place_or_caller(span), "evaluation stopped here, since " + std::move(reason));
   halted_ = true;
 }
 
-bool Machine::resume(const Guard& paths, const Guard& assumed_before) {
+bool Machine::resume(const Guard& paths, const Guard& assumed_before, bool is_harmless) {
   if (!too_complex_ || assumed_before.is_too_large()) return false;
   assumed_ = assumed_before;
-  halted_ = too_complex_ = false;
+  if (!is_harmless) admit_complexity();
+  too_complex_.reset();
+  halted_ = false;
   live = paths & assumed_;
   return true;
 }
@@ -216,14 +226,6 @@ bool Machine::trusts(const Value& value) const {
   return value.object() == nullptr || value.object()->serial >= trusted_from_;
 }
 
-Value Machine::import(std::string_view module, Span span) {
-  return or_else(import_module(*this, module, span), [&] { return unknown("a module that is not known", span); });
-}
-
-Value Machine::document(std::shared_ptr<const yaml::File> file) {
-  return document_value(*this, std::move(file), {});
-}
-
 template <class T>
 void Machine::remember(T& object) {
   if (!predates_probe(object) || !journal_->touched.insert(&object).second) return;
@@ -266,7 +268,8 @@ Value Machine::probe(const Value& callee, const Call& call) {
   assumed_ = outer_assumed;
   probed_ = outer_probed;
   trusted_from_ = outer_trust;
-  halted_ = too_complex_ = false;
+  too_complex_.reset();
+  halted_ = false;
   return result;
 }
 

@@ -72,8 +72,7 @@ class Machine final : public Interpreter {
   void escape(const Value& value, Span span) override;
   Value probe(const Value& callee, const Call& call) override;
   void review(const Value& callable, bool is_sure_to_run) override;
-  Value import(std::string_view module, Span span) override;
-  Value document(std::shared_ptr<const yaml::File> file) override;
+  Value import(std::string_view module, std::string_view name, Span span) override;
 
   // The heap.
 
@@ -102,7 +101,9 @@ class Machine final : public Interpreter {
 
   // If evaluation stopped only because `live` grew too large, it goes on along `paths`, and takes for
   // granted only what it did before.
-  bool resume(const Guard& paths, const Guard& assumed_before);
+  // `is_harmless` says that what was left out can have built nothing, so that the host need not hear of it.
+  bool resume(const Guard& paths, const Guard& assumed_before, bool is_harmless);
+  bool is_too_complex() const { return too_complex_.has_value(); }
   const Guard& assumed() const { return assumed_; }
 
   // Counts one level of the interpreter's own recursion.
@@ -168,6 +169,7 @@ class Machine final : public Interpreter {
   std::vector<UnknownPass*> passes;
   size_t open_handlers = 0;
   size_t open_generators = 0;          // they run further than the real ones may
+  bool found_no_files = false;         // in a folder that a deployment may fill
   Severity ceiling = Severity::Error;  // of faults
 
   StringMap<Value> modules;
@@ -187,6 +189,8 @@ class Machine final : public Interpreter {
   };
 
   Object* adopt(std::unique_ptr<Object> object) override;
+  Span place_or_caller(Span span) const;
+  void admit_complexity();
   void halt(Span span, std::string reason);
   Value blur(const std::vector<Alternative>& alternatives, Span origin);
   template <class T>
@@ -199,7 +203,7 @@ class Machine final : public Interpreter {
   size_t probe_steps_ = 0;
   size_t depth_ = 0;
   bool halted_ = false;
-  bool too_complex_ = false;
+  std::optional<Span> too_complex_;  // where `live` grew too large
   uint32_t conditions_ = 0;
   Guard assumed_;  // the paths that have not ended in an uncaught exception
   Journal* journal_ = nullptr;

@@ -52,7 +52,7 @@ std::optional<size_t> position_of(int64_t index, size_t size) {
 }
 
 Value out_of_range(Machine& m, const Value& sequence, const Value& index, size_t size, Span span) {
-  report_operation(m, {sequence},
+  if (!m.found_no_files) report_operation(m, {sequence},
                    fmt::format("the index {} is out of range, as the `{}` has {}", *index.as_int(), type_name(sequence),
                                count_of(size, sequence.is(Kind::Str) ? "character" : "item")),
                    "check what is put into it before this line", span);
@@ -65,7 +65,7 @@ Value missing_key(Machine& m, const Value& owner, const Value& key, Span span) {
   for (const DictEntry& entry : m.is_sure() ? dict.entries : std::vector<DictEntry>()) {
     if (entry.key.text()) keys.emplace_back(*entry.key.text());
   }
-  if (const auto shown = key.is_known() && owner.is(Kind::Dict) ? to_repr(m, key, span).text() : std::nullopt) {
+  if (const auto shown = key.is_known() && owner.is(Kind::Dict) && !m.found_no_files ? to_repr(m, key, span).text() : std::nullopt) {
     report_operation(m, {owner},
                      fmt::format("the `dict` has no key `{}`", key.text().value_or(*shown)),
                      did_you_mean(key.text().value_or(""), keys).value_or("add the key, or use `.get(...)`"), span);

@@ -154,7 +154,7 @@ Value list_matches(const Args& a, Text folder, Text pattern) {
   std::vector<std::string> matches;
   match_names(a, *inside, a.is("listdir") ? "" : std::string(folder) + "/", names, matches);
   std::sort(matches.begin(), matches.end());
-  if (matches.empty()) a.m.doubt(a.none());  // the files may be made on deployment
+  a.m.found_no_files |= matches.empty();
   const Value result = a.sequence(is_method(a) ? Kind::Iterator : Kind::List, {});
   for (const std::string& match : matches) append(a.m, result, like_argument(a, match));
   return result;

@@ -1,0 +1,16 @@
+// Tells which of the repository's files or folders a path of the deployment is likely to mean.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "airflow/eval/session.h"
+
+namespace pipelint::airflow::eval {
+
+// The path itself if it starts from `__file__`. Else that, above or beside the DAG file, which has its longest
+// end; what comes before a hole does not count.
+std::optional<std::string> find_deployed(Session& session, std::string_view path, EntryKind kind);
+
+}  // namespace pipelint::airflow::eval
