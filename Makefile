@@ -20,7 +20,7 @@ define build_sanitized
 	cmake --build build-$1 --parallel $(JOBS)
 endef
 
-.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-cosmos conformance-dbt conformance-incremental trigger-table lint format wheel vscode clean
+.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental trigger-table lint format wheel vscode clean
 
 build:
 	@tools/setup.sh build
@@ -62,11 +62,14 @@ test-install: build wheel
 	WERROR=$(WERROR) $(VENV)/pytest -q tests/install
 
 # Real Airflow and dbt as judges. Too slow for CI.
-conformance: conformance-airflow conformance-cosmos conformance-dbt conformance-incremental
+conformance: conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental
 
 # AIRFLOW_VENVS names a folder that keeps the environments airflow2 and airflow3; GENERATED the number of generated DAGs.
 conformance-airflow: build
 	python3 -m tools.conformance.airflow_cases $(if $(AIRFLOW_VENVS),--environments $(AIRFLOW_VENVS)) $(if $(GENERATED),--generated $(GENERATED))
+
+conformance-mutations: build
+	python3 -m tools.conformance.dag_mutations $(if $(AIRFLOW_VENVS),--environments $(AIRFLOW_VENVS)) $(if $(GENERATED),--generated $(GENERATED))
 
 # Its environments, cosmos2 and cosmos3, are kept in AIRFLOW_VENVS too.
 conformance-cosmos: build

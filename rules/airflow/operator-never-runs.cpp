@@ -9,6 +9,8 @@ void check_file(const Context& /*context*/, const airflow::DagFile& file, Findin
 
 }  // namespace
 
-Declaration declare() { return {.dag_file = check_file, .keep = Keep::FirstOfSubject, .needs = Needs::DagCode}; }
+Declaration declare() {
+  return {.dag_file = check_file, .keep = Keep::FirstOfSubject, .needs = Needs::DagCode};
+}
 
 }  // namespace pipelint::rules::airflow_operator_never_runs

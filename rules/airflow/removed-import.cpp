@@ -49,14 +49,16 @@ std::optional<ImportPath> new_home(const ImportUse& use, Releases release) {
   return best;
 }
 
-// Where a provider defines an operator in the release, or else the class that the operator was a thin layer on.
+// Where a provider defines an operator in the release, or else the class that the operator was a thin layer
+// on.
 std::optional<ImportPath> provider_home(std::string_view name, Releases release, bool may_be_base = true) {
   const OperatorFacts* facts = operator_named(name);
   if (facts == nullptr) return std::nullopt;
   const std::vector<std::string> homes = names_in(facts->homes, release);
   if (homes.size() == 1) return ImportPath{homes[0], std::string(name)};
   const std::vector<std::string> bases = names_in(facts->bases, std::bit_floor(facts->signature.releases));
-  return homes.empty() && bases.size() == 1 && may_be_base ? provider_home(bases[0], release, false) : std::nullopt;
+  return homes.empty() && bases.size() == 1 && may_be_base ? provider_home(bases[0], release, false)
+                                                           : std::nullopt;
 }
 
 void advise(Finding& finding, const ImportUse& use, Releases release) {
@@ -72,7 +74,8 @@ void advise(Finding& finding, const ImportUse& use, Releases release) {
       finding.fix->edits.push_back({use.name.span, fmt::format("{} as {}", home->name, name)});
   } else if (const std::optional<ImportPath> moved = provider_home(meaning_of(use), release)) {
     // The provider may not be installed, and another class takes other arguments, so there is no fix.
-    finding.help = fmt::format("{} `{}` from `{}`", moved->name == name ? "import" : "use", moved->name, moved->module);
+    finding.help =
+        fmt::format("{} `{}` from `{}`", moved->name == name ? "import" : "use", moved->name, moved->module);
   } else if (name == "days_ago") {
     finding.help = "use a fixed date, such as `pendulum.datetime(2025, 1, 1)`";
   } else if (name == "apply_defaults") {
@@ -114,7 +117,8 @@ std::optional<Finding> check_removal(const ImportUse& use, const Version& versio
 std::optional<Finding> check_provider_removal(const ImportUse& use, const Version& version) {
   const OperatorFacts* facts = operator_facts(use.module.value + "." + use.name.value);
   if (facts == nullptr || !use.module.value.starts_with("airflow.providers.")) return std::nullopt;
-  const Releases works_on = releases_with(facts->homes, use.module.value) | releases_with(facts->imports, use.module.value);
+  const Releases works_on =
+      releases_with(facts->homes, use.module.value) | releases_with(facts->imports, use.module.value);
   if (works_on == 0 || (works_on & catalog().of_major(3)) != 0) return std::nullopt;
   const std::string gone = fmt::format("{}.{}", use.module.value, use.name.value);
   Finding finding{.subject = gone,
@@ -126,16 +130,20 @@ std::optional<Finding> check_provider_removal(const ImportUse& use, const Versio
   return judged;
 }
 
-// The modules, of Airflow's or a provider's, that have the name.
+// The modules of about the same length, Airflow's or a provider's, that have the name.
 std::vector<std::string> modules_with(const ImportUse& use, const Version& version) {
   std::vector<std::string> homes;
   if (const OperatorFacts* facts = operator_named(use.name.value)) {
     if (facts->homes.contains(use.module.value) || facts->imports.contains(use.module.value)) return homes;
     homes = names_in(facts->homes, facts->releases_for(version));
   }
+  const Releases candidates = version.candidates();
+  const size_t size = use.module.value.size();
   for (const auto& [name, facts] : catalog().modules) {
-    const Releases having = use.name.value.empty() ? facts.releases : releases_with(facts.names, use.name.value);
-    if ((having & version.candidates()) != 0 && !has_item(homes, name)) homes.push_back(name);
+    if (name.size() + 2 < size || size + 2 < name.size()) continue;
+    const Releases having =
+        use.name.value.empty() ? facts.releases : releases_with(facts.names, use.name.value);
+    if ((having & candidates) != 0 && !has_item(homes, name)) homes.push_back(name);
   }
   return homes;
 }
@@ -145,29 +153,38 @@ std::optional<Finding> check_module_spelling(const ImportUse& use, const Version
   const std::string& module = use.module.value;
   if (catalog().module(module) != nullptr) return std::nullopt;
   std::vector<std::string> close = closest_names(module, modules_with(use, version));
-  std::erase_if(close, [&](const std::string& one) { return edit_distance(module, one) > (use.name.value.empty() ? 1 : 2); });
+  std::erase_if(close, [&](const std::string& one) {
+    return edit_distance(module, one) > (use.name.value.empty() ? 1 : 2);
+  });
   if (close.size() != 1) return std::nullopt;
   const std::string& meant = close[0];
   return judge({.subject = module,
                 .message = fmt::format("Airflow has no module `{}`", module),
                 .span = use.module.span,
                 .help = fmt::format("did you mean `{}`?", meant),
-                .fix = use.is_attribute ? std::nullopt : std::optional(Fix{fmt::format("import from `{}`", meant), {{use.module.span, meant}}})},
+                .fix = use.is_attribute ? std::nullopt
+                                        : std::optional(Fix{fmt::format("import from `{}`", meant),
+                                                            {{use.module.span, meant}}})},
                0, version);
 }
 
 // A name that no release has, and that is close to one that the module does have. The tables leave out what a
-// module merely imports from other packages, so any but an operator must be very close.
+// module merely imports from other packages, and a provider may be newer than they are, so any but an
+// operator must be very close.
 std::optional<Finding> check_spelling(const ImportUse& use, const Version& version) {
   const std::string& name = use.name.value;
   const ModuleFacts* facts = catalog().module(use.module.value);
-  if (facts == nullptr || name.empty() || name.starts_with('_') || catalog().importable(use.module.value, name))
+  if (facts == nullptr || name.empty() || name.starts_with('_') ||
+      catalog().importable(use.module.value, name))
     return std::nullopt;
   std::vector<std::string> classes = names_in(facts->names, version.candidates());
   std::erase_if(classes, [&](const std::string& one) {
-    const bool is_operator = name[0] != to_lower(name[0]) && (catalog().signature(one) != nullptr || one == "TriggerRule");
-    const bool is_module = python::is_standard_module(name) || (use.module.value == "airflow" && name == to_lower(name));
-    return !is_operator && (is_module || edit_distance(name, one) > 1);
+    const bool is_operator =
+        name[0] != to_lower(name[0]) && (catalog().signature(one) != nullptr || one == "TriggerRule");
+    const bool is_module =
+        python::is_standard_module(name) || (use.module.value == "airflow" && name == to_lower(name));
+    return !is_operator &&
+           (is_module || use.module.value.starts_with("airflow.providers.") || edit_distance(name, one) > 1);
   });
   const std::vector<std::string> close = closest_names(name, classes);
   if (close.empty()) return std::nullopt;

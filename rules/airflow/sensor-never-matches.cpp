@@ -42,9 +42,11 @@ Targets find_targets(const Pipeline& pipeline) {
 std::optional<cron::Expression> cron_of(const Dag& dag) {
   const Schedule& schedule = dag.schedule;
   // A timetable has a time zone of its own, and may shift its logical dates.
-  if ((schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) || !schedule.timetable.empty())
+  if ((schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) ||
+      !schedule.timetable.empty())
     return std::nullopt;
-  return cron::parse(schedule.text == "@quarterly" ? "0 0 1 */3 *" : schedule.text, cron::Dialect::Croniter).expression;
+  return cron::parse(schedule.text == "@quarterly" ? "0 0 1 */3 *" : schedule.text, cron::Dialect::Croniter)
+      .expression;
 }
 
 bool share_timezone(const Dag& one, const Dag& other) {
@@ -67,30 +69,39 @@ std::string advise_delta(const Dag& own, const Dag& other) {
     while (minute < 24 * 60 && !(expression.hours[minute / 60] && expression.minutes[minute % 60])) ++minute;
     return static_cast<int64_t>(minute);
   };
-  const int64_t minutes = (first_minute(later) - first_minute(earlier) + int64_t{24} * 60) % (int64_t{24} * 60);
-  if (!cron::ever_follows(later, earlier, minutes * 60)) return "set `execution_delta` to the time between the two schedules";
-  return fmt::format("the schedules are `timedelta(hours={}, minutes={})` apart: give that as `execution_delta`", minutes / 60, minutes % 60);
+  const int64_t minutes =
+      (first_minute(later) - first_minute(earlier) + int64_t{24} * 60) % (int64_t{24} * 60);
+  if (!cron::ever_follows(later, earlier, minutes * 60))
+    return "set `execution_delta` to the time between the two schedules";
+  return fmt::format(
+      "the schedules are `timedelta(hours={}, minutes={})` apart: give that as `execution_delta`",
+      minutes / 60, minutes % 60);
 }
 
 std::optional<Finding> check_times(const Dag& own, const Task& task, const std::vector<const Dag*>& others) {
   const Value* delta = argument_of(task, "execution_delta");
-  if (!task.arguments_complete || !task.external_bases.empty() || argument_of(task, "execution_date_fn") != nullptr ||
+  if (!task.arguments_complete || !task.external_bases.empty() ||
+      argument_of(task, "execution_date_fn") != nullptr ||
       (delta != nullptr && delta->kind != Value::Kind::Duration))
     return std::nullopt;
   const int64_t seconds = delta == nullptr ? 0 : static_cast<int64_t>(delta->as_number());
-  if (!std::ranges::all_of(others, [&](const Dag* other) { return never_meets(own, *other, seconds); })) return std::nullopt;
+  if (!std::ranges::all_of(others, [&](const Dag* other) { return never_meets(own, *other, seconds); }))
+    return std::nullopt;
   const Dag& other = *others[0];
-  Finding finding{.message = fmt::format("sensor `{}` waits for a run of DAG `{}` at a time when that never has one", task.name(), other.name()),
-                  .span = delta != nullptr && task.span.contains(delta->span) ? delta->span : task.span,
-                  .related = {{own.schedule.span, fmt::format("its own DAG runs at `{}`", own.schedule.text)},
-                              {other.schedule.span, fmt::format("`{}` runs at `{}`", other.name(), other.schedule.text)}},
-                  .help = advise_delta(own, other)};
+  Finding finding{
+      .message = fmt::format("sensor `{}` waits for a run of DAG `{}` at a time when that never has one",
+                             task.name(), other.name()),
+      .span = delta != nullptr && task.span.contains(delta->span) ? delta->span : task.span,
+      .related = {{own.schedule.span, fmt::format("its own DAG runs at `{}`", own.schedule.text)},
+                  {other.schedule.span, fmt::format("`{}` runs at `{}`", other.name(), other.schedule.text)}},
+      .help = advise_delta(own, other)};
   return finding;
 }
 
 // Another repository may have the DAG, so there must be a sign that one of this repository's is meant.
 std::optional<Finding> check_id(const Targets& targets, const Dag& own, const Task& task, const Value& id) {
-  Finding finding{.message = fmt::format("sensor `{}` waits for `{}`, which is the id of no DAG here", task.name(), id.text),
+  Finding finding{.message = fmt::format("sensor `{}` waits for `{}`, which is the id of no DAG here",
+                                         task.name(), id.text),
                   .span = id.span ? id.span : task.span};
   const auto file = targets.by_file_name.find(id.text);
   if (file != targets.by_file_name.end()) {
@@ -100,7 +111,8 @@ std::optional<Finding> check_id(const Targets& targets, const Dag& own, const Ta
     finding.help = fmt::format("give the DAG's id, `{}`, and not its file's name", dags[0].name());
     return finding;
   }
-  const std::optional<std::string> meant = targets.has_unknown_id ? std::nullopt : misspelt_name(id.text, targets.ids);
+  const std::optional<std::string> meant =
+      targets.has_unknown_id ? std::nullopt : misspelt_name(id.text, targets.ids);
   if (!meant || meant == own.id) return std::nullopt;
   finding.help = fmt::format("did you mean `{}`?", *meant);
   return finding;
@@ -110,13 +122,14 @@ void check_file(const Context& context, const DagFile& file, Findings& findings)
   for (const Dag& dag : file.dags) {
     for (const Task& task : dag.tasks) {
       const Value* id = task.is_a("ExternalTaskSensor") ? argument_of(task, "external_dag_id") : nullptr;
-      if (id == nullptr || id->known_text() == nullptr || contains(id->text, "{") || !dag.registered || is_archived(file))
+      if (id == nullptr || id->known_text() == nullptr || contains(id->text, "{") || !dag.registered ||
+          is_archived(file))
         continue;
       const Targets& targets = context.derived(find_targets);
       const auto found = targets.by_id.find(id->text);
       if (targets.triggered.contains(id->text)) continue;
-      std::optional<Finding> finding =
-          found == targets.by_id.end() ? check_id(targets, dag, task, *id) : check_times(dag, task, found->second);
+      std::optional<Finding> finding = found == targets.by_id.end() ? check_id(targets, dag, task, *id)
+                                                                    : check_times(dag, task, found->second);
       if (!finding) continue;
       finding->subject = subject_of(dag, task);
       findings.push_back(reached_from(std::move(*finding), task));

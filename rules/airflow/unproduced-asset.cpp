@@ -17,7 +17,8 @@ struct Produced {
 };
 
 bool is_asset(const Value& value) {
-  return value.kind == Value::Kind::Object && is_one_of(last_name(value.text), {"Asset", "Dataset", "AssetRef"});
+  return value.kind == Value::Kind::Object &&
+         is_one_of(last_name(value.text), {"Asset", "Dataset", "AssetRef"});
 }
 
 // Its name and URI, without the `/` that Airflow drops from the end. None if either is not known.
@@ -65,12 +66,14 @@ void check_asset(const Context& context, const Dag& dag, const Value& asset, Fin
   const std::vector<std::string> names = names_of(asset);
   if (names.empty() || asset.find("watchers") != nullptr) return;
   const Produced& produced = context.derived(find_produced);
-  if (std::ranges::any_of(names, [&](const std::string& name) { return produced.names.contains(name); })) return;
+  if (std::ranges::any_of(names, [&](const std::string& name) { return produced.names.contains(name); }))
+    return;
   const std::optional<std::string> meant = misspelt_name(names[0], produced.listed);
   if (!meant && !produced.is_complete) return;
   Finding finding{.severity = meant && produced.is_complete ? Severity::Warning : Severity::Note,
                   .subject = fmt::format("{}.{}", dag.name(), names[0]),
-                  .message = fmt::format("DAG `{}` waits for the asset `{}`, which no task here updates", dag.name(), names[0]),
+                  .message = fmt::format("DAG `{}` waits for the asset `{}`, which no task here updates",
+                                         dag.name(), names[0]),
                   .span = asset.span ? asset.span : dag.schedule.span,
                   .help = "add it to a task's `outlets`, unless another repository or the API updates it"};
   if (meant) {

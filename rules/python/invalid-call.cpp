@@ -4,7 +4,7 @@ namespace pipelint::rules::python_invalid_call {
 namespace {
 
 void check_code(const Context& context, Findings& findings) {
-  findings = merged_faults(python_faults(context.pipeline, Refusal::Cause::Call));
+  findings = merged_faults(python_faults(context.pipeline(), Refusal::Cause::Call));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace pipelint::rules::python_invalid_operation {
 namespace {
 
 void check_code(const Context& context, Findings& findings) {
-  findings = merged_faults(python_faults(context.pipeline, Refusal::Cause::Operation));
+  findings = merged_faults(python_faults(context.pipeline(), Refusal::Cause::Operation));
 }
 
 }  // namespace

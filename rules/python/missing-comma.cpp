@@ -4,7 +4,7 @@ namespace pipelint::rules::python_missing_comma {
 namespace {
 
 void check_code(const Context& context, Findings& findings) {
-  findings = merged_faults(python_faults(context.pipeline, Refusal::Cause::Comma));
+  findings = merged_faults(python_faults(context.pipeline(), Refusal::Cause::Comma));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace pipelint::rules::python_undefined_name {
 namespace {
 
 void check_code(const Context& context, Findings& findings) {
-  findings = merged_faults(python_faults(context.pipeline, Refusal::Cause::Name));
+  findings = merged_faults(python_faults(context.pipeline(), Refusal::Cause::Name));
 }
 
 }  // namespace

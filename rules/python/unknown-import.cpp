@@ -22,24 +22,25 @@ Modules own_modules(const Pipeline& pipeline) {
 
 // Only the base tells a top-level module that is gone from one that is installed. It may be that from now on.
 void add_deleted_modules(const Context& context, Findings& faults) {
-  const Modules before = own_modules(*context.base);
-  const Modules now = own_modules(context.pipeline);
-  for (const auto& file : context.pipeline.airflow->files) {
+  const Modules before = own_modules(*context.base());
+  const Modules now = own_modules(context.pipeline());
+  for (const auto& file : context.pipeline().airflow->files) {
     for (const Located<std::string>& module : file->evidence->outside_modules) {
       const std::string_view name = std::string_view(module.value).substr(0, module.value.find('.'));
       if (!before.contains({file->dag_folder, name}) || now.contains({file->dag_folder, name})) continue;
-      faults.push_back({.subject = std::string(name),
-                        .message = fmt::format("this change removes the module `{}`, which is still imported", name),
-                        .span = module.span,
-                        .help = "import it under its new name, or make sure that it is installed",
-                        .also_in = {file->file}});
+      faults.push_back(
+          {.subject = std::string(name),
+           .message = fmt::format("this change removes the module `{}`, which is still imported", name),
+           .span = module.span,
+           .help = "import it under its new name, or make sure that it is installed",
+           .also_in = {file->file}});
     }
   }
 }
 
 void check_code(const Context& context, Findings& findings) {
-  Findings faults = python_faults(context.pipeline, Refusal::Cause::Import);
-  if (context.base != nullptr) add_deleted_modules(context, faults);
+  Findings faults = python_faults(context.pipeline(), Refusal::Cause::Import);
+  if (context.base() != nullptr) add_deleted_modules(context, faults);
   findings = merged_faults(std::move(faults));
 }
 

@@ -23,6 +23,11 @@ void check_dag_file(const Context& /*context*/, const airflow::DagFile& file, Fi
 
 }  // namespace
 
-Declaration declare() { return {.dag_file = check_dag_file, .workspace = check_files, .keep = Keep::FirstAtPlace, .finds_syntax_errors = true}; }
+Declaration declare() {
+  return {.dag_file = check_dag_file,
+          .workspace = check_files,
+          .keep = Keep::FirstAtPlace,
+          .finds_syntax_errors = true};
+}
 
 }  // namespace pipelint::rules::yaml_syntax_error

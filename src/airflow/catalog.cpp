@@ -52,10 +52,14 @@ Catalog read_catalog() {
   read_signatures(tables);
   const std::map<std::string_view, NameTable*> constants{{"trigger-rule", &tables.trigger_rules},
                                                          {"context-key", &tables.context_keys},
-                                                         {"dated-key", &tables.dated_keys}, {"macro", &tables.macros}, {"filter", &tables.filters}, {"unmappable", &tables.unmappable},
+                                                         {"dated-key", &tables.dated_keys},
+                                                         {"macro", &tables.macros},
+                                                         {"filter", &tables.filters},
+                                                         {"unmappable", &tables.unmappable},
                                                          {"refused-type", &tables.refused_types}};
   for (const std::string_view name : {"constants.tsv", "templates.tsv"}) {
-    for (const Row& row : read_table(name)) add_names(*constants.at(row[0]), row[2], tables.read_releases(row[1]));
+    for (const Row& row : read_table(name))
+      add_names(*constants.at(row[0]), row[2], tables.read_releases(row[1]));
   }
   return tables;
 }

@@ -64,7 +64,7 @@ struct Catalog {
   std::optional<Releases> importable(std::string_view module_name, std::string_view name) const;
 
   Releases read_releases(std::string_view text) const;  // "2.4.3-2.11.2,3.1.0", or "-" for none
-  Releases between(Release low, Release high) const;  // both included
+  Releases between(Release low, Release high) const;    // both included
   Releases of_major(int major) const;
   Releases all() const { return (Releases{1} << releases.size()) - 1; }
 };

@@ -105,7 +105,8 @@ class Finder {
     deployment_ = read_deployment(inputs_, *discovery_);
     std::vector<Importer> importers;
     importers.reserve(files_.size());
-    for (const File& file : files_) importers.push_back({file.path, &file.traits->imports, &file.traits->definitions});
+    for (const File& file : files_)
+      importers.push_back({file.path, &file.traits->imports, &file.traits->definitions});
     renamed_modules_ = find_renamed_modules(importers);
     packages_.emplace(inputs_, discovery_->files, importers);
     Candidates found;
@@ -281,9 +282,9 @@ class Finder {
   std::optional<LocalPackages> packages_;
   std::map<std::string, std::string, std::less<>> renamed_modules_;
   StringMap<std::string> plugin_folders_;  // with their DAG folders
-  StringSet old_folders_;  // DAG folders in which some file is written for Airflow 1
-  StringSet new_folders_;  // and in which some file cannot be
-  StringSet sdk_folders_;  // DAG folders in which some file imports airflow.sdk
+  StringSet old_folders_;                  // DAG folders in which some file is written for Airflow 1
+  StringSet new_folders_;                  // and in which some file cannot be
+  StringSet sdk_folders_;                  // DAG folders in which some file imports airflow.sdk
 };
 
 }  // namespace

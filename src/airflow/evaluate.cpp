@@ -105,7 +105,8 @@ void note_main_block(Session& session, const python::Module& module) {
 void check_runs(Session& session) {
   const auto for_each_task = [&](const std::function<void(TaskObject&, size_t)>& each) {
     for (size_t index = 0; index < session.dags.size(); ++index) {
-      for (TaskObject* task : session.dags[index]->tasks) session.in().under(task->model.guard, [&] { each(*task, index); });
+      for (TaskObject* task : session.dags[index]->tasks)
+        session.in().under(task->model.guard, [&] { each(*task, index); });
     }
   };
   for_each_task(eval::read_body);

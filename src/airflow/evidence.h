@@ -90,8 +90,9 @@ struct Evidence {
   std::vector<SyntaxError> syntax_errors;
   std::vector<Refusal> refusals;
   std::vector<ImportUse> imports;
-  std::vector<std::string> own_modules;               // the top-level names of the repository's that it imports
-  std::vector<Located<std::string>> outside_modules;  // the other imports of no known library, if nothing guards them
+  std::vector<std::string> own_modules;  // the top-level names of the repository's that it imports
+  std::vector<Located<std::string>>
+      outside_modules;  // the other imports of no known library, if nothing guards them
   std::vector<IoCall> io_calls;
   std::vector<MovingDate> moving_dates;
   std::vector<DagSource> sources;

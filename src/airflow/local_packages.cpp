@@ -120,13 +120,16 @@ bool is_imported_as(const ModuleFiles& modules, std::string_view folder, std::st
          });
 }
 
-bool is_mostly_missing(const ModuleFiles& modules, std::string_view name, const std::set<std::string_view>& homes,
-                       const std::vector<ImportSite>& sites) {
+bool is_mostly_missing(const ModuleFiles& modules, std::string_view name,
+                       const std::set<std::string_view>& homes, const std::vector<ImportSite>& sites) {
   std::set<std::string_view> all;
   std::set<std::string_view> missing;
   for (const ImportSite& site : sites) {
-    const auto has_it = [&](std::string_view home) { return modules.has_module(module_path(paths::join(home, name), name, site)); };
-    if (all.insert(site.line->module).second && std::ranges::none_of(homes, has_it)) missing.insert(site.line->module);
+    const auto has_it = [&](std::string_view home) {
+      return modules.has_module(module_path(paths::join(home, name), name, site));
+    };
+    if (all.insert(site.line->module).second && std::ranges::none_of(homes, has_it))
+      missing.insert(site.line->module);
   }
   return missing.size() > 1 && missing.size() * 2 > all.size();
 }
@@ -215,7 +218,8 @@ LocalPackages::LocalPackages(Inputs& inputs, const std::vector<std::string>& fil
         if (is_home) homes_[std::string(name)].emplace_back(home);
       }
     }
-    if (const auto found = holders.find(name); found != holders.end() && is_mostly_missing(modules, name, found->second, sites))
+    if (const auto found = holders.find(name);
+        found != holders.end() && is_mostly_missing(modules, name, found->second, sites))
       mostly_missing_.emplace_back(name);
     const size_t known = aliases_.size();
     for (const std::string_view scope :
@@ -242,7 +246,9 @@ std::vector<std::string> LocalPackages::shadowed(const python::InterpreterOption
   std::vector<std::string> names = mostly_missing_;
   std::erase_if(names, [&](const std::string& name) {
     const auto homes = homes_.find(name);
-    return homes != homes_.end() && std::ranges::any_of(homes->second, [&](const std::string& home) { return has_item(imports.import_roots, home); });
+    return homes != homes_.end() && std::ranges::any_of(homes->second, [&](const std::string& home) {
+             return has_item(imports.import_roots, home);
+           });
   });
   return names;
 }

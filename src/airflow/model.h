@@ -139,7 +139,8 @@ struct Dag : Definition {
   bool arguments_complete = true;
 
   Schedule schedule;
-  std::optional<std::string> timezone;  // of its `start_date`, and so of its cron; empty for Airflow's default
+  std::optional<std::string>
+      timezone;  // of its `start_date`, and so of its cron; empty for Airflow's default
   std::optional<Located<std::string>> owner;  // from default_args
   std::vector<Located<std::string>> tags;
   // As written, and perhaps with kHole. One built from `__file__` starts with kWorkspaceRoot.
@@ -178,9 +179,9 @@ struct DagFile {
 };
 
 struct Repository {
-  std::vector<std::shared_ptr<const DagFile>> files;  // sorted by path
+  std::vector<std::shared_ptr<const DagFile>> files;    // sorted by path
   std::vector<std::shared_ptr<const DagFile>> plugins;  // only their faults of Python are of use
-  std::vector<Unseen> unseen;                         // beyond those of the files
+  std::vector<Unseen> unseen;                           // beyond those of the files
 };
 
 }  // namespace pipelint::airflow

@@ -27,10 +27,15 @@ std::map<std::string_view, OperatorRow> index_operator_rows() {
 }
 
 void read_operator_row(std::string_view cells, OperatorFacts& facts) {
-  const std::map<std::string_view, NameTable*> tables{
-      {"accepts", &facts.signature.accepted}, {"requires", &facts.signature.required},
-      {"open", &facts.open}, {"field", &facts.fields}, {"extension", &facts.extensions},
-      {"reworks", &facts.reworked}, {"home", &facts.homes}, {"import", &facts.imports}, {"base", &facts.bases}};
+  const std::map<std::string_view, NameTable*> tables{{"accepts", &facts.signature.accepted},
+                                                      {"requires", &facts.signature.required},
+                                                      {"open", &facts.open},
+                                                      {"field", &facts.fields},
+                                                      {"extension", &facts.extensions},
+                                                      {"reworks", &facts.reworked},
+                                                      {"home", &facts.homes},
+                                                      {"import", &facts.imports},
+                                                      {"base", &facts.bases}};
   for (const std::string_view cell : split(cells, '\t')) {
     const std::vector<std::string_view> parts = split(cell, ':');
     const Releases releases = catalog().read_releases(parts[1]);
@@ -68,7 +73,8 @@ const OperatorFacts* operator_named(std::string_view name) {
 }
 
 const OperatorFacts* operator_facts(std::string_view dotted_name) {
-  const OperatorFacts* facts = dotted_name.starts_with("airflow.") ? operator_named(last_name(dotted_name)) : nullptr;
+  const OperatorFacts* facts =
+      dotted_name.starts_with("airflow.") ? operator_named(last_name(dotted_name)) : nullptr;
   const std::string_view provider = provider_of(dotted_name);
   if (facts == nullptr || provider.empty()) return facts;
   const auto is_there = [&](const auto& home) { return home.first.starts_with(provider); };

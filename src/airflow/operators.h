@@ -1,5 +1,5 @@
-// What the operators of Airflow and its most used providers take and render, from the generated operators.tsv.
-// A release stands for the providers of its time.
+// What the operators of Airflow and its most used providers take and render, from the generated
+// operators.tsv. A release stands for the providers of its time.
 #pragma once
 
 #include <string>

@@ -13,8 +13,10 @@ std::vector<std::string> scan_definitions(std::string_view text) {
   for (std::string_view line : split(text, '\n')) {
     const bool is_definition = line.starts_with("def ") || line.starts_with("class ");
     if (is_definition) line.remove_prefix(line.find(' ') + 1);
-    const std::string_view name = line.substr(0, static_cast<size_t>(std::ranges::find_if_not(line, is_word_char) - line.begin()));
-    if (!name.empty() && (is_definition || line.substr(name.size()).starts_with(" = "))) names.emplace_back(name);
+    const std::string_view name =
+        line.substr(0, static_cast<size_t>(std::ranges::find_if_not(line, is_word_char) - line.begin()));
+    if (!name.empty() && (is_definition || line.substr(name.size()).starts_with(" = ")))
+      names.emplace_back(name);
   }
   return names;
 }
@@ -25,7 +27,8 @@ std::map<std::string, std::string, std::less<>> find_renamed_modules(const std::
   std::map<std::string_view, std::vector<const Importer*>> definers;
   for (const Importer& file : files) {
     for (const std::string_view name : split(file.path, '/')) present.insert(paths::stem(name));
-    for (const ImportLine& line : *file.imports) wanted[line.module].insert(line.names.begin(), line.names.end());
+    for (const ImportLine& line : *file.imports)
+      wanted[line.module].insert(line.names.begin(), line.names.end());
     for (const std::string& name : *file.definitions) definers[name].push_back(&file);
   }
   std::map<std::string, std::string, std::less<>> renamed;

@@ -22,8 +22,8 @@ class Outliner {
     note(node, is_sure);
     for (size_t index = 0; index < node.children.size(); ++index) {
       if (node.children[index] == nullptr) continue;
-      const bool is_target =
-          index == 0 && (node.kind == NodeKind::Set || node.kind == NodeKind::For || node.kind == NodeKind::With);
+      const bool is_target = index == 0 && (node.kind == NodeKind::Set || node.kind == NodeKind::For ||
+                                            node.kind == NodeKind::With);
       is_target ? bind(node[0]) : visit(node[index], is_sure && !is_conditional(node, index));
     }
     ancestors_.pop_back();
@@ -50,7 +50,8 @@ class Outliner {
   }
 
   static bool is_macro_of_airflow(const Node& callee) {
-    return callee.kind == NodeKind::Attribute && callee[0].kind == NodeKind::Name && callee[0].name() == "macros";
+    return callee.kind == NodeKind::Attribute && callee[0].kind == NodeKind::Name &&
+           callee[0].name() == "macros";
   }
 
   bool is_known(Span span) const {
@@ -71,7 +72,8 @@ class Outliner {
   }
 
   static bool tests_definition(const Node* node) {
-    return node != nullptr && node->kind == NodeKind::Test && is_one_of(node->name(), {"defined", "undefined"});
+    return node != nullptr && node->kind == NodeKind::Test &&
+           is_one_of(node->name(), {"defined", "undefined"});
   }
 
   // Of Jinja's tests, those of a type take an undefined value too.
@@ -95,7 +97,8 @@ class Outliner {
     if (node.kind != NodeKind::Body) return;
     for (const jinja::Load& load : tree_.loads) {
       if (load.statement != &node) continue;
-      if (const auto name = string_in(*load.name)) outline_.loads.push_back({*name, load.shares_context, is_sure});
+      if (const auto name = string_in(*load.name))
+        outline_.loads.push_back({*name, load.shares_context, is_sure});
     }
   }
 
@@ -109,7 +112,8 @@ class Outliner {
     if (above == nullptr) return;
     use.is_printed = above->kind == NodeKind::Print;
     if (above->kind == NodeKind::Attribute && is_known(above->span)) {
-      use.member = {std::string(above->name()), make_span({}, above->span.end - above->name().size(), above->span.end)};
+      use.member = {std::string(above->name()),
+                    make_span({}, above->span.end - above->name().size(), above->span.end)};
     } else if (above->kind == NodeKind::Item) {
       use.member = string_in((*above)[1]).value_or(Located<std::string>());
     }
@@ -121,14 +125,16 @@ class Outliner {
 
   void note_pull(const Node& call, bool is_sure) {
     const Node& callee = call[0];
-    if (callee.kind != NodeKind::Attribute || callee.name() != "xcom_pull" || callee[0].kind != NodeKind::Name ||
-        !is_one_of(callee[0].name(), {"ti", "task_instance"}))
+    if (callee.kind != NodeKind::Attribute || callee.name() != "xcom_pull" ||
+        callee[0].kind != NodeKind::Name || !is_one_of(callee[0].name(), {"ti", "task_instance"}))
       return;
     TemplateOutline::Pull pull{.key = "return_value", .span = call.span, .is_sure = is_sure};
     for (size_t index = 1; index < call.children.size(); ++index) {
       const bool is_keyword = call[index].kind == NodeKind::Keyword;
       const std::string_view name = is_keyword ? call[index].name() : index == 1 ? "task_ids" : "dag_id";
-      if (name == "dag_id" || call[index].kind == NodeKind::Spread || call[index].kind == NodeKind::SpreadByName) return;
+      if (name == "dag_id" || call[index].kind == NodeKind::Spread ||
+          call[index].kind == NodeKind::SpreadByName)
+        return;
       const Node& value = is_keyword ? call[index][0] : call[index];
       if (name == "key") pull.key = string_in(value) ? std::optional(string_in(value)->value) : std::nullopt;
       if (name == "task_ids") add_task_ids(value, pull);

@@ -8,10 +8,12 @@ import gc
 import importlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
 import sys
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, NoReturn
@@ -24,7 +26,7 @@ COMMON_MODULES = """
 airflow.decorators airflow.sdk airflow.sdk.bases.decorator airflow.serialization.serialized_objects
 airflow.operators.bash airflow.operators.empty airflow.operators.python airflow.sensors.bash yaml
 airflow.providers.standard.decorators.bash airflow.providers.standard.decorators.branch_python
-airflow.providers.standard.operators.empty airflow.providers.standard.sensors.bash
+airflow.macros airflow.sdk.execution_time.macros airflow.providers.standard.operators.empty airflow.providers.standard.sensors.bash
 """
 
 
@@ -79,6 +81,51 @@ def run_problems(dag: Any) -> list[str]:
     ]
 
 
+class Anything:
+    """Stands for a part of the context that only a database could give."""
+
+    def __getattr__(self, name: str) -> "Anything":
+        if name.startswith(("_", "unsafe_", "alters_", "jinja_")):
+            raise AttributeError(name)
+        return self
+
+    def __getitem__(self, key: object) -> "Anything":
+        return self
+
+    def __call__(self, *_: object, **__: object) -> "Anything":
+        return self
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(())
+
+
+def template_context(dag: Any, task: Any) -> Any:
+    """Airflow's own keys, macros and params. A run that an asset starts is not tried."""
+    keys = find("airflow.sdk.definitions.context:KNOWN_CONTEXT_KEYS", "airflow.utils.context:KNOWN_CONTEXT_KEYS")
+    moment = find("pendulum:datetime")(2025, 6, 2)
+    context = {key: moment if key.endswith(("_date", "_start", "_end")) else Anything() for key in keys}
+    context |= {key: "2025-06-02" for key in keys if re.search("(^|_)(ds|ts|run_id)($|_)", key)}
+    params = {key: source.get_param(key).value for source in (dag.params, task.params) for key in source}
+    context |= {"dag": dag, "task": task, "params": params, "var": {"value": Anything(), "json": Anything()}}
+    context["macros"] = find("airflow.sdk.execution_time:macros", "airflow:macros")
+    return find("airflow.sdk:Context", "airflow.utils.context:Context")(**context)
+
+
+def render_problems(dag: Any) -> list[str]:
+    for result in find("airflow.sdk:XComArg", "airflow.models.xcom_arg:XComArg").__subclasses__():
+        result.resolve = lambda *_, **__: None
+    find("airflow.sdk.definitions.param:DagParam", "airflow.models.param:DagParam").resolve = lambda *_, **__: None
+    problems = []
+    for task in dag.tasks:
+        for name in task.template_fields:
+            value = task.partial_kwargs.get(name) if hasattr(task, "partial_kwargs") else getattr(task, name, None)
+            try:
+                task.render_template(value, template_context(dag, task), dag.get_template_env())
+            except Exception as error:
+                problems.append(f"{task.task_id}.{name}: {type(error).__name__}: {error}")
+    return problems
+
+
 def judge(run: bool) -> dict[str, object]:
     bag_class = find("airflow.dag_processing.dagbag:DagBag", "airflow.models.dagbag:DagBag")
     serializer = find(
@@ -94,12 +141,15 @@ def judge(run: bool) -> dict[str, object]:
             serializer.from_dict(serializer.to_dict(dag))
         except Exception as error:
             errors.append(f"serialization: {error}")
+    unrendered = (
+        [problem for dag in bag.dags.values() if not errors for problem in render_problems(dag)] if not run else []
+    )
     for dag in bag.dags.values() if run and not errors else []:
         try:
             problems += run_problems(dag)
         except Exception as error:
             problems.append(f"{dag.dag_id} raises {type(error).__name__}: {error}")
-    return {"errors": errors, "dags": dags, "run_problems": problems}
+    return {"errors": errors, "dags": dags, "render_problems": unrendered, "run_problems": problems}
 
 
 def do_job(job: dict[str, Any]) -> None:

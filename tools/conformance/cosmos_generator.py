@@ -10,6 +10,7 @@ RULES = ["all_done", "none_failed", "one_success"]
 PROFILES = "shop:\n  target: dev\n  outputs:\n    dev: {type: duckdb, path: ':memory:'}\n"
 POSITIVE = "{% test positive(model, column_name) %} select * from {{ model }} where {{ column_name }} < 0 {% endtest %}"
 HEADER = """\
+import subprocess
 from datetime import datetime
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from cosmos import DbtDag, DbtTaskGroup, ExecutionConfig, ProfileConfig, Project
 
 PROJECT = Path(__file__).parent / "dbt" / "{folder}"
 PROFILE = ProfileConfig(profile_name="shop", target_name="dev", profiles_yml_filepath=PROJECT / "profiles.yml")
+MANIFEST = PROJECT / "target" / "manifest.json"
 """
+MAKES_MANIFEST = 'subprocess.run(["dbt", "parse"], cwd=PROJECT, check=True)'
 MODULES = {
     2: {"sdk": "airflow", "groups": "airflow.utils.task_group", "operators": "airflow.operators"},
     3: {"sdk": "airflow.sdk", "groups": "airflow.sdk", "operators": "airflow.providers.standard.operators"},
@@ -36,8 +39,9 @@ GROUP_LAYOUTS = [
 
 
 class Project:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, has_manifest: bool) -> None:
         self.random = random
+        self.has_manifest = has_manifest
         self.files = {
             "dbt_project.yml": "name: shop\nprofile: shop\nflags: {send_anonymous_usage_stats: false}\n",
             "profiles.yml": PROFILES,
@@ -138,7 +142,8 @@ def render_config(project: Project, is_newest: bool) -> str:
 
 
 def arguments(project: Project, is_newest: bool) -> str:
-    given = ["project_config=ProjectConfig(PROJECT)", "profile_config=PROFILE"]
+    manifest = ", manifest_path=MANIFEST" if project.has_manifest else ""
+    given = [f"project_config=ProjectConfig(PROJECT{manifest})", "profile_config=PROFILE"]
     given.append(f"render_config={render_config(project, is_newest)}")
     for name in ("operator_args", "default_args"):
         if project.happens(0.2):
@@ -150,7 +155,7 @@ def arguments(project: Project, is_newest: bool) -> str:
 
 def generate(seed: int, major: int, is_newest: bool) -> Case:
     """`major` is Airflow's version; only the newest Cosmos is given all of the settings."""
-    project = Project(Random(seed))
+    project = Project(Random(seed), has_manifest=seed % 3 == 2)
     folder = f"shop_{seed}"
     start = "start_date=datetime(2025, 1, 1), schedule=None"
     groups = [f"DbtTaskGroup(group_id='g{index}', {arguments(project, is_newest)})" for index in range(2)]
@@ -158,6 +163,7 @@ def generate(seed: int, major: int, is_newest: bool) -> Case:
     block += [line.format(*groups) for line in project.random.choice(GROUP_LAYOUTS)]
     lines = [
         HEADER.format(folder=folder, **MODULES[major]),
+        MAKES_MANIFEST if project.has_manifest else "",
         f"whole = DbtDag(dag_id='whole_{seed}', {start}, {arguments(project, is_newest)})",
         f"with DAG('parts_{seed}', {start}):",
         *(f"    {line}" for line in block),

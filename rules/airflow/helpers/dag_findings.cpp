@@ -64,7 +64,8 @@ std::optional<std::string> misspelt_name(std::string_view name, const std::vecto
   while (begin != name.begin() && is_letter(begin[-1])) --begin;
   constexpr std::ptrdiff_t kShortestWord = 4;
   const size_t allowed = end - begin >= 2 * kShortestWord ? 2 : 1;
-  return end - begin >= kShortestWord && edit_distance(name, close[0]) <= allowed ? std::optional(close[0]) : std::nullopt;
+  return end - begin >= kShortestWord && edit_distance(name, close[0]) <= allowed ? std::optional(close[0])
+                                                                                  : std::nullopt;
 }
 
 std::optional<Fix> replace_in_quotes(Span span, std::string_view old_text, const std::string& new_text) {

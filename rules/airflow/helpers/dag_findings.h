@@ -29,7 +29,8 @@ bool is_archived(const airflow::DagFile& file);
 // Says where a task's trigger rule is set, if anywhere.
 void add_rule_origin(Finding& finding, const airflow::Task& task);
 
-// The one name that this is a slip for. Names that differ in a digit or a short word are more likely siblings.
+// The one name that this is a slip for. Names that differ in a digit or a short word are more likely
+// siblings.
 std::optional<std::string> misspelt_name(std::string_view name, const std::vector<std::string>& names);
 
 // Replaces the string `old_text` where `span` holds it in quotes.

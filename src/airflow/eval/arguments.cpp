@@ -313,9 +313,11 @@ void check_dag_arguments(DagObject& dag, const Call& call) {
 }
 
 void check_pod_values(Session& session, const Callee& callee, const TaskSpec& spec) {
-  const std::string_view base = last_name(spec.external_bases.empty() ? spec.operator_name : spec.external_bases[0]);
+  const std::string_view base =
+      last_name(spec.external_bases.empty() ? spec.operator_name : spec.external_bases[0]);
   const Argument* secrets = spec.keywords.find("secrets");
-  if (secrets != nullptr && is_one_of(base, {"KubernetesPodOperator", "GKEStartPodOperator", "EksPodOperator"}))
+  if (secrets != nullptr &&
+      is_one_of(base, {"KubernetesPodOperator", "GKEStartPodOperator", "EksPodOperator"}))
     check_secrets(session, callee, *secrets);
 }
 

@@ -122,7 +122,8 @@ class BodyReader {
   void try_function() {
     const auto* function = task_.callable.as<python::Function>();
     if (function == nullptr || !runs_here() || session_.probed_functions.contains(function->node)) return;
-    if (const auto parameters = in_.signature(task_.callable)) probe(task_.callable, running_call(*parameters, false), false);
+    if (const auto parameters = in_.signature(task_.callable))
+      probe(task_.callable, running_call(*parameters, false), false);
   }
 
  private:
@@ -262,7 +263,8 @@ class BodyReader {
   }
 
   bool runs_here() const {
-    return is_one_of(task_.model.operator_name, {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
+    return is_one_of(task_.model.operator_name,
+                     {"@task", "@task.branch", "@task.bash", "@task.sensor", "@task.short_circuit"}) ||
            task_.model.is_a("PythonOperator") || task_.model.is_a("BranchPythonOperator");
   }
 
@@ -310,9 +312,7 @@ class BodyReader {
 
 }  // namespace
 
-void read_body(TaskObject& task, size_t dag_index) {
-  BodyReader(task, dag_index).read();
-}
+void read_body(TaskObject& task, size_t dag_index) { BodyReader(task, dag_index).read(); }
 
 void try_body(TaskObject& task, size_t dag_index) { BodyReader(task, dag_index).try_function(); }
 

@@ -135,7 +135,8 @@ struct DagFunction : SessionObject {
           inner.keywords.push_back({value, parameter.span, parameter.name, parameter.span});
       }
       dag.declared_params.listed = inner.keywords;
-      dag.declared_params.open = !call.keywords.empty() && has_parameter(*parameters, python::ParameterKind::DoubleStar);
+      dag.declared_params.open =
+          !call.keywords.empty() && has_parameter(*parameters, python::ParameterKind::DoubleStar);
     }
     dag.enter(in, dag.as_value, call.span);
     in.call(function, inner);
@@ -154,7 +155,8 @@ struct DagFunction : SessionObject {
 Value define_asset(Session& session, const Call& options, const Value& function) {
   Interpreter& in = session.in();
   Call naming = options;
-  if (options.keyword("name") == nullptr) naming.keywords.push_back(id_from_name(in, function, "name", options.span));
+  if (options.keyword("name") == nullptr)
+    naming.keywords.push_back(id_from_name(in, function, "name", options.span));
   const Value asset = session.make<ExternalObject>(options.span, "airflow.sdk.Asset", naming);
   if (in.probing()) return asset;
   Call call{.span = options.span, .more_keywords = options.more_keywords};
@@ -175,7 +177,8 @@ Value define_asset(Session& session, const Call& options, const Value& function)
   make_task(session, {.operator_name = "@asset",
                       .keywords = {{id_from_name(in, function, "task_id", options.span), outlets}},
                       .span = options.span,
-                      .placement = {&dag, dag.root}}).callable = function;
+                      .placement = {&dag, dag.root}})
+      .callable = function;
   return asset;
 }
 

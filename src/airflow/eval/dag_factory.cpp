@@ -15,20 +15,23 @@
 namespace pipelint::airflow::eval {
 namespace {
 
-// The argument that dag-factory makes of a key such as `retry_delay_sec` or `python_callable_file`; else empty.
+// The argument that dag-factory makes of a key such as `retry_delay_sec` or `python_callable_file`; else
+// empty.
 std::string_view argument_made_of(const Keywords& spec, std::string_view key) {
   const size_t cut = std::min(key.rfind('_'), key.size());
   const std::string_view stem = key.substr(0, cut);
-  const bool is_function = spec.find(std::string(stem) + "_name") != nullptr && spec.find(std::string(stem) + "_file") != nullptr;
-  const bool is_made = is_one_of(key.substr(cut), {"_sec", "_secs", "_lambda"}) || (is_function && is_one_of(key.substr(cut), {"_name", "_file"}));
+  const bool is_function =
+      spec.find(std::string(stem) + "_name") != nullptr && spec.find(std::string(stem) + "_file") != nullptr;
+  const bool is_made = is_one_of(key.substr(cut), {"_sec", "_secs", "_lambda"}) ||
+                       (is_function && is_one_of(key.substr(cut), {"_name", "_file"}));
   if (!is_made) return "";
   return stem == "success_check" ? "success" : stem == "failure_check" ? "failure" : stem;
 }
 
 bool is_converted(std::string_view key) {
   return key.ends_with("_callback") || key.ends_with("_date") ||
-         is_one_of(key, {"execution_delta", "execution_date_fn", "execution_timeout", "retry_delay", "sla", "dagrun_timeout",
-                         "timetable", "secrets", "user_defined_macros"});
+         is_one_of(key, {"execution_delta", "execution_date_fn", "execution_timeout", "retry_delay", "sla",
+                         "dagrun_timeout", "timetable", "secrets", "user_defined_macros"});
 }
 
 Value as_assets(Session& session, const Value& given) {
@@ -37,7 +40,9 @@ Value as_assets(Session& session, const Value& given) {
   std::vector<Value> assets;
   for (const python::Alternative& item : in.items(given, given.origin).items) {
     const Span span = item.value.origin;
-    assets.push_back(item.value.text() ? session.make<ExternalObject>(span, "airflow.sdk.Asset", Call{.span = span, .positional = {{item.value, span}}})
+    assets.push_back(item.value.text() ? session.make<ExternalObject>(
+                                             span, "airflow.sdk.Asset",
+                                             Call{.span = span, .positional = {{item.value, span}}})
                                        : item.value);
   }
   return in.sequence(Kind::List, assets, given.origin);
@@ -59,7 +64,8 @@ Keywords as_arguments(Session& session, const Keywords& spec, size_t depth = 0) 
     } else if (entry.name == "default_args" && depth == 0) {
       entry.value = as_arguments(session, Keywords::of_dict(in, entry.value), 1).to_dict(in, entry.span);
     }
-    if (!is_one_of(entry.name, {"operator", "dependencies", "task_group_name", "parent_group_name", "group_name", "expand", "partial", "variables_as_arguments"}))
+    if (!is_one_of(entry.name, {"operator", "dependencies", "task_group_name", "parent_group_name",
+                                "group_name", "expand", "partial", "variables_as_arguments"}))
       arguments.set(entry);
   }
   return arguments;
@@ -67,17 +73,20 @@ Keywords as_arguments(Session& session, const Keywords& spec, size_t depth = 0) 
 
 class FactoryDag {
  public:
-  FactoryDag(Session& session, Keywords spec) : session_(session), in_(session.in()), spec_(std::move(spec)) {}
+  FactoryDag(Session& session, Keywords spec)
+      : session_(session), in_(session.in()), spec_(std::move(spec)) {}
 
   void build(const Argument& named) {
     Keywords keywords = only_keywords_of(session_, as_arguments(session_, spec_), "DAG");
     set_in_spec(keywords, "dag_id", Value::borrowed(named.name, named.name_span));
     keywords.remove("concurrency");
-    if (const Argument* old = spec_.find("schedule_interval"); old != nullptr && spec_.find("schedule") == nullptr)
+    if (const Argument* old = spec_.find("schedule_interval");
+        old != nullptr && spec_.find("schedule") == nullptr)
       set_in_spec(keywords, "schedule", old->value);
     keywords.remove("schedule_interval");
     set_in_spec(keywords, "schedule", schedule_of(keywords.value(in_, "schedule"), named.name_span));
-    dag_ = &make_dag(session_, {.span = named.name_span, .keywords = keywords.listed, .more_keywords = keywords.open}, "");
+    dag_ = &make_dag(
+        session_, {.span = named.name_span, .keywords = keywords.listed, .more_keywords = keywords.open}, "");
     dag_->entered = true;
     groups_ = members("task_groups", "group_name");
     tasks_ = members("tasks", "task_id");
@@ -109,33 +118,39 @@ class FactoryDag {
     std::vector<Member> found;
     const Value given = spec_.value(in_, key);
     const python::Items items = given.is(Kind::List) ? in_.items(given, given.origin) : python::Items();
-    const python::Entries entries = given.is(Kind::List) || is_missing(given) ? python::Entries() : in_.entries(given);
+    const python::Entries entries =
+        given.is(Kind::List) || is_missing(given) ? python::Entries() : in_.entries(given);
     for (const python::Alternative& item : items.items) {
       Keywords spec = Keywords::of_dict(in_, item.value);
       found.push_back({spec.value(in_, name_key), std::move(spec)});
     }
-    for (const python::DictEntry& entry : entries.entries) found.push_back({entry.key, Keywords::of_dict(in_, entry.value)});
-    if (std::erase_if(found, [](const Member& member) { return !member.name.text(); }) > 0 || !items.is_exact() || !entries.complete)
+    for (const python::DictEntry& entry : entries.entries)
+      found.push_back({entry.key, Keywords::of_dict(in_, entry.value)});
+    if (std::erase_if(found, [](const Member& member) { return !member.name.text(); }) > 0 ||
+        !items.is_exact() || !entries.complete)
       session_.lose_tasks(dag_, dag_->model.span, "the tasks of this DAG are not all known");
     return found;
   }
 
   Member* find(std::vector<Member>& among, std::string_view name) {
     session_.spend(among.size() / 8, dag_->model.span);
-    const auto found = std::ranges::find_if(among, [&](const Member& member) { return member.name.text() == name; });
+    const auto found =
+        std::ranges::find_if(among, [&](const Member& member) { return member.name.text() == name; });
     return found == among.end() ? nullptr : &*found;
   }
 
   // Puts it in the group that `key` of its spec names.
   Keywords placed(const Member& member, std::string_view key, std::string_view keyword, size_t depth) {
-    Keywords keywords = as_arguments(session_, member.spec.over(in_, spec_in(session_, member.spec, "partial")));
+    Keywords keywords =
+        as_arguments(session_, member.spec.over(in_, spec_in(session_, member.spec, "partial")));
     set_in_spec(keywords, "dag", dag_->as_value);
     const Value name = member.spec.value(in_, key);
     if (is_missing(name)) return keywords;
     Member* group = find(groups_, name.text().value_or(""));
     if (group != nullptr) make_group_of(*group, depth + 1);
     const auto* made = group != nullptr ? dynamic_cast<GroupObject*>(group->node) : nullptr;
-    set_in_spec(keywords, keyword, made != nullptr ? made->as_value : in_.unknown("a group that is not listed", name.origin));
+    set_in_spec(keywords, keyword,
+                made != nullptr ? made->as_value : in_.unknown("a group that is not listed", name.origin));
     return keywords;
   }
 
@@ -149,12 +164,15 @@ class FactoryDag {
   void make_task_of(Member& task) {
     const Span span = task.name.origin;
     const Argument* named = task.spec.find("operator");
-    if (named == nullptr) return session_.lose_tasks(dag_, span, "a task without an `operator` is not followed");
+    if (named == nullptr)
+      return session_.lose_tasks(dag_, span, "a task without an `operator` is not followed");
     Keywords keywords = placed(task, "task_group_name", "task_group", 0);
     set_in_spec(keywords, "task_id", task.name);
     Value callee = import_named(session_, named->value);
     if (task.spec.find("expand") != nullptr) {
-      const Value partial = in_.call(in_.attribute(callee, "partial", span), {.span = span, .keywords = keywords.listed, .more_keywords = keywords.open});
+      const Value partial =
+          in_.call(in_.attribute(callee, "partial", span),
+                   {.span = span, .keywords = keywords.listed, .more_keywords = keywords.open});
       callee = in_.attribute(partial, "expand", span);
       keywords = spec_in(session_, task.spec, "expand");
       for (Argument& mapped : keywords.listed) mapped.value = mapped_value(mapped.value);
@@ -165,8 +183,10 @@ class FactoryDag {
   Value mapped_value(const Value& given) {
     const std::optional<std::string_view> text = given.text();
     if (!text) return given;
-    const Member* producer = text->ends_with(".output") ? find(tasks_, text->substr(0, text->rfind('.'))) : nullptr;
-    if (auto* task = producer != nullptr ? dynamic_cast<TaskObject*>(producer->node) : nullptr) return result_of(*task, given.origin);
+    const Member* producer =
+        text->ends_with(".output") ? find(tasks_, text->substr(0, text->rfind('.'))) : nullptr;
+    if (auto* task = producer != nullptr ? dynamic_cast<TaskObject*>(producer->node) : nullptr)
+      return result_of(*task, given.origin);
     session_.lose_edges(dag_, given.origin, "what this task is mapped over is not known");
     return in_.unknown("a task's result", given.origin);
   }
@@ -190,11 +210,12 @@ class FactoryDag {
     std::vector<std::string> names;
     names.reserve(tasks_.size());
     for (const Member& task : tasks_) names.emplace_back(*task.name.text());
-    session_.refuse(Refusal::Cause::Dependency,
-                    {.subject = fmt::format("{}.{}.{}", dag_->model.name(), *member.name.text(), *name.text()),
-                     .message = fmt::format("DAG `{}` has no task or group `{}`", dag_->model.name(), *name.text()),
-                     .span = name.origin,
-                     .help = did_you_mean(*name.text(), names).value_or("name one of its `tasks` or `task_groups`")});
+    session_.refuse(
+        Refusal::Cause::Dependency,
+        {.subject = fmt::format("{}.{}.{}", dag_->model.name(), *member.name.text(), *name.text()),
+         .message = fmt::format("DAG `{}` has no task or group `{}`", dag_->model.name(), *name.text()),
+         .span = name.origin,
+         .help = did_you_mean(*name.text(), names).value_or("name one of its `tasks` or `task_groups`")});
   }
 
   Session& session_;
@@ -239,7 +260,8 @@ void build_factory_file(Session& session, const std::string& path, const Call& c
 
 std::optional<std::string> factory_path(Session& session, const Argument& given, EntryKind kind) {
   const PlainValue path = to_plain(session, given.value);
-  std::optional<std::string> found = path.is_string() ? find_deployed(session, path.text, kind) : std::nullopt;
+  std::optional<std::string> found =
+      path.is_string() ? find_deployed(session, path.text, kind) : std::nullopt;
   if (!found) session.note_unseen(given.span, "the YAML that dag-factory reads is not known");
   return found;
 }
@@ -247,7 +269,8 @@ std::optional<std::string> factory_path(Session& session, const Argument& given,
 // It passes over each file that is not meant for it.
 void build_factory_folder(Session& session, const std::string& folder, const Call& call) {
   Interpreter& in = session.in();
-  std::vector<Value> suffixes = names_in_spec(session, Keywords::of(call), "suffix").value_or(std::vector{in.string("?", {})});
+  std::vector<Value> suffixes =
+      names_in_spec(session, Keywords::of(call), "suffix").value_or(std::vector{in.string("?", {})});
   if (suffixes.empty()) suffixes = {Value::borrowed(".yml"), Value::borrowed(".yaml")};
   const SourcePtr ignores = session.inputs().read(paths::join(folder, ".airflowignore"));
   const IgnorePatterns ignored(ignores != nullptr ? ignores->text : "");
@@ -255,7 +278,8 @@ void build_factory_folder(Session& session, const std::string& folder, const Cal
     const auto fits = [&](const Value& suffix) { return path.ends_with(*suffix.text()); };
     if (std::ranges::none_of(suffixes, fits) || ignored.covers(paths::relative(path, folder))) continue;
     const SourcePtr file = session.inputs().read(path);
-    if (file != nullptr && contains(file->text, "tasks:") && (contains(file->text, "operator:") || contains(file->text, "decorator:")))
+    if (file != nullptr && contains(file->text, "tasks:") &&
+        (contains(file->text, "operator:") || contains(file->text, "decorator:")))
       build_factory_file(session, path, call);
   }
 }
@@ -263,11 +287,13 @@ void build_factory_folder(Session& session, const std::string& folder, const Cal
 // False if the call gives neither a file nor a dict.
 bool build_factory_config(Session& session, const Call& call, const Argument* file, const Argument* dict) {
   if (file != nullptr && !is_missing(file->value)) {
-    if (const auto path = factory_path(session, *file, EntryKind::File)) build_factory_file(session, *path, call);
+    if (const auto path = factory_path(session, *file, EntryKind::File))
+      build_factory_file(session, *path, call);
     return true;
   }
   if (dict == nullptr || is_missing(dict->value)) return false;
-  build_factory_dags(session, Keywords::of_dict(session.in(), dict->value), session.candidate.dag_folder, call);
+  build_factory_dags(session, Keywords::of_dict(session.in(), dict->value), session.candidate.dag_folder,
+                     call);
   return true;
 }
 
@@ -276,10 +302,12 @@ struct DagFactory : SessionObject {
 
   std::string type_name() const override { return "DagFactory"; }
 
-  std::optional<Value> attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name, Span span) override {
+  std::optional<Value> attribute(Interpreter& /*in*/, const Value& /*self*/, std::string_view name,
+                                 Span span) override {
     if (name != "generate_dags" && name != "clean_dags") return std::nullopt;
     return method(span, [this, generates = name == "generate_dags"](const Call& call) {
-      if (generates) build_factory_config(session, made_by, made_by.find(0, "config_filepath"), made_by.find(1, "config"));
+      if (generates)
+        build_factory_config(session, made_by, made_by.find(0, "config_filepath"), made_by.find(1, "config"));
       return Value::none(call.span);
     });
   }
@@ -292,12 +320,15 @@ struct DagFactory : SessionObject {
 Value load_yaml_dags(Session& session, const Call& call) {
   if (!build_factory_config(session, call, call.find(2, "config_filepath"), call.keyword("config_dict"))) {
     const Argument* given = call.find(1, "dags_folder");
-    const auto folder = given != nullptr ? factory_path(session, *given, EntryKind::Folder) : session.candidate.dag_folder;
+    const auto folder =
+        given != nullptr ? factory_path(session, *given, EntryKind::Folder) : session.candidate.dag_folder;
     if (folder) build_factory_folder(session, *folder, call);
   }
   return Value::none(call.span);
 }
 
-Value make_dag_factory(Session& session, const Call& call) { return session.make<DagFactory>(call.span, call); }
+Value make_dag_factory(Session& session, const Call& call) {
+  return session.make<DagFactory>(call.span, call);
+}
 
 }  // namespace pipelint::airflow::eval

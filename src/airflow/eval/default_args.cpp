@@ -13,7 +13,8 @@ namespace {
 
 bool has_parameter_named(Interpreter& in, const Value& callable, std::string_view name) {
   const auto parameters = in.signature(callable);
-  return parameters && std::ranges::any_of(*parameters, [&](const python::Parameter& one) { return one.name == name; });
+  return parameters &&
+         std::ranges::any_of(*parameters, [&](const python::Parameter& one) { return one.name == name; });
 }
 
 // An operator that is not known is taken to have no use for a DAG's setting, nor for a misspelt name.
@@ -37,7 +38,8 @@ bool changes_runs(const DagObject& dag, const Argument& key) {
   const Schedule::Kind kind = dag.model.schedule.kind;
   const Version& version = dag.session.version();
   const bool is_airflow_2 = version.high.major < 3 || dag.keywords.find("schedule_interval") != nullptr;
-  if (key.name.starts_with("schedule")) return kind == Schedule::Kind::Default && (is_airflow_2 || !key.value.is(Kind::None));
+  if (key.name.starts_with("schedule"))
+    return kind == Schedule::Kind::Default && (is_airflow_2 || !key.value.is(Kind::None));
   if (key.name != "catchup") return is_one_of(key.name, {"max_active_runs", "dagrun_timeout"});
   const bool has_clock = kind == Schedule::Kind::Cron || kind == Schedule::Kind::Interval ||
                          (kind == Schedule::Kind::Preset && dag.model.schedule.text != "@once");
@@ -49,16 +51,18 @@ std::optional<Finding> describe_key(const DagObject& dag, const Argument& key) {
   const NameTable& basic = catalog().signature("BaseOperator")->accepted;
   if (basic.contains(key.name) || dag.keywords.may_have(key.name)) return std::nullopt;
   if (catalog().signature("DAG")->accepted.contains(key.name)) {
-    return Finding{.severity = changes_runs(dag, key) ? Severity::Warning : Severity::Note,
-                   .message = fmt::format("`{}` does nothing in `default_args`, which only tasks read", key.name),
-                   .help = "give it to the DAG itself"};
+    return Finding{
+        .severity = changes_runs(dag, key) ? Severity::Warning : Severity::Note,
+        .message = fmt::format("`{}` does nothing in `default_args`, which only tasks read", key.name),
+        .help = "give it to the DAG itself"};
   }
   std::vector<std::string> names = names_in(basic, dag.session.version().candidates());
   const Keywords given = Keywords::of_dict(dag.session.in(), dag.session.in().narrow(dag.default_args));
   std::erase_if(names, [&](const std::string& name) { return given.find(name) != nullptr; });
   constexpr size_t kShortest = 5;
   const std::vector<std::string> close = closest_names(key.name, names);
-  if (close.size() != 1 || key.name.size() < kShortest || edit_distance(key.name, close[0]) > 2) return std::nullopt;
+  if (close.size() != 1 || key.name.size() < kShortest || edit_distance(key.name, close[0]) > 2)
+    return std::nullopt;
   // A key that is false mostly repeats the default.
   return Finding{.severity = dag.session.in().truth(key.value) == false ? Severity::Note : Severity::Warning,
                  .message = fmt::format("no task takes `{}`, so it does nothing in `default_args`", key.name),
@@ -77,7 +81,8 @@ void check_default_args(DagObject& dag) {
     finding->subject = fmt::format("{}.{}", dag.model.name(), key.name);
     finding->span = key.name_span;
     if (!dag.model.span.contains(key.name_span))
-      finding->related.push_back({dag.model.given_id.span, fmt::format("DAG `{}` is given it", dag.model.name())});
+      finding->related.push_back(
+          {dag.model.given_id.span, fmt::format("DAG `{}` is given it", dag.model.name())});
     session.report(Refusal::Cause::DefaultArg, std::move(*finding));
   }
 }

@@ -9,8 +9,8 @@
 
 namespace pipelint::airflow::eval {
 
-// The path itself if it starts from `__file__`. Else that, above or beside the DAG file, which has its longest
-// end; what comes before a hole does not count.
+// The path itself if it starts from `__file__`. Else that, above or beside the DAG file, which has its
+// longest end; what comes before a hole does not count.
 std::optional<std::string> find_deployed(Session& session, std::string_view path, EntryKind kind);
 
 }  // namespace pipelint::airflow::eval

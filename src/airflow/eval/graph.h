@@ -193,7 +193,7 @@ struct DagObject : SessionObject {
   Value as_value;
   Keywords keywords;
   Value default_args;
-  Keywords declared_params;  // beside those in its arguments: by `dag.param()` or a @dag function
+  Keywords declared_params;             // beside those in its arguments: by `dag.param()` or a @dag function
   StringMap<TemplateOutline> outlines;  // of its templates, by their text
   GroupObject* root = nullptr;
   std::vector<TaskObject*> tasks;

@@ -33,7 +33,8 @@ FrontMatter front_matter(const SourceFile& file) {
     const std::string_view line = trim(std::string_view(text).substr(at, end - at));
     const bool is_fence = line.size() >= 3 && line.find_first_not_of('-') == std::string_view::npos &&
                           (is_python || text[at] == '-');
-    if (is_fence && is_inside) return {decode_source(file.id.path(), text.substr(0, at)), std::min(end + 1, text.size())};
+    if (is_fence && is_inside)
+      return {decode_source(file.id.path(), text.substr(0, at)), std::min(end + 1, text.size())};
     if (!is_fence && !is_inside && !line.empty()) break;
     if (is_fence) text.replace(at, end - at, end - at, ' ');
     is_inside |= is_fence;
@@ -46,14 +47,16 @@ bool is_hidden_from_gusty(std::string_view name) { return name.starts_with('_') 
 
 // gusty leaves out the keys that the operator has no parameter for.
 bool operator_takes(Session& session, const Value& operator_class, std::string_view name) {
-  if ((releases_with(catalog().signature("BaseOperator")->accepted, name) & session.version().candidates()) != 0)
+  if ((releases_with(catalog().signature("BaseOperator")->accepted, name) & session.version().candidates()) !=
+      0)
     return true;
   const auto* own = operator_class.as<python::Class>();
   return std::ranges::any_of(own != nullptr ? own->mro : std::vector{operator_class}, [&](const Value& base) {
     if (const auto* type = base.as<python::Class>()) {
       const auto parameters = session.in().signature(type->attributes->find("__init__"));
       return !type->attributes->find("_gusty_parameters").is(Kind::Absent) ||
-             (parameters && std::ranges::any_of(*parameters, [&](const python::Parameter& one) { return one.name == name; }));
+             (parameters && std::ranges::any_of(
+                                *parameters, [&](const python::Parameter& one) { return one.name == name; }));
     }
     const auto* outside = base.as<OperatorClass>();
     if (outside == nullptr || last_name(outside->name) == "BaseOperator") return false;
@@ -65,7 +68,8 @@ bool operator_takes(Session& session, const Value& operator_class, std::string_v
 
 class GustyDag {
  public:
-  GustyDag(Session& session, const Call& call) : session_(session), in_(session.in()), span_(call.span), options_(Keywords::of(call)) {
+  GustyDag(Session& session, const Call& call)
+      : session_(session), in_(session.in()), span_(call.span), options_(Keywords::of(call)) {
     options_.remove("dag_dir");
   }
 
@@ -77,13 +81,17 @@ class GustyDag {
     Keywords macros = spec_in(session_, keywords, "user_defined_macros");
     macros.open = true;
     set_in_spec(keywords, "user_defined_macros", macros.to_dict(in_, span_));
-    dag_ = &make_dag(session_, {.span = span_, .keywords = keywords.listed, .more_keywords = keywords.open}, "");
+    dag_ =
+        &make_dag(session_, {.span = span_, .keywords = keywords.listed, .more_keywords = keywords.open}, "");
     top.group = dag_->root;
-    for (const std::string_view name : {"parse_hooks", "leaf_tasks_from_dict", "wait_for_class", "render_on_create"}) {
-      if (top.metadata.may_have(name)) session_.lose_tasks(dag_, span_, fmt::format("gusty's `{}` is not followed", name));
+    for (const std::string_view name :
+         {"parse_hooks", "leaf_tasks_from_dict", "wait_for_class", "render_on_create"}) {
+      if (top.metadata.may_have(name))
+        session_.lose_tasks(dag_, span_, fmt::format("gusty's `{}` is not followed", name));
     }
     // Reading a level adds those inside it.
-    for (size_t next = 0; next < levels_.size() && session_.spend(1, span_); ++next) read_level(levels_[next]);
+    for (size_t next = 0; next < levels_.size() && session_.spend(1, span_); ++next)
+      read_level(levels_[next]);
     for (const Level& level : levels_) wire_level(level);
     wire_top(top);
     return *dag_;
@@ -110,12 +118,15 @@ class GustyDag {
     Keywords metadata = read_spec(session_, file, "gusty");
     // It is rendered as it is read.
     for (Argument& entry : metadata.listed) {
-      if (contains(entry.value.text().value_or(""), "{{")) entry.value = in_.unknown("a template", entry.span);
+      if (contains(entry.value.text().value_or(""), "{{"))
+        entry.value = in_.unknown("a template", entry.span);
     }
     return metadata;
   }
 
-  bool is_set(const Keywords& spec, std::string_view name) const { return spec.value(in_, name).as_bool() == true; }
+  bool is_set(const Keywords& spec, std::string_view name) const {
+    return spec.value(in_, name).as_bool() == true;
+  }
 
   void read_level(Level& level) {
     for (const FolderEntry& entry : session_.inputs().list(level.folder)->entries) {
@@ -123,7 +134,8 @@ class GustyDag {
       if (is_hidden_from_gusty(entry.name) || entry.name == "METADATA.yml") continue;
       if (entry.kind == EntryKind::File) {
         read_task_file(level, path);
-      } else if (entry.kind == EntryKind::Folder && !entry.is_link && !is_set(levels_[0].metadata, "ignore_subfolders") &&
+      } else if (entry.kind == EntryKind::Folder && !entry.is_link &&
+                 !is_set(levels_[0].metadata, "ignore_subfolders") &&
                  session_.inputs().kind(path + "/.gustyignore") == EntryKind::Missing) {
         add_group(level, path);
       }
@@ -136,8 +148,10 @@ class GustyDag {
     Keywords keywords = only_keywords_of(session_, metadata, "TaskGroup");
     const Span span{FileId(paths::join(folder, "METADATA.yml"))};
     const Span place = own.listed.empty() ? span_ : span;
-    if (!keywords.may_have("group_id")) set_in_spec(keywords, "group_id", in_.string(paths::file_name(folder), place));
-    if (!keywords.may_have("prefix_group_id")) set_in_spec(keywords, "prefix_group_id", Value::boolean(false, place));
+    if (!keywords.may_have("group_id"))
+      set_in_spec(keywords, "group_id", in_.string(paths::file_name(folder), place));
+    if (!keywords.may_have("prefix_group_id"))
+      set_in_spec(keywords, "prefix_group_id", Value::boolean(false, place));
     set_in_spec(keywords, "dag", dag_->as_value);
     set_in_spec(keywords, "parent_group", parent.group->as_value);
     GroupObject& group = make_group(session_, keywords, place, false);
@@ -149,7 +163,9 @@ class GustyDag {
     const std::string& path = file->id.path();
     const FrontMatter front = front_matter(*file);
     const bool is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
-    Keywords spec = front.yaml ? read_spec(session_, front.yaml, "gusty") : is_yaml ? read_spec(session_, file, "gusty") : Keywords();
+    Keywords spec = front.yaml ? read_spec(session_, front.yaml, "gusty")
+                    : is_yaml  ? read_spec(session_, file, "gusty")
+                               : Keywords();
     const Span rest = file->span(front.end, file->text.size());
     if (path.ends_with(".sql")) set_in_spec(spec, "sql", in_.string(file->slice(rest), rest));
     if (!path.ends_with(".py")) return spec;
@@ -167,29 +183,39 @@ class GustyDag {
     if ((named == nullptr && extension != ".py") || spec.find("python_callable_partials") != nullptr)
       return session_.lose_tasks(dag_, {FileId(path)}, "the task of this file cannot be read");
     const Span span = named != nullptr ? named->span : Span{FileId(path)};
-    const Value operator_class = named != nullptr ? import_named(session_, named->value) : core_class("operators.python", "PythonOperator");
+    const Value operator_class = named != nullptr ? import_named(session_, named->value)
+                                                  : core_class("operators.python", "PythonOperator");
     const Keywords several = spec_in(session_, spec, "multi_task_spec");
-    if (several.listed.empty()) add_task(level, to_lower(trim(paths::stem(path))), spec, operator_class, span);
+    if (several.listed.empty())
+      add_task(level, to_lower(trim(paths::stem(path))), spec, operator_class, span);
     for (const Argument& one : several.listed)
-      add_task(level, one.name, merged_specs(session_, Keywords::of_dict(in_, one.value), spec), operator_class, span);
+      add_task(level, one.name, merged_specs(session_, Keywords::of_dict(in_, one.value), spec),
+               operator_class, span);
   }
 
   Value core_class(std::string_view module, std::string_view name) const {
-    const std::string_view package = session_.version().high.major < 3 ? "airflow" : "airflow.providers.standard";
+    const std::string_view package =
+        session_.version().high.major < 3 ? "airflow" : "airflow.providers.standard";
     return in_.import(fmt::format("{}.{}", package, module), name, span_);
   }
 
   std::string name_in(const Level& level, std::string_view name) const {
     if (level.group->is_root()) return std::string(name);
-    if (is_set(level.metadata, "suffix_group_id")) return fmt::format("{}_{}", name, paths::file_name(level.folder));
-    return is_set(level.metadata, "prefix_group_id") ? fmt::format("{}_{}", paths::file_name(level.folder), name) : std::string(name);
+    if (is_set(level.metadata, "suffix_group_id"))
+      return fmt::format("{}_{}", name, paths::file_name(level.folder));
+    return is_set(level.metadata, "prefix_group_id")
+               ? fmt::format("{}_{}", paths::file_name(level.folder), name)
+               : std::string(name);
   }
 
-  void add_task(Level& level, std::string_view given, const Keywords& spec, const Value& operator_class, Span span) {
+  void add_task(Level& level, std::string_view given, const Keywords& spec, const Value& operator_class,
+                Span span) {
     const std::string name = name_in(level, given);
     Keywords keywords = spec;
-    for (const std::string_view added : {"file_path", "absql_runner"}) set_in_spec(keywords, added, in_.unknown("what gusty adds", span));
-    std::erase_if(keywords.listed, [&](const Argument& one) { return !operator_takes(session_, operator_class, one.name); });
+    for (const std::string_view added : {"file_path", "absql_runner"})
+      set_in_spec(keywords, added, in_.unknown("what gusty adds", span));
+    std::erase_if(keywords.listed,
+                  [&](const Argument& one) { return !operator_takes(session_, operator_class, one.name); });
     set_in_spec(keywords, "task_id", in_.string(name, span));
     set_in_spec(keywords, "dag", dag_->as_value);
     if (!level.group->is_root()) set_in_spec(keywords, "task_group", level.group->as_value);
@@ -220,7 +246,9 @@ class GustyDag {
     for (const Keywords* source : {&member.spec, &std::as_const(own)}) {
       const auto names = names_in_spec(session_, *source, "dependencies");
       if (names) all.insert(all.end(), names->begin(), names->end());
-      if (!names) session_.lose_edges(dag_, task != nullptr ? task->model.span : span_, "a task's `dependencies` are not known");
+      if (!names)
+        session_.lose_edges(dag_, task != nullptr ? task->model.span : span_,
+                            "a task's `dependencies` are not known");
     }
     return all;
   }
@@ -229,7 +257,8 @@ class GustyDag {
     for (const Member& group : level.groups) {
       for (const Value& name : dependencies_of(group)) {
         Node* sibling = named_in(level.groups, *name.text());
-        put_after(*group.node, sibling != nullptr ? sibling : named_in(level.tasks, *name.text()), name.origin);
+        put_after(*group.node, sibling != nullptr ? sibling : named_in(level.tasks, *name.text()),
+                  name.origin);
       }
     }
     for (const Member& task : level.tasks) {
@@ -247,18 +276,23 @@ class GustyDag {
     }
   }
 
-  // `external_dependencies` is a list of `DAG: TASK`, or maps each DAG to its `tasks` and the sensors' options.
+  // `external_dependencies` is a list of `DAG: TASK`, or maps each DAG to its `tasks` and the sensors'
+  // options.
   std::vector<Node*> sensors_for(const Keywords& spec) {
     std::vector<Node*> sensors;
     const Value given = spec.value(in_, "external_dependencies");
     if (is_missing(given)) return sensors;
-    if (!given.is(Kind::List) && !given.is(Kind::Dict)) session_.lose_tasks(dag_, span_, "`external_dependencies` are not known");
-    for (const python::Alternative& item : given.is(Kind::List) ? in_.items(given, span_).items : python::Items{{{given, {}}}}.items) {
+    if (!given.is(Kind::List) && !given.is(Kind::Dict))
+      session_.lose_tasks(dag_, span_, "`external_dependencies` are not known");
+    for (const python::Alternative& item :
+         given.is(Kind::List) ? in_.items(given, span_).items : python::Items{{{given, {}}}}.items) {
       for (const Argument& other : Keywords::of_dict(in_, item.value).listed) {
         Keywords options = given.is(Kind::Dict) ? Keywords::of_dict(in_, other.value) : Keywords();
-        const auto tasks = given.is(Kind::Dict) ? names_in_spec(session_, options, "tasks") : std::vector{other.value};
+        const auto tasks =
+            given.is(Kind::Dict) ? names_in_spec(session_, options, "tasks") : std::vector{other.value};
         options.remove("tasks");
-        for (const Value& task : tasks.value_or(std::vector<Value>())) sensors.push_back(sensor_for(other, task, options));
+        for (const Value& task : tasks.value_or(std::vector<Value>()))
+          sensors.push_back(sensor_for(other, task, options));
       }
     }
     return sensors;
@@ -271,7 +305,8 @@ class GustyDag {
     if (Node* known = named_in(sensors_, id)) return known;
     Keywords keywords = options.over(in_, spec_in(session_, levels_[0].metadata, "wait_for_defaults"));
     const Value sensor_class = core_class("sensors.external_task", "ExternalTaskSensor");
-    std::erase_if(keywords.listed, [&](const Argument& one) { return !operator_takes(session_, sensor_class, one.name); });
+    std::erase_if(keywords.listed,
+                  [&](const Argument& one) { return !operator_takes(session_, sensor_class, one.name); });
     set_in_spec(keywords, "task_id", in_.string(id, task.origin));
     set_in_spec(keywords, "dag", dag_->as_value);
     set_in_spec(keywords, "external_dag_id", Value::borrowed(other.name, other.name_span));
@@ -300,12 +335,14 @@ class GustyDag {
       for (Node* node : first) put_after(*node, node != sensor ? sensor : nullptr, span_);
     }
     const Value latest_only = top.metadata.value(in_, "latest_only");
-    if (!latest_only.is(Kind::Absent) && !latest_only.as_bool()) session_.lose_tasks(dag_, span_, "`latest_only` is not known");
+    if (!latest_only.is(Kind::Absent) && !latest_only.as_bool())
+      session_.lose_tasks(dag_, span_, "`latest_only` is not known");
     if (!latest_only.is(Kind::Absent) && latest_only.as_bool() != true) return;
     Keywords keywords;
     set_in_spec(keywords, "task_id", Value::borrowed("latest_only", span_));
     set_in_spec(keywords, "dag", dag_->as_value);
-    Node* gate = make_from_spec(*dag_, core_class("operators.latest_only", "LatestOnlyOperator"), keywords, span_);
+    Node* gate =
+        make_from_spec(*dag_, core_class("operators.latest_only", "LatestOnlyOperator"), keywords, span_);
     for (Node* node : first_members(top)) put_after(*node, gate, span_);
   }
 
@@ -323,8 +360,10 @@ class GustyDag {
 std::optional<std::string> gusty_folder(Session& session, const Call& call, std::string_view keyword) {
   const Argument* given = call.find(0, keyword);
   const PlainValue path = given != nullptr ? to_plain(session, given->value) : PlainValue();
-  std::optional<std::string> folder = path.is_string() ? find_deployed(session, path.text, EntryKind::Folder) : std::nullopt;
-  if (folder && call.positional.size() <= (keyword == "dag_dir" ? 1 : 2) && !call.more_positional) return folder;
+  std::optional<std::string> folder =
+      path.is_string() ? find_deployed(session, path.text, EntryKind::Folder) : std::nullopt;
+  if (folder && call.positional.size() <= (keyword == "dag_dir" ? 1 : 2) && !call.more_positional)
+    return folder;
   session.note_unseen(call.span, "the folder that gusty reads is not known");
   return std::nullopt;
 }
@@ -333,7 +372,8 @@ std::optional<std::string> gusty_folder(Session& session, const Call& call, std:
 
 Value gusty_create_dag(Session& session, const Call& call) {
   const std::optional<std::string> folder = gusty_folder(session, call, "dag_dir");
-  return folder ? GustyDag(session, call).build(*folder).as_value : session.in().unknown("a DAG that gusty makes", call.span);
+  return folder ? GustyDag(session, call).build(*folder).as_value
+                : session.in().unknown("a DAG that gusty makes", call.span);
 }
 
 Value gusty_create_dags(Session& session, const Call& call) {

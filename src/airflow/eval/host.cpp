@@ -23,13 +23,15 @@ python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& i
   imported_.insert(fmt::format("{}.{}", import.module, import.name));
   if (!import.guarded && !in.probing())
     note_import(session_, import.module, import.module_span, import.name, import.name_span, import.statement);
-  if (!import.guarded && !is_library(import.module) && !is_airflow_package(import.module)) note_outside_module(import);
+  if (!import.guarded && !is_library(import.module) && !is_airflow_package(import.module))
+    note_outside_module(import);
   return presence(import, session_.version());
 }
 
 bool AirflowHost::may_be_installed(std::string_view name) const {
   const std::string_view package = name.substr(0, name.find('.'));
-  return is_library(name) || is_airflow_package(name) || has_item(session_.candidate.shadowed_packages, package) ||
+  return is_library(name) || is_airflow_package(name) ||
+         has_item(session_.candidate.shadowed_packages, package) ||
          is_one_of(package, {"dbt", "great_expectations", "soda", "dlt", "databricks", "mlflow"});
 }
 
@@ -39,16 +41,18 @@ void AirflowHost::note_outside_module(const python::Import& import) {
   noted.push_back({std::string(import.module), import.module_span});
   const Candidate& candidate = session_.candidate;
   const auto renamed = candidate.renamed_modules.find(import.module);
-  if (renamed == candidate.renamed_modules.end() || !has_item(candidate.imports.import_roots, paths::parent(renamed->second)))
+  if (renamed == candidate.renamed_modules.end() ||
+      !has_item(candidate.imports.import_roots, paths::parent(renamed->second)))
     return;
   const std::string successor(paths::stem(renamed->second));
-  session_.report(Refusal::Cause::Import,
-                  {.severity = closest_names(import.module, {successor}).empty() ? Severity::Warning : Severity::Error,
-                   .subject = std::string(import.module),
-                   .message = fmt::format("there is no module `{}`", import.module),
-                   .span = import.module_span,
-                   .related = {{{FileId(renamed->second)}, "this one defines all that is imported from it"}},
-                   .help = fmt::format("did you mean `{}`?", successor)});
+  session_.report(
+      Refusal::Cause::Import,
+      {.severity = closest_names(import.module, {successor}).empty() ? Severity::Warning : Severity::Error,
+       .subject = std::string(import.module),
+       .message = fmt::format("there is no module `{}`", import.module),
+       .span = import.module_span,
+       .related = {{{FileId(renamed->second)}, "this one defines all that is imported from it"}},
+       .help = fmt::format("did you mean `{}`?", successor)});
 }
 
 // `airflow.utils.dates.days_ago(1)` needs no import statement of its own.
@@ -135,11 +139,14 @@ void AirflowHost::on_fault(Interpreter& in, Refusal fault) {
   if (session_.version().may_be_airflow_1() && fault.cause != Refusal::Cause::Comma)
     fault.finding.severity = std::min(fault.finding.severity, Severity::Warning);
   const Span site = in.stack().empty() ? Span() : in.stack().front().call;
-  if (site && site.file != fault.finding.span.file) fault.finding.related.push_back({site, "reached from here"});
+  if (site && site.file != fault.finding.span.file)
+    fault.finding.related.push_back({site, "reached from here"});
   session_.report(fault.cause, std::move(fault.finding));
 }
 
-void AirflowHost::on_body_call(Interpreter& /*in*/, const python::BodyCall& call) { check_body_call(session_, call); }
+void AirflowHost::on_body_call(Interpreter& /*in*/, const python::BodyCall& call) {
+  check_body_call(session_, call);
+}
 
 void AirflowHost::on_own_module(Interpreter& /*in*/, std::string_view name) {
   session_.evidence.own_modules.emplace_back(name);

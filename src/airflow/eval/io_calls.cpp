@@ -80,7 +80,8 @@ std::optional<Value> record_io(Session& session, std::string_view trail, const C
 
   if (variable) {
     const Value value = in.unknown(fmt::format("the Variable `{}`", *variable), call.span);
-    const bool is_text = trail.ends_with(".get") && call.positional.size() + call.keywords.size() == 1 && !call.more_keywords;
+    const bool is_text =
+        trail.ends_with(".get") && call.positional.size() + call.keywords.size() == 1 && !call.more_keywords;
     return is_text ? in.to_str(value, call.span) : value;
   }
   return in.unknown(fmt::format("the result of `{}()`", short_name(trail)), call.span);

@@ -174,12 +174,14 @@ constexpr CoreFunction kBuilders[] = {
     {"dagfactory.dagfactory.DagFactory", make_dag_factory, true},
 };
 
-std::optional<Value> function_among(Session& session, std::span<const CoreFunction> functions, std::string_view name, Span span) {
+std::optional<Value> function_among(Session& session, std::span<const CoreFunction> functions,
+                                    std::string_view name, Span span) {
   for (const CoreFunction& function : functions) {
     if (function.name != name) continue;
     return session.in().function(
         [&session, &function](Interpreter& in, const Call& call) {
-          return function.builds && in.probing() ? unknown_at_run_time(in, call.span) : function.body(session, call);
+          return function.builds && in.probing() ? unknown_at_run_time(in, call.span)
+                                                 : function.body(session, call);
         },
         span);
   }
@@ -219,7 +221,8 @@ std::optional<Value> Names::resolve(std::string_view name, Span span) {
   const std::string_view key = is_shared ? own_name(name) : name;
   auto found = known_.find(key);
   if (found == known_.end()) {
-    std::optional<Value> value = is_core(name) ? make_core(name, span) : function_among(session_, kBuilders, name, span);
+    std::optional<Value> value =
+        is_core(name) ? make_core(name, span) : function_among(session_, kBuilders, name, span);
     if (!value) value = make_class(name, span);
     // It is shared by all paths, whichever asked first.
     if (value) value->object()->born = {};
@@ -257,7 +260,8 @@ std::optional<Value> Names::make_class(std::string_view name, Span span) {
   }
   if (!looks_like_operator(name)) return std::nullopt;
   const OperatorFacts* facts = name.starts_with("airflow.providers.") ? operator_facts(name) : nullptr;
-  const bool is_described = facts != nullptr && !facts->open.contains("keywords") && is_current(*facts, session_.version());
+  const bool is_described =
+      facts != nullptr && !facts->open.contains("keywords") && is_current(*facts, session_.version());
   return session_.make<OperatorClass>(span, name, is_described ? &facts->signature : nullptr);
 }
 

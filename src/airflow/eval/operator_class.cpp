@@ -184,7 +184,8 @@ struct OperatorPartial : SessionObject {
     depend_on_arguments(task, spec.keywords);
     if (accepted) check_mapped_names(callee, mapped);
     if (!accepted || !is_sound || !has_form) return task.as_value;
-    const std::vector<std::string> required = task.subclass == nullptr ? accepted->required() : task_class.required_parameters();
+    const std::vector<std::string> required =
+        task.subclass == nullptr ? accepted->required() : task_class.required_parameters();
     check_required(session, callee, required, mapped.over(session.in(), task.keywords));
     if (!expand.by_keyword && !expand.inputs().empty()) {
       task.wanted_arguments = required;
@@ -206,7 +207,8 @@ std::optional<Value> class_member(const TaskClass& task_class, std::string_view 
       return session.make<OperatorPartial>(call.span, task_class, call);
     });
   }
-  if (std::optional<Value> names = template_attribute(session, task_class.base.name, member, span)) return names;
+  if (std::optional<Value> names = template_attribute(session, task_class.base.name, member, span))
+    return names;
   if (member != "expand" && member != "expand_kwargs") return std::nullopt;
   return task_class.base.method(span, [&session, task_class](const Call& call) {
     const std::string name = task_class.short_name();
@@ -235,7 +237,8 @@ std::optional<Value> OperatorClass::attribute(Interpreter& in, const Value& /*se
   return class_member({*this}, member, span);
 }
 
-bool OperatorClass::set_attribute(Interpreter& /*in*/, std::string_view /*member*/, const Value& /*value*/, Span /*span*/) {
+bool OperatorClass::set_attribute(Interpreter& /*in*/, std::string_view /*member*/, const Value& /*value*/,
+                                  Span /*span*/) {
   session.patched_classes.emplace(last_name(name));
   return false;
 }
@@ -348,7 +351,8 @@ void check_mapped_arguments(TaskObject& task) {
                    Keywords::of_dict(in, dict).over(in, task.keywords));
   };
   if (const auto* result = source.value.as<TaskResult>(); result != nullptr && result->mapper.is_known()) {
-    check(in.probe(result->mapper, {.span = source.span, .positional = {{unknown_at_run_time(in, source.span), source.span}}}));
+    check(in.probe(result->mapper, {.span = source.span,
+                                    .positional = {{unknown_at_run_time(in, source.span), source.span}}}));
   } else if (source.value.is(Kind::List)) {
     for (const python::Alternative& item : in.items(source.value, source.span).items) check(item.value);
   }

@@ -12,7 +12,7 @@ namespace pipelint::airflow::eval {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kJsonTypes[] = {
-    {"string", "str"}, {"integer", "int"}, {"number", "float"},  {"boolean", "bool"},
+    {"string", "str"}, {"integer", "int"}, {"number", "float"}, {"boolean", "bool"},
     {"array", "list"}, {"object", "dict"}, {"null", "NoneType"}};
 
 struct ParamFault {
@@ -38,7 +38,8 @@ bool may_have_type(const Value& value, std::string_view json_type) {
   const auto* found = std::ranges::find_if(kJsonTypes, [&](const auto& type) { return type.second == own; });
   if (found == std::end(kJsonTypes) || found->first == json_type) return true;
   return (value.is(Kind::Int) && json_type == "number") ||
-         (value.is(Kind::Float) && json_type == "integer" && std::floor(*value.as_number()) == *value.as_number());
+         (value.is(Kind::Float) && json_type == "integer" &&
+          std::floor(*value.as_number()) == *value.as_number());
 }
 
 std::optional<ParamFault> check_types(const std::vector<Value>& types, const Value& value) {
@@ -51,11 +52,13 @@ std::optional<ParamFault> check_types(const std::vector<Value>& types, const Val
       return one.second == names.back() || edit_distance(one.first, to_lower(names.back())) <= 2;
     });
     return ParamFault{fmt::format("has the type `{}`, which JSON Schema does not know", names.back()),
-                      meant != std::end(kJsonTypes) ? fmt::format("write `{}`", meant->first) : "use a type of JSON Schema, such as `string`",
+                      meant != std::end(kJsonTypes) ? fmt::format("write `{}`", meant->first)
+                                                    : "use a type of JSON Schema, such as `string`",
                       type.origin};
   }
   // Releases differ on whether `None` stands for no default.
-  if (value.is(Kind::None) || std::ranges::any_of(names, [&](const std::string& name) { return may_have_type(value, name); }))
+  if (value.is(Kind::None) ||
+      std::ranges::any_of(names, [&](const std::string& name) { return may_have_type(value, name); }))
     return std::nullopt;
   return ParamFault{fmt::format("has a default that is not of the type {}", quoted_list(names, "or")),
                     "change the default, or the type", value.origin};
@@ -70,9 +73,12 @@ std::optional<ParamFault> check_param(Interpreter& in, const Call& call) {
   if (const auto types = one_or_several(in, schema.value(in, "type"))) {
     if (std::optional<ParamFault> fault = check_types(*types, value)) return fault;
   }
-  const auto choices = schema.value(in, "enum").is(Kind::List) ? one_or_several(in, schema.value(in, "enum")) : std::nullopt;
-  if (choices && value.is(Kind::Str) && std::ranges::none_of(*choices, [&](const Value& one) { return one.text() == value.text(); }))
-    return ParamFault{"has a default that is not in its `enum`", "give one of the listed values", given->span};
+  const auto choices =
+      schema.value(in, "enum").is(Kind::List) ? one_or_several(in, schema.value(in, "enum")) : std::nullopt;
+  if (choices && value.is(Kind::Str) &&
+      std::ranges::none_of(*choices, [&](const Value& one) { return one.text() == value.text(); }))
+    return ParamFault{"has a default that is not in its `enum`", "give one of the listed values",
+                      given->span};
   const std::optional<double> number = value.is(Kind::Bool) ? std::nullopt : value.as_number();
   if (number && (*number < schema.value(in, "minimum").as_number().value_or(*number) ||
                  *number > schema.value(in, "maximum").as_number().value_or(*number)))
@@ -91,7 +97,8 @@ void check_params(DagObject& dag) {
     if (!fault) continue;
     // Some releases check the params of a DAG with no schedule only when a run is asked for.
     const Schedule::Kind kind = dag.model.schedule.kind;
-    const bool is_scheduled = kind != Schedule::Kind::None && kind != Schedule::Kind::Default && kind != Schedule::Kind::Unknown;
+    const bool is_scheduled =
+        kind != Schedule::Kind::None && kind != Schedule::Kind::Default && kind != Schedule::Kind::Unknown;
     dag.session.refuse(Refusal::Cause::Argument,
                        {.subject = fmt::format("{}.params.{}", dag.model.name(), param.name),
                         .message = fmt::format("the param `{}` {}", param.name, fault->text),

@@ -153,8 +153,9 @@ std::optional<Value> ExternalObject::binary(Interpreter& /*in*/, python::Operato
                                             const Value& other, bool /*reflected*/, Span span) {
   if (op != python::Operator::BitAnd && op != python::Operator::BitOr) return std::nullopt;
   if (!type_name().starts_with("Asset") && !type_name().starts_with("Dataset")) return self.at(span);
-  return session.make<ExternalObject>(span, op == python::Operator::BitAnd ? "airflow.sdk.AssetAll" : "airflow.sdk.AssetAny",
-                                      Call{.span = span, .positional = {{self, self.origin}, {other, other.origin}}});
+  return session.make<ExternalObject>(
+      span, op == python::Operator::BitAnd ? "airflow.sdk.AssetAll" : "airflow.sdk.AssetAny",
+      Call{.span = span, .positional = {{self, self.origin}, {other, other.origin}}});
 }
 
 }  // namespace pipelint::airflow::eval

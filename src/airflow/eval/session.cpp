@@ -72,7 +72,8 @@ void Session::report(Refusal::Cause cause, Finding finding, Releases works_on) {
     judged->severity = std::min(judged->severity, ceiling);
     return report(cause, std::move(*judged));
   }
-  const auto [known, is_new] = refused_spans_.emplace(std::pair(finding.span, cause), evidence.refusals.size());
+  const auto [known, is_new] =
+      refused_spans_.emplace(std::pair(finding.span, cause), evidence.refusals.size());
   if (is_new) return evidence.refusals.push_back({cause, std::move(finding)});
   Severity& severity = evidence.refusals[known->second].finding.severity;
   severity = std::max(severity, finding.severity);

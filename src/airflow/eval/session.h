@@ -74,7 +74,8 @@ class Session {
 
   // Records a fault, unless a handler may catch it. If it works on some releases, then only where no
   // condition, which might test the version, stands in the way.
-  void refuse(Refusal::Cause cause, Finding finding, Releases works_on = 0, Severity ceiling = Severity::Error);
+  void refuse(Refusal::Cause cause, Finding finding, Releases works_on = 0,
+              Severity ceiling = Severity::Error);
 
   // Records a fault whose severity the caller has chosen, wherever evaluation stands. If it works on some
   // releases, the version may lower that.
@@ -109,8 +110,8 @@ class Session {
   std::optional<TaskReference> running;                   // the task whose body is being probed
   bool doubts_probe = false;                              // the values that it is given are not the run's
   std::set<const python::Node*> probed_functions;
-  std::set<const python::Node*> isolated_functions;       // that have been checked
-  std::set<std::string, std::less<>> patched_classes;     // operators whose attributes the code sets
+  std::set<const python::Node*> isolated_functions;    // that have been checked
+  std::set<std::string, std::less<>> patched_classes;  // operators whose attributes the code sets
   std::vector<XComPush> pushes;
   std::vector<XComPull> pulls;
   std::vector<XComKey> keyed_results;

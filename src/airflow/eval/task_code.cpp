@@ -35,14 +35,14 @@ void check_isolated(TaskObject& task, const python::Function& function) {
       return;
     const bool is_global = !function.module->globals->find(name.text).is(Kind::Absent);
     if (!is_global && !python::is_bound_around(*function.module->tree->root, name)) return;
-    task.session.report(
-        Refusal::Cause::IsolatedGlobal,
-        {.severity = is_sure ? Severity::Error : Severity::Warning,
-         .subject = subject_in(function, name.text),
-         .message = fmt::format("`{}` runs in another interpreter, where `{}` is not defined", node.text, name.text),
-         .span = name.span,
-         .related = {{task.model.span, "only the function's own text is sent there"}},
-         .help = "import or define it inside the function, or pass it as an argument"});
+    task.session.report(Refusal::Cause::IsolatedGlobal,
+                        {.severity = is_sure ? Severity::Error : Severity::Warning,
+                         .subject = subject_in(function, name.text),
+                         .message = fmt::format("`{}` runs in another interpreter, where `{}` is not defined",
+                                                node.text, name.text),
+                         .span = name.span,
+                         .related = {{task.model.span, "only the function's own text is sent there"}},
+                         .help = "import or define it inside the function, or pass it as an argument"});
   };
   for (const python::Node* parameter : node[1].children) {
     if (parameter->optional(0) != nullptr) check((*parameter)[0], true);
@@ -57,20 +57,23 @@ void report_call(TaskObject& task, Finding finding, Releases works_on = 0) {
   task.session.report(Refusal::Cause::Call, std::move(finding), works_on);
 }
 
-void check_context_parameter(TaskObject& task, const python::Function& function, const python::Parameter& parameter,
-                             bool is_given_by_position) {
+void check_context_parameter(TaskObject& task, const python::Function& function,
+                             const python::Parameter& parameter, bool is_given_by_position) {
   const Releases having = releases_with(catalog().context_keys, parameter.name);
   const Version& version = task.session.version();
   if (having == 0) return;
-  Finding finding{.severity = Severity::Error, .subject = subject_in(function, parameter.name), .span = parameter.span};
+  Finding finding{
+      .severity = Severity::Error, .subject = subject_in(function, parameter.name), .span = parameter.span};
   if (is_given_by_position) {
-    finding.message = fmt::format("`{}` is a name of the task's context, so `op_args` cannot give it", parameter.name);
+    finding.message =
+        fmt::format("`{}` is a name of the task's context, so `op_args` cannot give it", parameter.name);
     finding.help = "rename the parameter, or give it in `op_kwargs`";
     // Some of the names are there only in callbacks.
     if (!is_one_of(parameter.name, {"exception", "reason", "try_number", "templates_dict", "test_mode"}))
       report_call(task, std::move(finding), catalog().all() & ~having);
   } else if (!is_given_by_position && parameter.default_value.is(Kind::Absent) && is_fault(having, version)) {
-    finding.message = fmt::format("`{}` of the task's context {}", parameter.name, availability(having, version));
+    finding.message =
+        fmt::format("`{}` of the task's context {}", parameter.name, availability(having, version));
     finding.help = "take `logical_date` or the data interval instead";
     report_call(task, std::move(finding), having);
   }
@@ -81,28 +84,36 @@ void check_python_callable(TaskObject& task, const python::Function& function) {
   const python::Node& node = *function.node;
   const bool is_lambda = node.kind == python::NodeKind::Lambda;
   const Signature* signature = catalog().signature(task.type_name());
-  if (task.subclass != nullptr || task.expansion || task.keywords.open || !task.model.operator_name.starts_with("airflow.") ||
-      signature == nullptr || !signature->accepted.contains("op_kwargs") || task.session.version().may_be_airflow_1() || (!is_lambda && !node[3].children.empty()))
+  if (task.subclass != nullptr || task.expansion || task.keywords.open ||
+      !task.model.operator_name.starts_with("airflow.") || signature == nullptr ||
+      !signature->accepted.contains("op_kwargs") || task.session.version().may_be_airflow_1() ||
+      (!is_lambda && !node[3].children.empty()))
     return;
   const Call& given = task.callable_arguments;
-  Call call{.span = task.model.span, .positional = given.positional, .more_positional = given.more_positional,
+  Call call{.span = task.model.span,
+            .positional = given.positional,
+            .more_positional = given.more_positional,
             .more_keywords = given.more_keywords};
   for (size_t index = 0; index < function.parameters.size(); ++index) {
     const python::Parameter& parameter = function.parameters[index];
     if (!is_named(parameter)) continue;
-    const bool by_position = parameter.kind <= python::ParameterKind::Ordinary && index < given.positional.size();
+    const bool by_position =
+        parameter.kind <= python::ParameterKind::Ordinary && index < given.positional.size();
     if (const Argument* keyword = given.keyword(parameter.name)) {
       call.keywords.push_back(*keyword);
       continue;
     }
-    if (!given.more_keywords && !given.more_positional) check_context_parameter(task, function, parameter, by_position);
+    if (!given.more_keywords && !given.more_positional)
+      check_context_parameter(task, function, parameter, by_position);
     if (!by_position && catalog().context_keys.contains(parameter.name))
       call.keywords.push_back({Value::none(), call.span, parameter.name, call.span});
   }
-  const python::Called called{is_lambda ? "lambda" : node.text, is_lambda ? node.span : node[0].span, function.parameters};
+  const python::Called called{is_lambda ? "lambda" : node.text, is_lambda ? node.span : node[0].span,
+                              function.parameters};
   std::optional<Finding> finding = python::find_misfit(called, call);
   if (!finding) return;
-  if (contains(finding->message, "is not given")) finding->help = "give it in `op_kwargs`, or give its parameter a default";
+  if (contains(finding->message, "is not given"))
+    finding->help = "give it in `op_kwargs`, or give its parameter a default";
   task.session.report(Refusal::Cause::Call, std::move(*finding));
 }
 
@@ -111,26 +122,31 @@ const python::Node* session_decorator(const Value& value) {
   const auto* function = (host != nullptr ? host->wrapped() : value).as<python::Function>();
   if (function == nullptr || function->node->kind != python::NodeKind::Function) return nullptr;
   const auto lines = (*function->node)[3].children;
-  const auto found = std::ranges::find_if(lines, [](const python::Node* line) { return line->text == "provide_session"; });
+  const auto found =
+      std::ranges::find_if(lines, [](const python::Node* line) { return line->text == "provide_session"; });
   return found != lines.end() && host != nullptr ? *found : nullptr;
 }
 
 void report_database(Session& session, std::string subject, std::string_view what, Span span, bool is_sure) {
-  session.report(Refusal::Cause::Database,
-                 {.severity = is_sure ? Severity::Error : Severity::Warning,
-                  .subject = std::move(subject),
-                  .message = fmt::format("`{}` opens Airflow's own database, which a task cannot do on Airflow 3", what),
-                  .span = span,
-                  .help = "use the task's context, `airflow.sdk`, or Airflow's REST API"},
-                 catalog().of_major(2));
+  session.report(
+      Refusal::Cause::Database,
+      {.severity = is_sure ? Severity::Error : Severity::Warning,
+       .subject = std::move(subject),
+       .message = fmt::format("`{}` opens Airflow's own database, which a task cannot do on Airflow 3", what),
+       .span = span,
+       .help = "use the task's context, `airflow.sdk`, or Airflow's REST API"},
+      catalog().of_major(2));
 }
 
 void check_database(Session& session, const python::BodyCall& call) {
-  static const RE2 opens(R"(airflow\.(settings\.Session|utils\.(session|db)\.(create_session|merge_conn))"
-                         R"(|models\.(\w+\.)?(DagRun\.find|(DagRun|DagModel|Pool|SerializedDagModel)\.get_\w+)"
-                         R"(|TaskInstance\.get_task_instance)|api\.common\.(trigger_dag|delete_dag|mark_tasks)\.\w+))");
-  const std::string_view trail = call.callee.is(Kind::External) ? call.callee.as<python::Unknown>()->trail : "";
-  const bool is_direct = trail.starts_with("airflow.") && RE2::FullMatch(re2::StringPiece(trail.data(), trail.size()), opens);
+  static const RE2 opens(
+      R"(airflow\.(settings\.Session|utils\.(session|db)\.(create_session|merge_conn))"
+      R"(|models\.(\w+\.)?(DagRun\.find|(DagRun|DagModel|Pool|SerializedDagModel)\.get_\w+)"
+      R"(|TaskInstance\.get_task_instance)|api\.common\.(trigger_dag|delete_dag|mark_tasks)\.\w+))");
+  const std::string_view trail =
+      call.callee.is(Kind::External) ? call.callee.as<python::Unknown>()->trail : "";
+  const bool is_direct =
+      trail.starts_with("airflow.") && RE2::FullMatch(re2::StringPiece(trail.data(), trail.size()), opens);
   if (!is_direct && session_decorator(call.callee) == nullptr) return;
   const std::string_view written = session.text_at(call.node[0].span);
   report_database(session, subject_in(call.function, written), written, call.node[0].span, call.is_sure);
@@ -139,7 +155,8 @@ void check_database(Session& session, const python::BodyCall& call) {
 bool builds_task(const python::BodyCall& call) {
   const auto is_operator_class = [](const Value& value) { return value.as<OperatorClass>() != nullptr; };
   const auto* type = call.callee.as<python::Class>();
-  if (!is_operator_class(call.callee) && (type == nullptr || std::ranges::none_of(type->mro, is_operator_class)))
+  if (!is_operator_class(call.callee) &&
+      (type == nullptr || std::ranges::none_of(type->mro, is_operator_class)))
     return false;
   return std::ranges::any_of(call.node.from(1), [](const python::Node* argument) {
     return argument->kind == python::NodeKind::Keyword && argument->text == "task_id";
@@ -155,7 +172,8 @@ bool is_dropped(const python::BodyCall& call) {
   };
   const python::Node& parent = *call.place.parent;
   if (parent.kind != NodeKind::Assign) return drops(parent);
-  if (parent.children.size() != 2 || parent[1].kind != NodeKind::Name || call.place.find(parent[1].text) == nullptr)
+  if (parent.children.size() != 2 || parent[1].kind != NodeKind::Name ||
+      call.place.find(parent[1].text) == nullptr)
     return false;
   bool is_used = false;
   python::walk_body(*call.function.node, [&](const python::Node& node, const python::Place& place) {
@@ -169,19 +187,22 @@ void check_idle_operator(Session& session, const python::BodyCall& call) {
       !is_dropped(call) || contains(session.text_at(call.function.node->span), "DAG("))
     return;
   const std::string_view written = session.text_at(call.node[0].span);
-  session.report(Refusal::Cause::IdleOperator,
-                 {.subject = subject_in(call.function, written),
-                  .message = fmt::format("`{}` makes a task inside a running task, where nothing runs it", written),
-                  .span = call.node[0].span,
-                  .help = builds_task(call) ? "make it a task of the DAG, or use its hook here"
-                                            : fmt::format("make it a task of the DAG, or call `{}.function(...)`", written)});
+  session.report(
+      Refusal::Cause::IdleOperator,
+      {.subject = subject_in(call.function, written),
+       .message = fmt::format("`{}` makes a task inside a running task, where nothing runs it", written),
+       .span = call.node[0].span,
+       .help = builds_task(call)
+                   ? "make it a task of the DAG, or use its hook here"
+                   : fmt::format("make it a task of the DAG, or call `{}.function(...)`", written)});
 }
 
 void review_operator(Session& session, const python::Class& type) {
   for (const Value& ancestor : type.mro) {
     const auto* own = ancestor.as<python::Class>();
     if (own == nullptr) break;
-    const Value method = own->attributes->find(own->attributes->find("execute").is(Kind::Absent) ? "poke" : "execute");
+    const Value method =
+        own->attributes->find(own->attributes->find("execute").is(Kind::Absent) ? "poke" : "execute");
     if (method.is(Kind::Absent)) continue;
     session.in().review(method, true);
     break;
@@ -194,7 +215,8 @@ void review_operator(Session& session, const python::Class& type) {
 bool is_isolated(const Task& task) {
   const std::string_view name = last_name(task.operator_name);
   if (task.operator_name.starts_with('@'))
-    return name.ends_with("virtualenv") || name.ends_with("external_python") || is_one_of(name, {"docker", "kubernetes"});
+    return name.ends_with("virtualenv") || name.ends_with("external_python") ||
+           is_one_of(name, {"docker", "kubernetes"});
   return task.is_a("PythonVirtualenvOperator") || task.is_a("ExternalPythonOperator") ||
          task.is_a("BranchPythonVirtualenvOperator") || task.is_a("BranchExternalPythonOperator");
 }
@@ -203,10 +225,12 @@ void review_callbacks(Session& session, const Keywords& keywords) {
   for (const Argument& argument : keywords.listed) {
     if (argument.value.object() == nullptr || argument.name == "default_args") continue;
     session.in().review(argument.value, false);
-    if (const auto* list = argument.name.ends_with("_callback") ? argument.value.as<python::Sequence>() : nullptr) {
+    if (const auto* list =
+            argument.name.ends_with("_callback") ? argument.value.as<python::Sequence>() : nullptr) {
       for (const python::Alternative& item : list->items) session.in().review(item.value, false);
     }
-    if (const auto* macros = argument.name.starts_with("user_defined") ? argument.value.as<python::Dict>() : nullptr) {
+    if (const auto* macros =
+            argument.name.starts_with("user_defined") ? argument.value.as<python::Dict>() : nullptr) {
       for (const python::DictEntry& entry : macros->entries) session.in().review(entry.value, false);
     }
   }
@@ -215,9 +239,11 @@ void review_callbacks(Session& session, const Keywords& keywords) {
 void review_task(TaskObject& task) {
   Session& session = task.session;
   if (const auto* function = task.callable.as<python::Function>()) {
-    if (is_isolated(task.model) && session.isolated_functions.insert(function->node).second) check_isolated(task, *function);
+    if (is_isolated(task.model) && session.isolated_functions.insert(function->node).second)
+      check_isolated(task, *function);
     check_python_callable(task, *function);
-    task.model.raises = python::has_own(*function->node, [](const python::Node& node) { return node.kind == python::NodeKind::Raise; });
+    task.model.raises = python::has_own(
+        *function->node, [](const python::Node& node) { return node.kind == python::NodeKind::Raise; });
   }
   if (const python::Node* decorator = session_decorator(task.callable))
     report_database(session, task.subject(), "provide_session", decorator->span, true);

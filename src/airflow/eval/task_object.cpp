@@ -385,21 +385,23 @@ std::optional<Value> TaskResult::subscript(Interpreter& /*in*/, const Value& ind
   if (index.text() != "return_value") part.as<TaskResult>()->key = index.text().value_or("");
   part.as<TaskResult>()->key_span = span;
   if (index.as_int() && task() != nullptr) {
-    session.refuse(Refusal::Cause::XCom, {.subject = task()->subject() + ".index",
-                                          .message = "a task's result can be indexed only by a key, not by a position",
-                                          .span = span,
-                                          .help = "pass the whole result, and index it inside the task that takes it"});
+    session.refuse(Refusal::Cause::XCom,
+                   {.subject = task()->subject() + ".index",
+                    .message = "a task's result can be indexed only by a key, not by a position",
+                    .span = span,
+                    .help = "pass the whole result, and index it inside the task that takes it"});
   }
   return part;
 }
 
 void TaskResult::on_loop(Interpreter& /*in*/, Span span) {
   if (task() == nullptr) return;
-  session.refuse(Refusal::Cause::XCom,
-                 {.subject = task()->subject() + ".items",
-                  .message = fmt::format("the result of task `{}` has no items until it has run", task()->model.name()),
-                  .span = span,
-                  .help = "map over it with `expand`, or return a dict with `multiple_outputs=True` and index that"});
+  session.refuse(
+      Refusal::Cause::XCom,
+      {.subject = task()->subject() + ".items",
+       .message = fmt::format("the result of task `{}` has no items until it has run", task()->model.name()),
+       .span = span,
+       .help = "map over it with `expand`, or return a dict with `multiple_outputs=True` and index that"});
 }
 
 std::optional<Value> TaskResult::enter(Interpreter& in, const Value& self, Span span) {

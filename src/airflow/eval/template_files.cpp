@@ -19,9 +19,11 @@ struct SearchPath {
 };
 
 void add_folder(Session& session, const PlainValue& given, SearchPath& path) {
-  if (std::optional<std::string> inside = given.known_text() ? python::workspace_path(given.text) : std::nullopt)
+  if (std::optional<std::string> inside =
+          given.known_text() ? python::workspace_path(given.text) : std::nullopt)
     return path.folders.push_back(std::move(*inside));
-  std::optional<std::string> folder = given.is_string() ? find_deployed(session, given.text, EntryKind::Folder) : std::nullopt;
+  std::optional<std::string> folder =
+      given.is_string() ? find_deployed(session, given.text, EntryKind::Folder) : std::nullopt;
   path.certainty = std::max(path.certainty, folder ? Certainty::Likely : Certainty::None);
   if (folder) path.folders.push_back(std::move(*folder));
 }
@@ -52,12 +54,14 @@ TemplateFile find_template_file(DagObject& dag, std::string_view name) {
   Certainty certainty = path.certainty;
   for (const std::string& folder : is_known_text(name) ? path.folders : std::vector<std::string>()) {
     const std::string file = paths::join(folder, "./" + std::string(name));
-    if (inputs.kind(file) == EntryKind::File) return {inputs.read(file), std::min(path.certainty, Certainty::Likely)};
+    if (inputs.kind(file) == EntryKind::File)
+      return {inputs.read(file), std::min(path.certainty, Certainty::Likely)};
     if (is_path && may_be_uncommitted(inputs, file)) certainty = Certainty::None;
   }
   if (!is_path) return {nullptr, Certainty::Sure};
   // A deployment may put another of the repository's folders on the search path.
-  if (certainty == Certainty::Likely && find_deployed(dag.session, name, EntryKind::File)) certainty = Certainty::None;
+  if (certainty == Certainty::Likely && find_deployed(dag.session, name, EntryKind::File))
+    certainty = Certainty::None;
   return {nullptr, is_known_text(name) ? certainty : Certainty::None};
 }
 

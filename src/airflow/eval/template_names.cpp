@@ -29,8 +29,8 @@ std::string_view successor_of(std::string_view name) {
 }
 
 bool is_jinja_global(std::string_view name) {
-  return is_one_of(name, {"range", "dict", "lipsum", "cycler", "joiner", "namespace", "loop", "caller", "varargs",
-                          "kwargs", "self", "super"});
+  return is_one_of(name, {"range", "dict", "lipsum", "cycler", "joiner", "namespace", "loop", "caller",
+                          "varargs", "kwargs", "self", "super"});
 }
 
 bool is_dict_method(std::string_view name) {
@@ -64,7 +64,8 @@ bool TemplateNames::has(std::string_view name) const {
 
 std::optional<MissingName> TemplateNames::find_missing(const Use& use) const {
   const std::string& name = use.name.value;
-  if (dag_.keywords.find("template_undefined") != nullptr || is_jinja_global(name) || macros_.find(name) != nullptr)
+  if (dag_.keywords.find("template_undefined") != nullptr || is_jinja_global(name) ||
+      macros_.find(name) != nullptr)
     return std::nullopt;
   if (std::optional<MissingName> found = macros_.open ? std::nullopt : missing_variable(use)) return found;
   if (use.member.value.empty() || use.has_default) return std::nullopt;
@@ -85,18 +86,21 @@ std::optional<MissingName> TemplateNames::missing_variable(const Use& use) const
     std::vector<std::string> known = names_in(catalog().context_keys, version.candidates());
     for (std::string& macro : names_of(macros_)) known.push_back(std::move(macro));
     return missing(use.name, fmt::format("the template reads `{}`, which is not defined", name),
-                   did_you_mean(name, known).value_or("a template sees only Airflow's context and `user_defined_macros`; "
-                                                      "put text that is meant for another tool in `{% raw %}`"));
+                   did_you_mean(name, known)
+                       .value_or("a template sees only Airflow's context and `user_defined_macros`; "
+                                 "put text that is meant for another tool in `{% raw %}`"));
   }
   if (!is_fault(works_on, version)) return missing_date(use);
   const std::string_view successor = successor_of(name);
-  MissingName found = missing(use.name, fmt::format("the template variable `{}` {}", name, availability(works_on, version)),
-                              successor.empty() ? "work it out from `logical_date` or the data interval"
-                                                : fmt::format("use `{}`", successor));
+  MissingName found =
+      missing(use.name, fmt::format("the template variable `{}` {}", name, availability(works_on, version)),
+              successor.empty() ? "work it out from `logical_date` or the data interval"
+                                : fmt::format("use `{}`", successor));
   found.works_on = works_on;
   // A quote might end the Python string around it.
   if (!contains(successor, "'"))
-    found.replacement = contains(successor, "|") && !use.is_printed ? fmt::format("({})", successor) : successor;
+    found.replacement =
+        contains(successor, "|") && !use.is_printed ? fmt::format("({})", successor) : successor;
   return found;
 }
 
@@ -106,9 +110,9 @@ std::optional<MissingName> TemplateNames::missing_date(const Use& use) const {
   if (lacking == 0 || dag_.model.schedule.kind != Schedule::Kind::Assets || schedule == nullptr ||
       (schedule->value.is_list() && schedule->value.items.empty()))
     return std::nullopt;
-  MissingName found =
-      missing(use.name, fmt::format("`{}` is not defined in a run that an asset starts", use.name.value),
-              "such a run has no logical date on Airflow 3: use `dag_run.run_after`, or the triggering event");
+  MissingName found = missing(
+      use.name, fmt::format("`{}` is not defined in a run that an asset starts", use.name.value),
+      "such a run has no logical date on Airflow 3: use `dag_run.run_after`, or the triggering event");
   found.finding.related.push_back({dag_.model.schedule.span, "assets start the DAG"});
   found.works_on = catalog().all() & ~lacking;
   return found;
@@ -145,7 +149,9 @@ std::optional<MissingName> TemplateNames::missing_param(const Use& use) const {
   const std::optional<std::string> meant = did_you_mean(key, names_of(declared));
   return missing(use.member, fmt::format("neither the DAG nor the task declares the param `{}`", key),
                  meant.value_or("add it to `params`"),
-                 is_scheduled && meant ? Severity::Error : is_scheduled || meant ? Severity::Warning : Severity::Note);
+                 is_scheduled && meant   ? Severity::Error
+                 : is_scheduled || meant ? Severity::Warning
+                                         : Severity::Note);
 }
 
 // A plugin's macros stand under its name, as in `macros.plugin.function()`.
@@ -154,8 +160,9 @@ std::optional<MissingName> TemplateNames::missing_macro(const Use& use) const {
   if (catalog().macros.contains(name)) return std::nullopt;
   const std::optional<std::string> meant = did_you_mean(name, names_in(catalog().macros, catalog().all()));
   if (!meant && !use.is_called) return std::nullopt;
-  const std::string otherwise = macros_.find(name) != nullptr ? fmt::format("write `{}` without `macros.`", name)
-                                                              : "a plugin's macro is called as `macros.PLUGIN.NAME`";
+  const std::string otherwise = macros_.find(name) != nullptr
+                                    ? fmt::format("write `{}` without `macros.`", name)
+                                    : "a plugin's macro is called as `macros.PLUGIN.NAME`";
   return missing(use.member, fmt::format("Airflow has no macro `{}`", name), meant.value_or(otherwise),
                  use.is_called ? Severity::Error : Severity::Warning);
 }

@@ -10,7 +10,8 @@
 
 namespace pipelint::airflow::eval {
 
-// A name that is not there. The finding lacks its subject and place, and its severity is the most that it earns.
+// A name that is not there. The finding lacks its subject and place, and its severity is the most that it
+// earns.
 struct MissingName {
   Finding finding;
   Located<std::string> name;  // in the template

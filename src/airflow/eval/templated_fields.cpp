@@ -55,7 +55,8 @@ class FieldReader {
     for (const std::string& name : fields.sure) {
       if (std::optional<Entry> entry = value_of(name)) found.rendered.push_back(std::move(*entry));
     }
-    if (!fields.is_open && !mentions({"render", "jinja", "Template", "execute("})) add_verbatim(fields, found);
+    if (!fields.is_open && !mentions({"render", "jinja", "Template", "execute("}))
+      add_verbatim(fields, found);
     return found;
   }
 
@@ -88,7 +89,8 @@ class FieldReader {
   }
 
   bool has_own_rendering() const {
-    return task_.keywords.find("template_fields") != nullptr || task_.keywords.find("template_ext") != nullptr ||
+    return task_.keywords.find("template_fields") != nullptr ||
+           task_.keywords.find("template_ext") != nullptr ||
            mentions({"def render_template", "def _render", "def _do_render", "def get_template_env",
                      "def prepare_template", "def resolve_template"});
   }
@@ -102,7 +104,8 @@ class FieldReader {
     NameList listed = items.complete ? NameList() : NameList{{}, inherited.unsure, true};
     for (const python::Alternative& item : items.items) {
       listed.is_open |= !item.value.text();
-      if (item.value.text()) (item.guard.is_always() ? listed.sure : listed.unsure).emplace_back(*item.value.text());
+      if (item.value.text())
+        (item.guard.is_always() ? listed.sure : listed.unsure).emplace_back(*item.value.text());
     }
     return listed;
   }
@@ -142,7 +145,8 @@ class FieldReader {
     const Call& call = task_.callable_arguments;
     for (const std::vector<Argument>* arguments : {&call.positional, &call.keywords}) {
       for (const Argument& argument : *arguments)
-        found.rendered.push_back({argument.name.empty() ? "op_args" : "op_kwargs", argument.span, to_plain(session_, argument.value)});
+        found.rendered.push_back({argument.name.empty() ? "op_args" : "op_kwargs", argument.span,
+                                  to_plain(session_, argument.value)});
     }
     if (std::optional<Entry> entry = value_of("templates_dict")) found.rendered.push_back(std::move(*entry));
     if (task_.model.operator_name != "@task.bash") return found;
@@ -161,8 +165,8 @@ class FieldReader {
 
 std::optional<TemplatedFields> templated_fields(TaskObject& task) { return FieldReader(task).read(); }
 
-std::optional<Value> template_attribute(Session& session, std::string_view class_name, std::string_view attribute,
-                                        Span span) {
+std::optional<Value> template_attribute(Session& session, std::string_view class_name,
+                                        std::string_view attribute, Span span) {
   if (attribute != "template_fields" && attribute != "template_ext") return std::nullopt;
   Interpreter& in = session.in();
   const NameList listed = listed_by(session, class_name, attribute);

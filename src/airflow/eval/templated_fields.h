@@ -24,7 +24,7 @@ struct TemplatedFields {
 std::optional<TemplatedFields> templated_fields(TaskObject& task);
 
 // `template_fields` or `template_ext` of a class from outside, which other releases may add to.
-std::optional<Value> template_attribute(Session& session, std::string_view class_name, std::string_view attribute,
-                                        Span span);
+std::optional<Value> template_attribute(Session& session, std::string_view class_name,
+                                        std::string_view attribute, Span span);
 
 }  // namespace pipelint::airflow::eval

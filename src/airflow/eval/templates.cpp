@@ -82,13 +82,15 @@ class TemplateReader {
     const Keywords options = Keywords::of_dict(in, dag_.keywords.value(in, "jinja_environment_kwargs"));
     return !options.open && !overrides(in, dag_.as_value, "get_template_env", task_.model.span) &&
            std::ranges::all_of(options.listed, [](const Argument& option) {
-             return is_one_of(option.name, {"keep_trailing_newline", "trim_blocks", "lstrip_blocks", "autoescape"});
+             return is_one_of(option.name,
+                              {"keep_trailing_newline", "trim_blocks", "lstrip_blocks", "autoescape"});
            });
   }
 
   // None if the DAG may have any.
   std::vector<std::string> filters() const {
-    const Keywords own = Keywords::of_dict(session_.in(), dag_.keywords.value(session_.in(), "user_defined_filters"));
+    const Keywords own =
+        Keywords::of_dict(session_.in(), dag_.keywords.value(session_.in(), "user_defined_filters"));
     if (own.open || dag_.handed_over) return {};
     std::vector<std::string> names = names_in(catalog().filters, catalog().all());
     for (const Argument& filter : own.listed) names.emplace_back(filter.name);
@@ -128,7 +130,8 @@ class TemplateReader {
     if (tag.empty()) return source.origin;
     for (const Span within : {source.origin, Span{source.origin.file, 0, source.origin.end}}) {
       const size_t at = session_.text_at(within).rfind(tag);
-      if (at != std::string_view::npos) return make_span(within.file, within.begin + at, within.begin + at + tag.size());
+      if (at != std::string_view::npos)
+        return make_span(within.file, within.begin + at, within.begin + at + tag.size());
     }
     return source.origin;
   }
@@ -136,7 +139,8 @@ class TemplateReader {
   void report(Cause cause, Finding finding, std::string_view about, Severity ceiling, Releases works_on = 0) {
     finding.subject = fmt::format("{}.{}.{}", task_.subject(), field_, about);
     if (!task_.model.span.contains(finding.span))
-      finding.related.push_back({task_.model.span, fmt::format("task `{}` has it in `{}`", task_.model.name(), field_)});
+      finding.related.push_back(
+          {task_.model.span, fmt::format("task `{}` has it in `{}`", task_.model.name(), field_)});
     finding.severity = std::min(finding.severity, ceiling);
     session_.report(cause, std::move(finding), works_on);
   }
@@ -184,49 +188,58 @@ class TemplateReader {
       read_text(source, own_names, true, 0);
   }
 
-  void read_file(const TemplateText& source, const TemplateOutline::Load& load, StringSet& own_names, size_t depth) {
+  void read_file(const TemplateText& source, const TemplateOutline::Load& load, StringSet& own_names,
+                 size_t depth) {
     using Certainty = TemplateFile::Certainty;
     const std::string& name = load.name.value;
     const TemplateFile file = find_template_file(dag_, name);
     const bool is_sure = load.is_sure && file.certainty == Certainty::Sure;
     const Severity ceiling = std::min(source.ceiling, is_sure ? Severity::Error : Severity::Warning);
     if (file.source != nullptr) {
-      if (depth >= limits::kScriptDepth || !file.source->problem.empty() || !read_files_.insert(file.source->id).second)
+      if (depth >= limits::kScriptDepth || !file.source->problem.empty() ||
+          !read_files_.insert(file.source->id).second)
         return;
-      const TemplateText text{file.source->text, file.source->span(0, file.source->text.size()), true, ceiling};
+      const TemplateText text{file.source->text, file.source->span(0, file.source->text.size()), true,
+                              ceiling};
       note_pulls(text, outline_of(text.text));
       return read_text(text, own_names, load.shares_context, depth + 1);
     }
     const bool is_command = depth == 0 && load.name.span.begin == 0 && contains(name, " ");
     // The condition of a task may be that its file exists.
-    if (file.certainty == Certainty::None || (!is_command && !dag_.model.guard.implies(task_.model.guard))) return;
+    if (file.certainty == Certainty::None || (!is_command && !dag_.model.guard.implies(task_.model.guard)))
+      return;
     const std::string_view extension = std::string_view(name).substr(std::min(name.rfind('.'), name.size()));
-    report(Cause::Template,
-           {.severity = Severity::Error,
-            .message = is_command ? fmt::format("`{}` ends in `{}`, so Airflow takes it for a template's file", field_, extension)
-                                  : fmt::format("the template file `{}` is not found", name),
-            .span = place_of(source, load.name.span),
-            .help = is_command || (field_ == "bash_command" && name.starts_with('/'))
-                        ? "to use the text as it is, end it with a space"
-                        : "give its path from the DAG file's folder, or from one in `template_searchpath`, without `..`"},
-           "file", ceiling);
+    report(
+        Cause::Template,
+        {.severity = Severity::Error,
+         .message = is_command ? fmt::format("`{}` ends in `{}`, so Airflow takes it for a template's file",
+                                             field_, extension)
+                               : fmt::format("the template file `{}` is not found", name),
+         .span = place_of(source, load.name.span),
+         .help = is_command || (field_ == "bash_command" && name.starts_with('/'))
+                     ? "to use the text as it is, end it with a space"
+                     : "give its path from the DAG file's folder, or from one in `template_searchpath`, "
+                       "without `..`"},
+        "file", ceiling);
   }
 
   void read_text(const TemplateText& source, StringSet& own_names, bool has_context, size_t depth) {
     const TemplateOutline& outline = outline_of(source.text);
     if (outline.error) {
       const bool is_doubled = contains(source.text, "{{{{");
-      return report(Cause::Template,
-                    {.severity = Severity::Error,
-                     .message = "the template is not valid Jinja: " + outline.error->message,
-                     .span = place_of(source, outline.error->span),
-                     .help = is_doubled ? "braces are doubled only in an f-string, or for `format`"
-                                        : "mend it, or put text that is meant for another tool in `{% raw %}`"},
-                    "syntax", source.ceiling);
+      return report(
+          Cause::Template,
+          {.severity = Severity::Error,
+           .message = "the template is not valid Jinja: " + outline.error->message,
+           .span = place_of(source, outline.error->span),
+           .help = is_doubled ? "braces are doubled only in an f-string, or for `format`"
+                              : "mend it, or put text that is meant for another tool in `{% raw %}`"},
+          "syntax", source.ceiling);
     }
     own_names.insert(outline.own_names.begin(), outline.own_names.end());
     for (const TemplateOutline::Use& use : outline.uses) {
-      if (has_context && !own_names.contains(use.name.value) && !own_names.contains(use.name.value + "." + use.member.value))
+      if (has_context && !own_names.contains(use.name.value) &&
+          !own_names.contains(use.name.value + "." + use.member.value))
         check_use(source, use);
     }
     for (const Span data : outline.data) check_braces(source, data);
@@ -239,7 +252,8 @@ class TemplateReader {
     Finding& finding = missing->finding;
     finding.span = place_of(source, missing->name.span);
     if (!missing->replacement.empty() && locate(source, missing->name.span))
-      finding.fix = Fix{fmt::format("use `{}`", missing->replacement), {{finding.span, missing->replacement}}};
+      finding.fix =
+          Fix{fmt::format("use `{}`", missing->replacement), {{finding.span, missing->replacement}}};
     // As a native object, an undefined value is handed on rather than refused.
     const Value native = dag_.keywords.value(session_.in(), "render_template_as_native_obj");
     const bool is_sure = use.is_sure && (native.is(Kind::Absent) || native.as_bool() == false) &&
@@ -251,21 +265,26 @@ class TemplateReader {
   // `{ ds }` where `{{ ds }}` is written in an f-string, and `{ ds }}`.
   void check_braces(const TemplateText& source, Span data) {
     static const RE2 single(R"(\{( *([a-z_]+)(?:[.(\[][^{}\n]*| +[|+~-][^{}\n]*| *))\})");
-    re2::StringPiece rest(source.text.data() + data.begin, std::min<size_t>(data.end, source.text.size()) - data.begin);
+    re2::StringPiece rest(source.text.data() + data.begin,
+                          std::min<size_t>(data.end, source.text.size()) - data.begin);
     re2::StringPiece inside;
     for (std::string name; RE2::FindAndConsume(&rest, single, &inside, &name);) {
       const auto begin = static_cast<size_t>(inside.data() - source.text.data()) - 1;
       if (!names_.has(name) || (begin > 0 && contains("${", source.text.substr(begin - 1, 1)))) continue;
       const std::string_view expression(inside.data(), inside.size());
       const bool lost_one = rest.starts_with("}");
-      const bool was_doubled = !source.is_file && contains(session_.text_at(source.origin), fmt::format("{{{{{}}}}}", expression));
+      const bool was_doubled =
+          !source.is_file && contains(session_.text_at(source.origin), fmt::format("{{{{{}}}}}", expression));
       // A function may fill `{ds}` in by itself.
-      const bool is_format = !expression.starts_with(' ') && (field_.starts_with("op_") || task_.subclass != nullptr);
+      const bool is_format =
+          !expression.starts_with(' ') && (field_.starts_with("op_") || task_.subclass != nullptr);
       if ((!lost_one && !was_doubled) || is_format) continue;
       report(Cause::Unrendered,
-             {.message = fmt::format("`{{{}}}{}` is not a template, so it is not rendered", expression, lost_one ? "}" : ""),
+             {.message = fmt::format("`{{{}}}{}` is not a template, so it is not rendered", expression,
+                                     lost_one ? "}" : ""),
               .span = place_of(source, make_span({}, begin, begin + expression.size() + 2)),
-              .help = lost_one ? "open it with two braces" : "an f-string, or `format`, turns two braces into one: write four"},
+              .help = lost_one ? "open it with two braces"
+                               : "an f-string, or `format`, turns two braces into one: write four"},
              name, Severity::Warning);
     }
   }
@@ -276,17 +295,20 @@ class TemplateReader {
     const auto is_context = [&](const TemplateOutline::Use& use) { return names_.has(use.name.value); };
     if (uses.empty() || !std::ranges::all_of(uses, is_context) || is_rendered_elsewhere(value)) return;
     report(Cause::Unrendered,
-           {.message = fmt::format("`{}` is not a templated field of `{}`, so this is not rendered", field_, task_.type_name()),
+           {.message = fmt::format("`{}` is not a templated field of `{}`, so this is not rendered", field_,
+                                   task_.type_name()),
             .span = place_of(text_of(value), uses[0].name.span),
-            .help = field_ == "params" ? "write the expression in the template that reads the param"
-                                       : "add it to `template_fields` in the operator's class, or in a subclass"},
+            .help = field_ == "params"
+                        ? "write the expression in the template that reads the param"
+                        : "add it to `template_fields` in the operator's class, or in a subclass"},
            uses[0].name.value, Severity::Warning);
   }
 
   // A constructor may copy it into a field, and a function or macro may render a param by hand.
   bool is_rendered_elsewhere(const PlainValue& value) const {
-    bool found = field_ == "params" && (!task_.callable.is(Kind::Absent) || dag_.keywords.may_have("user_defined_macros") ||
-                                        dag_.keywords.may_have("user_defined_filters"));
+    bool found = field_ == "params" &&
+                 (!task_.callable.is(Kind::Absent) || dag_.keywords.may_have("user_defined_macros") ||
+                  dag_.keywords.may_have("user_defined_filters"));
     for (const Entry& entry : fields_.rendered) {
       found |= task_.subclass != nullptr && entry.value.is_unknown();
       for_each_string(entry.value, [&](const PlainValue& other) {
@@ -309,6 +331,8 @@ class TemplateReader {
 
 }  // namespace
 
-void read_templates(TaskObject& task, const TaskReference& reference) { TemplateReader(task, reference).read(); }
+void read_templates(TaskObject& task, const TaskReference& reference) {
+  TemplateReader(task, reference).read();
+}
 
 }  // namespace pipelint::airflow::eval

@@ -17,8 +17,9 @@ const Syntax* plain_function(const TaskObject& task) {
   const auto* function = task.callable.as<python::Function>();
   const bool is_plain = task.model.operator_name == "@task" ||
                         (task.subclass == nullptr && last_name(task.model.operator_name) == "PythonOperator");
-  if (!is_plain || function == nullptr || task.keywords.open || task.expansion || !function->wrapped.is(Kind::Absent) ||
-      function->node->kind != NodeKind::Function || function->node->is_generator)
+  if (!is_plain || function == nullptr || task.keywords.open || task.expansion ||
+      !function->wrapped.is(Kind::Absent) || function->node->kind != NodeKind::Function ||
+      function->node->is_generator)
     return nullptr;
   return (*function->node)[3].children.size() <= 1 ? function->node : nullptr;
 }
@@ -28,10 +29,12 @@ bool hands_context_on(const Syntax& function) {
   const auto is_context = [](const Syntax* argument) {
     const Syntax& value = argument->kind == NodeKind::Keyword ? (*argument)[1] : *argument;
     const Syntax& name = value.kind == NodeKind::Subscript ? value[1] : value;
-    return value.kind == NodeKind::DoubleStar || is_one_of(name.text, {"ti", "task_instance", "context", "kwargs", "ctx"});
+    return value.kind == NodeKind::DoubleStar ||
+           is_one_of(name.text, {"ti", "task_instance", "context", "kwargs", "ctx"});
   };
   return python::has_own(function, [&](const Syntax& node) {
-    return node.kind == NodeKind::Call && (node[0].text == "execute" || std::ranges::any_of(node.from(1), is_context));
+    return node.kind == NodeKind::Call &&
+           (node[0].text == "execute" || std::ranges::any_of(node.from(1), is_context));
   });
 }
 
@@ -39,8 +42,10 @@ bool may_split_result(const TaskObject& task, const Syntax& function) {
   const Value option = task.keywords.value(task.session.in(), "multiple_outputs");
   if (!is_missing(option)) return option.as_bool() != false;
   const Syntax* annotation = function.optional(4);
-  if (annotation == nullptr || annotation->kind == NodeKind::None || task.model.operator_name != "@task") return false;
-  const std::string_view type = annotation->kind == NodeKind::Subscript ? (*annotation)[0].text : annotation->text;
+  if (annotation == nullptr || annotation->kind == NodeKind::None || task.model.operator_name != "@task")
+    return false;
+  const std::string_view type =
+      annotation->kind == NodeKind::Subscript ? (*annotation)[0].text : annotation->text;
   return !is_one_of(type, {"str", "int", "float", "bool", "list", "List", "tuple", "Tuple"});
 }
 
@@ -70,7 +75,8 @@ std::optional<std::string> lacks_key(const TaskObject& producer, const std::stri
   }
   const std::optional<std::vector<std::string>> returned = returned_keys(*function);
   if (!may_split_result(producer, *function)) {
-    const std::optional<std::string> meant = returned && has_item(*returned, key) ? std::nullopt : did_you_mean(key, keys);
+    const std::optional<std::string> meant =
+        returned && has_item(*returned, key) ? std::nullopt : did_you_mean(key, keys);
     return meant.value_or("push it, or return a dict from a task with `multiple_outputs=True`");
   }
   if (!returned || has_item(*returned, key)) return std::nullopt;
@@ -89,8 +95,12 @@ Finding missing_xcom(const TaskObject& reader, const TaskObject& producer, const
 
 void check_result(const XComPull& pull, const TaskObject& producer) {
   const Syntax* function = plain_function(producer);
-  const auto returns = [](const Syntax& node) { return node.kind == NodeKind::Return && node.optional(0) != nullptr; };
-  const auto may_be_result = [](const XComPush& push) { return push.key.value_or("return_value") == "return_value"; };
+  const auto returns = [](const Syntax& node) {
+    return node.kind == NodeKind::Return && node.optional(0) != nullptr;
+  };
+  const auto may_be_result = [](const XComPush& push) {
+    return push.key.value_or("return_value") == "return_value";
+  };
   if (function == nullptr || python::has_own(*function, returns) || hands_context_on(*function) ||
       std::ranges::any_of(producer.session.pushes, may_be_result))
     return;
@@ -116,7 +126,8 @@ void check_own_pull(Session& session, const XComPull& pull) {
   if (producer == nullptr) return;
   Finding finding = missing_xcom(*pull.reader, *producer, *pull.key, pull.span,
                                  fmt::format("add `task_ids=\"{}\"`", producer->model.name()));
-  finding.message = fmt::format("without `task_ids`, Airflow 3 looks for `{}` only among the task's own XComs", *pull.key);
+  finding.message =
+      fmt::format("without `task_ids`, Airflow 3 looks for `{}` only among the task's own XComs", *pull.key);
   session.report(Refusal::Cause::XCom, std::move(finding), catalog().of_major(2));
 }
 
@@ -127,7 +138,8 @@ void note_push(Session& session, const python::BodyCall& call) {
   if (callee.text != "xcom_push" && (callee.kind != NodeKind::Attribute || callee[0].text != "XCom")) return;
   XComPush& push = session.pushes.emplace_back(XComPush{call.function.node});
   for (const Syntax* argument : call.node.from(1)) {
-    const bool is_key = argument->kind == NodeKind::Keyword ? argument->text == "key" : argument == &call.node[1];
+    const bool is_key =
+        argument->kind == NodeKind::Keyword ? argument->text == "key" : argument == &call.node[1];
     const Syntax& value = argument->kind == NodeKind::Keyword ? (*argument)[1] : *argument;
     if (is_key && value.kind == NodeKind::String) push.key = value.text;
   }
@@ -151,12 +163,14 @@ void check_xcoms(Session& session) {
   for (const XComPull& pull : session.pulls) {
     if (!pull.key || !session.spend(1 + session.pushes.size(), pull.span)) continue;
     if (!pull.names_tasks) check_own_pull(session, pull);
-    const TaskObject* producer = pull.task_ids.size() == 1 ? by_id[{pull.reader->dag, pull.task_ids[0]}] : nullptr;
+    const TaskObject* producer =
+        pull.task_ids.size() == 1 ? by_id[{pull.reader->dag, pull.task_ids[0]}] : nullptr;
     if (producer == nullptr) continue;
     if (*pull.key == "return_value") {
       check_result(pull, *producer);
     } else if (const std::optional<std::string> help = lacks_key(*producer, *pull.key)) {
-      session.report(Refusal::Cause::XCom, missing_xcom(*pull.reader, *producer, *pull.key, pull.span, *help));
+      session.report(Refusal::Cause::XCom,
+                     missing_xcom(*pull.reader, *producer, *pull.key, pull.span, *help));
     }
   }
 }

@@ -13,7 +13,8 @@ namespace {
 
 class SpecReader {
  public:
-  SpecReader(Session& session, const SourceFile& source) : session_(session), in_(session.in()), source_(source) {}
+  SpecReader(Session& session, const SourceFile& source)
+      : session_(session), in_(session.in()), source_(source) {}
 
   Keywords mapping(const yaml::Node& node) {
     Keywords spec;
@@ -34,10 +35,12 @@ class SpecReader {
 
   Value typed_object(const yaml::Node& node) {
     const std::string_view type = last_name(node["__type__"].text);
-    if (type != "Asset" && type != "Dataset") return in_.unknown("an object that the YAML describes", node.span);
+    if (type != "Asset" && type != "Dataset")
+      return in_.unknown("an object that the YAML describes", node.span);
     Keywords keywords = mapping(node);
     keywords.remove("__type__");
-    return session_.make<ExternalObject>(node.span, "airflow.sdk.Asset", Call{.span = node.span, .keywords = keywords.listed});
+    return session_.make<ExternalObject>(node.span, "airflow.sdk.Asset",
+                                         Call{.span = node.span, .keywords = keywords.listed});
   }
 
   Value convert(const yaml::Node& node) {
@@ -55,7 +58,8 @@ class SpecReader {
       case yaml::Kind::Mapping:
         return node.find("__type__") != nullptr ? typed_object(node) : mapping(node).to_dict(in_, node.span);
       default:
-        return node.as_integer() ? Value::integer(*node.as_integer(), node.span) : in_.unknown("a YAML value", node.span);
+        return node.as_integer() ? Value::integer(*node.as_integer(), node.span)
+                                 : in_.unknown("a YAML value", node.span);
     }
   }
 
@@ -64,16 +68,27 @@ class SpecReader {
   const SourceFile& source_;
 };
 
+// A key that runs over two lines is refused at its colon, and is wrong where it starts.
+std::vector<Label> line_above(const SourceFile& source, const SyntaxError& error) {
+  const std::string_view text = source.text;
+  const size_t line = text.rfind('\n', error.span.begin);
+  const size_t end = line == std::string_view::npos ? line : text.find_last_not_of(" \n", line);
+  if (!contains(error.message, "the line above") || end == std::string_view::npos) return {};
+  return {{source.span(text.rfind('\n', end) + 1, end + 1), "this may lack its indentation"}};
+}
+
 }  // namespace
 
 Keywords read_spec(Session& session, const SourcePtr& source, std::string_view tool) {
   const yaml::File file = yaml::parse_all(source);
   if (file.error) {
-    session.report(Refusal::Cause::Yaml, {.severity = Severity::Error,
-                                          .subject = std::string(paths::stem(source->id.path())),
-                                          .message = file.error->message,
-                                          .span = file.error->span,
-                                          .help = fmt::format("mend the YAML: {} builds no DAG from it", tool)});
+    session.report(Refusal::Cause::Yaml,
+                   {.severity = Severity::Error,
+                    .subject = std::string(paths::stem(source->id.path())),
+                    .message = file.error->message,
+                    .span = file.error->span,
+                    .related = line_above(*source, *file.error),
+                    .help = fmt::format("mend the YAML: {} builds no DAG from it", tool)});
   }
   if (!file.ok()) return {.open = true};
   return SpecReader(session, *source).mapping(file.root());
@@ -85,7 +100,8 @@ Keywords merged_specs(Session& session, const Keywords& strong, const Keywords& 
     const Argument* other = strong.find(entry.name) != nullptr ? weak.find(entry.name) : nullptr;
     if (other == nullptr || !entry.value.is(Kind::Dict) || !other->value.is(Kind::Dict)) continue;
     if (depth >= limits::kScriptDepth) continue;
-    entry.value = merged_specs(session, spec_in(session, strong, entry.name), spec_in(session, weak, entry.name), depth + 1)
+    entry.value = merged_specs(session, spec_in(session, strong, entry.name),
+                               spec_in(session, weak, entry.name), depth + 1)
                       .to_dict(session.in(), entry.value.origin);
   }
   return merged;
@@ -100,7 +116,8 @@ void set_in_spec(Keywords& spec, std::string_view name, const Value& value) {
   spec.set({value, value.origin, name, old != nullptr ? old->name_span : value.origin});
 }
 
-std::optional<std::vector<Value>> names_in_spec(Session& session, const Keywords& spec, std::string_view name) {
+std::optional<std::vector<Value>> names_in_spec(Session& session, const Keywords& spec,
+                                                std::string_view name) {
   std::vector<Value> names;
   const Value list = spec.value(session.in(), name);
   if (is_missing(list)) return names;
@@ -119,7 +136,11 @@ Value import_named(Session& session, const Value& name) {
   if (dot == std::string_view::npos) return session.in().unknown("a name that is not known", name.origin);
   // Without the statement that a fix would rewrite.
   if (text.starts_with("airflow.") && session.imported_spans.insert(name.origin).second)
-    session.evidence.imports.push_back({{std::string(text.substr(0, dot)), name.origin}, {std::string(text.substr(dot + 1)), name.origin}, false, false, true});
+    session.evidence.imports.push_back({{std::string(text.substr(0, dot)), name.origin},
+                                        {std::string(text.substr(dot + 1)), name.origin},
+                                        false,
+                                        false,
+                                        true});
   return session.in().import(text.substr(0, dot), text.substr(dot + 1), name.origin);
 }
 
@@ -133,7 +154,8 @@ Keywords only_keywords_of(const Session& session, Keywords spec, std::string_vie
 
 Node* make_from_spec(DagObject& dag, const Value& operator_class, const Keywords& spec, Span span) {
   const Value made = dag.session.in().call(
-      operator_class, {.span = span, .callee = operator_class.origin, .keywords = spec.listed, .more_keywords = spec.open});
+      operator_class,
+      {.span = span, .callee = operator_class.origin, .keywords = spec.listed, .more_keywords = spec.open});
   auto* node = made.host<Node>();
   if (node == nullptr) dag.session.lose_tasks(&dag, span, "the operator of this task cannot be followed");
   return node;

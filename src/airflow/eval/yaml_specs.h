@@ -20,7 +20,8 @@ Keywords spec_in(Session& session, const Keywords& spec, std::string_view name);
 void set_in_spec(Keywords& spec, std::string_view name, const Value& value);
 
 // Nothing unless the value is a list of known strings, or is missing.
-std::optional<std::vector<Value>> names_in_spec(Session& session, const Keywords& spec, std::string_view name);
+std::optional<std::vector<Value>> names_in_spec(Session& session, const Keywords& spec,
+                                                std::string_view name);
 
 // The class or function of a dotted name.
 Value import_named(Session& session, const Value& name);

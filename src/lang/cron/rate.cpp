@@ -132,7 +132,8 @@ bool ever_follows(const Expression& later, const Expression& earlier, int64_t se
   std::set<int64_t> day_shifts;  // at most two
   for (const int64_t moment : firing_seconds(later)) {
     const int64_t time = ((moment - seconds) % kSecondsInDay + kSecondsInDay) % kSecondsInDay;
-    if (std::ranges::binary_search(earlier_seconds, time)) day_shifts.insert((moment - seconds - time) / kSecondsInDay);
+    if (std::ranges::binary_search(earlier_seconds, time))
+      day_shifts.insert((moment - seconds - time) / kSecondsInDay);
   }
   return std::ranges::any_of(day_shifts, [&](int64_t shift) {
     return std::ranges::any_of(later_days, [&](int64_t day) {

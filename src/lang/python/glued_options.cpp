@@ -17,8 +17,8 @@ struct Literal {
 
 // The next of several literals that stand side by side. One in triple quotes is never an option.
 std::optional<Literal> next_literal(std::string_view written, size_t at) {
-  while (at < written.size() && (is_space(written[at]) || is_letter(written[at]) || written[at] == '#' ||
-                                 written[at] == '\\'))
+  while (at < written.size() &&
+         (is_space(written[at]) || is_letter(written[at]) || written[at] == '#' || written[at] == '\\'))
     at = written[at] == '#' ? std::min(written.find('\n', at), written.size()) : at + 1;
   if (at == written.size() || (written[at] != '"' && written[at] != '\'')) return std::nullopt;
   const char quote = written[at];
@@ -54,12 +54,14 @@ std::optional<Finding> find_glued_options(const SourceFile& source, const Node& 
   for (std::optional<Literal> left = next_literal(written, 0); left;) {
     const std::optional<Literal> right = next_literal(written, left->end);
     if (right && are_glued(left->text, right->text)) {
-      const std::string_view option = leading_option(leading_option(right->text).empty() ? left->text : right->text);
+      const std::string_view option =
+          leading_option(leading_option(right->text).empty() ? left->text : right->text);
       const size_t seam = item.span.begin + left->end;
-      return Finding{.subject = fmt::format("{}.{}", module_name_at(item.span), option),
-                     .message = fmt::format("`{}` and `{}` are joined into one argument", left->text, right->text),
-                     .span = source.span(seam - left->text.size() - 2, item.span.begin + right->end),
-                     .help = "put a comma between them"};
+      return Finding{
+          .subject = fmt::format("{}.{}", module_name_at(item.span), option),
+          .message = fmt::format("`{}` and `{}` are joined into one argument", left->text, right->text),
+          .span = source.span(seam - left->text.size() - 2, item.span.begin + right->end),
+          .help = "put a comma between them"};
     }
     left = right;
   }

@@ -101,7 +101,8 @@ class Host {
   // not hide it. (A folder with no __init__.py hides only what it really holds in any case.)
   virtual bool owns_package(std::string_view name) const;
 
-  // True for a module whose package may well be installed too, so that what the repository's lacks may be there.
+  // True for a module whose package may well be installed too, so that what the repository's lacks may be
+  // there.
   virtual bool may_be_installed(std::string_view name) const;
 
   // Where a `try` would catch it, Missing raises ImportError, and Unsure takes both ways. Elsewhere
@@ -140,8 +141,8 @@ class Host {
   // A module of the repository, or the file being run, is one that CPython refuses. on_skipped follows.
   virtual void on_syntax_error(Interpreter& in, const SyntaxError& error);
 
-  // Python raises here, and no handler is in sight. Evaluation goes on with an unknown value. The finding is an
-  // error if every path gets there, and the same fault may come more than once.
+  // Python raises here, and no handler is in sight. Evaluation goes on with an unknown value. The finding is
+  // an error if every path gets there, and the same fault may come more than once.
   virtual void on_fault(Interpreter& in, Refusal fault);
 
   virtual void on_body_call(Interpreter& in, const BodyCall& call);

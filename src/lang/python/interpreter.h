@@ -135,9 +135,9 @@ class Interpreter {
   // Absent if it always raises. It works during run_file and after it, and has a budget of its own.
   virtual Value probe(const Value& callee, const Call& call) = 0;
 
-  // Reads such a function without running it, and then all the repository's functions and classes that it refers
-  // to, each once. Host::on_fault and Host::on_body_call hear of what is there, with probing() true. Faults
-  // are errors only in what `is_sure_to_run` leads to.
+  // Reads such a function without running it, and then all the repository's functions and classes that it
+  // refers to, each once. Host::on_fault and Host::on_body_call hear of what is there, with probing() true.
+  // Faults are errors only in what `is_sure_to_run` leads to.
   virtual void review(const Value& callable, bool is_sure_to_run) = 0;
 
   // What `from module import name` gives, for a tool that imports what a setting names.

@@ -39,7 +39,9 @@ class Fitting {
     return parameter.kind == ParameterKind::Ordinary || parameter.kind == ParameterKind::KeywordOnly;
   }
 
-  bool is_given_by_position(size_t index) const { return index < std::min(positions_, call_.positional.size()); }
+  bool is_given_by_position(size_t index) const {
+    return index < std::min(positions_, call_.positional.size());
+  }
 
   std::optional<Finding> check_keyword(const Argument& keyword) const {
     const Span span = keyword.name_span ? keyword.name_span : call_.span;

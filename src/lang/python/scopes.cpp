@@ -8,7 +8,9 @@ namespace {
 
 using enum NodeKind;
 
-bool opens_scope(const Node& node) { return node.kind == Function || node.kind == Lambda || node.kind == Class; }
+bool opens_scope(const Node& node) {
+  return node.kind == Function || node.kind == Lambda || node.kind == Class;
+}
 
 const Node& body_of(const Node& scope) {
   return opens_scope(scope) ? scope[scope.kind == Lambda ? 1 : 2] : scope;
@@ -24,7 +26,8 @@ bool never_runs(const Node& branch) {
   if (test == nullptr) return false;
   if (test->kind == False || (test->kind == Integer && test->integer == 0)) return true;
   if (test->kind != Compare) return test->kind != String && test->text == "TYPE_CHECKING";
-  return (*test)[0].text == "__name__" && (*test)[1].op == Operator::Equal && (*test)[1][0].text == "__main__";
+  return (*test)[0].text == "__name__" && (*test)[1].op == Operator::Equal &&
+         (*test)[1][0].text == "__main__";
 }
 
 class Binder {
@@ -193,7 +196,8 @@ class BodyWalker {
       inner.parent = &node;
       inner.is_sure &= !is_conditional(node, index);
       inner.in_try |= node.kind == Try && index == 0 && node.children.size() > 3;
-      inner.in_try |= node.kind == With && index == 0 && node[1][0].kind == Call && node[1][0][0].text == "suppress";
+      inner.in_try |=
+          node.kind == With && index == 0 && node[1][0].kind == Call && node[1][0][0].text == "suppress";
       is_target(node, index) ? target(node[index], inner) : read(node[index], inner);
     }
   }

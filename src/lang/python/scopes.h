@@ -1,4 +1,5 @@
-// What Python's scopes bind, and a walk over a function's body that keeps track of them. Nothing is evaluated.
+// What Python's scopes bind, and a walk over a function's body that keeps track of them. Nothing is
+// evaluated.
 #pragma once
 
 #include <functional>

@@ -17,7 +17,8 @@ struct Arity {
 
 using Attributes = std::map<std::string, Arity, std::less<>>;
 
-// Those of "list", "builtins" or "os.path" that do not start with `_`, in any release. Null if it is not listed.
+// Those of "list", "builtins" or "os.path" that do not start with `_`, in any release. Null if it is not
+// listed.
 const Attributes* attributes_of(std::string_view owner);
 
 // Whether every module can read the name.

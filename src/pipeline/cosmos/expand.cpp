@@ -144,8 +144,10 @@ class Expander {
     if (!options.reads_manifest) return list_resources(*project, selector.select(options.request), nullptr);
     // Whatever is selected, Cosmos then takes each test of it.
     const bool needs_tests = is_one_of(options.tests, {"AFTER_EACH", "BUILD"}) || options.sources != "NONE";
-    const dbt::Selection tests = needs_tests ? selector.select({.select = {"resource_type:test"}}) : dbt::Selection();
-    return list_resources(*project, select_as_cosmos(selector, options.request, options.project_folder), &tests);
+    const dbt::Selection tests =
+        needs_tests ? selector.select({.select = {"resource_type:test"}}) : dbt::Selection();
+    return list_resources(*project, select_as_cosmos(selector, options.request, options.project_folder),
+                          &tests);
   }
 
   const dbt::Repository& dbt_;

@@ -51,17 +51,19 @@ class Lister {
     for (const size_t at : surely(selection.sources)) add_source(project_.sources[at]);
     for (const dbt::SelectedSet::Item item : selection.nodes.items) {
       const dbt::Node& node = project_.nodes[item.index];
-      if (tests != nullptr && node.kind == dbt::NodeKind::Test) continue;
+      if (tests != nullptr && node.kind == dbt::NodeKind::SingularTest) continue;
       if (item.level != dbt::Selected::Yes) throw NotKnown{"what it selects is not certain"};
       waiting_.insert(&node);
     }
-    for (const size_t at : tests != nullptr ? surely(tests->nodes) : std::vector<size_t>()) waiting_.insert(&project_.nodes[at]);
+    for (const size_t at : tests != nullptr ? surely(tests->nodes) : std::vector<size_t>())
+      waiting_.insert(&project_.nodes[at]);
     for (const dbt::Node* node : project_.build_order) {
       if (waiting_.contains(node) && node->kind != dbt::NodeKind::Analysis &&
           node->kind != dbt::NodeKind::Function)
         add_node(*node);
     }
-    for (const size_t at : surely((tests != nullptr ? *tests : selection).tests)) add_test(project_.tests[at]);
+    for (const size_t at : surely((tests != nullptr ? *tests : selection).tests))
+      add_test(project_.tests[at]);
     for (const size_t at : surely(selection.exposures)) {
       const dbt::Consumer& exposure = project_.exposures[at];
       add({"exposure", exposure.entry->name.value, &exposure.config}, exposure.refs, {});
@@ -139,7 +141,8 @@ class Lister {
 
 }  // namespace
 
-std::vector<Resource> list_resources(const dbt::Project& project, const dbt::Selection& selection, const dbt::Selection* tests) {
+std::vector<Resource> list_resources(const dbt::Project& project, const dbt::Selection& selection,
+                                     const dbt::Selection* tests) {
   if (!selection.error.empty()) throw NotKnown{"dbt refuses its selection"};
   if (selection.may_hold_more || !project.macros_complete)
     throw NotKnown{"a package or a file of its dbt project cannot be read"};

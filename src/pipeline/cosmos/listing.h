@@ -23,8 +23,9 @@ struct Resource {
 };
 
 // What `dbt ls` lists, with nodes and sources before what reads them. Throws NotKnown unless all of it,
-// and each dependency, is certain. With `tests`, those of them that read something selected take the place of the
-// selection's own.
-std::vector<Resource> list_resources(const dbt::Project& project, const dbt::Selection& selection, const dbt::Selection* tests);
+// and each dependency, is certain. With `tests`, those of them that read something selected take the place of
+// the selection's own.
+std::vector<Resource> list_resources(const dbt::Project& project, const dbt::Selection& selection,
+                                     const dbt::Selection* tests);
 
 }  // namespace pipelint::cosmos

@@ -105,6 +105,8 @@ void require_plain_listing(const std::vector<Entry>& arguments) {
 void read_manifest_settings(const std::vector<Entry>& arguments, Options& options) {
   if (!options.request.selector.empty()) not_followed("selector");
   if (!options.project_folder.empty()) return;
+  if (const Entry* name = find_entry(settings_in(arguments, "project_config"), "project_name"))
+    options.project_name = term(*name, name->value);
   const Value* folder = find_argument(settings_in(arguments, "execution_config"), "dbt_project_path");
   const Value* manifest = find_argument(settings_in(arguments, "project_config"), "manifest_path");
   if (folder != nullptr && folder->is_string()) {
@@ -130,7 +132,8 @@ Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmo
   if (cosmos < kOldest) throw NotKnown{"the repository pins a Cosmos before 1.10"};
   const bool reads_manifest = selects_by_itself(arguments);
   if (!reads_manifest) require_plain_listing(arguments);
-  Options options{.reads_manifest = reads_manifest, .groups_for_detached = cosmos < kUngroupsDetached,
+  Options options{.reads_manifest = reads_manifest,
+                  .groups_for_detached = cosmos < kUngroupsDetached,
                   .skips_ephemeral = cosmos >= kSkipsEphemeral};
   for (const Entry& setting : settings_in(arguments, "render_config")) {
     if (setting.value.kind != Value::Kind::Null) read_render_setting(setting, options);
@@ -141,8 +144,6 @@ Options read_options(const std::vector<Entry>& arguments, airflow::Release cosmo
   }
   const Value* path = project_path(arguments);
   if (path != nullptr && path->kind == Value::Kind::String) options.project_folder = path->text;
-  if (const Entry* name = find_entry(settings_in(arguments, "project_config"), "project_name"); name != nullptr && !name->value.is_null())
-    options.project_name = term(*name, name->value);
   if (reads_manifest) read_manifest_settings(arguments, options);
   return options;
 }

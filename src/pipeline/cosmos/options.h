@@ -18,7 +18,7 @@ struct NotKnown {
 // What a DbtDag's or DbtTaskGroup's arguments say about its tasks.
 struct Options {
   std::string project_folder;  // where it is deployed; its start may be unknown
-  std::string project_name;    // if it is given
+  std::string project_name;    // if it is given in place of a folder
   dbt::SelectionRequest request;
   bool reads_manifest = false;  // which is taken to be built from the project
 

@@ -135,8 +135,10 @@ class Planner {
 
   void add_final_test() {
     const std::string folder = paths::join("", "./" + options_.project_folder);
-    tasks_.push_back(
-        {.id = fmt::format("{}_test", options_.project_name.empty() ? paths::stem(folder) : options_.project_name), .verb = "Test", .parents = leaves_of(tasks_)});
+    tasks_.push_back({.id = fmt::format("{}_test", options_.project_name.empty() ? paths::stem(folder)
+                                                                                 : options_.project_name),
+                      .verb = "Test",
+                      .parents = leaves_of(tasks_)});
   }
 
   const std::vector<Resource>& resources_;

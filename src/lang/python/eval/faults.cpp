@@ -29,16 +29,17 @@ std::vector<std::string> keys_of(const Attributes& attributes) {
 
 // Code that binds names by their text, and the `type` statements and parameters that the tree leaves out.
 bool may_bind_unseen(const Module& module, std::string_view name) {
-  static const RE2 by_text(R"(\b(globals|locals|vars)\(\)\.|(?m)^ +(globals|locals)\(\)\[|\bexec\(|builtins(__)?[.\[,])"
-                           R"(|sys\.modules\[|\b(def|class) \w+\[)");
+  static const RE2 by_text(
+      R"(\b(globals|locals|vars)\(\)\.|(?m)^ +(globals|locals)\(\)\[|\bexec\(|builtins(__)?[.\[,])"
+      R"(|sys\.modules\[|\b(def|class) \w+\[)");
   const std::string& text = module.tree->source->text;
   return RE2::PartialMatch(text, by_text) || contains(text, fmt::format("type {} =", name)) ||
          contains(text, fmt::format("type {}[", name));
 }
 
 bool is_open(const Module& module, std::string_view name) {
-  return !module.tree || module.tree->root == nullptr || !module.globals->complete || module.has_foreign_names ||
-         may_bind_unseen(module, name);
+  return !module.tree || module.tree->root == nullptr || !module.globals->complete ||
+         module.has_foreign_names || may_bind_unseen(module, name);
 }
 
 Finding missing_attribute(std::string_view owner, const std::string& described, const Node& attribute,
@@ -77,7 +78,8 @@ const Function* own_constructor(const Class& type) {
     if (own == nullptr || own->node == nullptr || own->escaped || !(*own->node)[3].children.empty() ||
         !own->attributes->find("__new__").is(Kind::Absent))
       return nullptr;
-    if (const Value init = own->attributes->find("__init__"); !init.is(Kind::Absent)) return init.as<Function>();
+    if (const Value init = own->attributes->find("__init__"); !init.is(Kind::Absent))
+      return init.as<Function>();
   }
   return nullptr;
 }
@@ -107,7 +109,8 @@ std::optional<Called> called_record(const ClassInfo& type) {
   for (const bool keyword_only : {false, true}) {
     for (const Field& field : type.fields) {
       if (!field.in_init || field.keyword_only != keyword_only) continue;
-      called.parameters.push_back({field.name, keyword_only ? ParameterKind::KeywordOnly : ParameterKind::Ordinary,
+      called.parameters.push_back({field.name,
+                                   keyword_only ? ParameterKind::KeywordOnly : ParameterKind::Ordinary,
                                    field.factory.is(Kind::Absent) ? field.default_value : field.factory});
     }
   }
@@ -119,7 +122,8 @@ std::optional<Called> called_by(const Value& callee) {
   if (const auto* bound = callee.as<Bound>(); bound != nullptr && bound->is_method) {
     const auto* method = bound->callee.as<Function>();
     // A base from elsewhere may fill a constructor's parameters, as Airflow's operators do.
-    if (method == nullptr || bound->given.positional.size() != 1 || method->name == "__init__") return std::nullopt;
+    if (method == nullptr || bound->given.positional.size() != 1 || method->name == "__init__")
+      return std::nullopt;
     return called_function(*method, 1);
   }
   const auto* type = callee.as<ClassInfo>();
@@ -145,18 +149,19 @@ void report(Machine& m, Refusal::Cause cause, Finding finding) {
   m.host.on_fault(m, {cause, std::move(finding)});
 }
 
-void report_operation(Machine& m, std::initializer_list<Value> operands, std::string message, std::string help,
-                      Span span) {
+void report_operation(Machine& m, std::initializer_list<Value> operands, std::string message,
+                      std::string help, Span span) {
   const auto is_trusted = [&](const Value& operand) { return m.trusts(operand); };
   if (m.frame == nullptr || !m.is_sure() || !std::ranges::all_of(operands, is_trusted)) return;
   const SourceFile& source = *m.frame->scope->module->tree->source;
   if (source.id != span.file) return;
   const std::string_view written = source.slice(span);
-  Finding finding{.severity = Severity::Error,
-                  .subject = fmt::format("{}.{}", module_name_at(span), written.substr(0, written.find('\n'))),
-                  .message = std::move(message),
-                  .span = span,
-                  .help = std::move(help)};
+  Finding finding{
+      .severity = Severity::Error,
+      .subject = fmt::format("{}.{}", module_name_at(span), written.substr(0, written.find('\n'))),
+      .message = std::move(message),
+      .span = span,
+      .help = std::move(help)};
   for (const Value& operand : operands) {
     if (operand.origin && !span.contains(operand.origin))
       finding.related.push_back({operand.origin, "the value comes from here"});
@@ -176,14 +181,16 @@ bool is_plain_data(const Value& value) {
 
 bool surely_lacks(const Module& module, std::string_view name) {
   return module.is_finished && !is_open(module, name) && !name.starts_with("__") &&
-         module.globals->find("__getattr__").is(Kind::Absent) && !bindings_of(*module.tree->root).contains(name);
+         module.globals->find("__getattr__").is(Kind::Absent) &&
+         !bindings_of(*module.tree->root).contains(name);
 }
 
 std::optional<Finding> undefined_name_in(const Module& module, const Node& name) {
   if (is_builtin_name(name.text) || is_open(module, name.text)) return std::nullopt;
   std::vector<std::string> names = keys_of(*module.globals);
   walk(*module.tree->root, [&](const Node& node) {
-    if (node.kind != NodeKind::Function || !node.span.contains(name.span)) return node.kind >= NodeKind::Block;
+    if (node.kind != NodeKind::Function || !node.span.contains(name.span))
+      return node.kind >= NodeKind::Block;
     for (const auto& [local, binding] : bindings_of(node)) names.emplace_back(local);
     return true;
   });
@@ -198,7 +205,8 @@ std::optional<Finding> undefined_name_in(const Module& module, const Node& name)
 
 std::optional<Finding> missing_module_attribute(Machine& m, const Module& module, const Node& attribute) {
   if (!surely_lacks(module, attribute.text)) return std::nullopt;
-  if (!module.folders.empty() && !missing_submodule(m, module, attribute.text, attribute.span)) return std::nullopt;
+  if (!module.folders.empty() && !missing_submodule(m, module, attribute.text, attribute.span))
+    return std::nullopt;
   Finding finding =
       missing_attribute("", fmt::format("the module `{}`", module.name), attribute, keys_of(*module.globals));
   finding.subject = fmt::format("{}.{}", module.name, attribute.text);
@@ -208,7 +216,8 @@ std::optional<Finding> missing_module_attribute(Machine& m, const Module& module
 
 std::optional<Finding> missing_standard_attribute(const Value& owner, const Node& attribute) {
   const std::string_view name = owner.is(Kind::External) ? owner.as<Unknown>()->trail : builtin_name(owner);
-  const Attributes* attributes = is_standard_module(name.substr(0, name.find('.'))) ? attributes_of(name) : nullptr;
+  const Attributes* attributes =
+      is_standard_module(name.substr(0, name.find('.'))) ? attributes_of(name) : nullptr;
   if (attributes == nullptr || name == "builtins" || attribute.text.starts_with('_') ||
       attributes->contains(attribute.text))
     return std::nullopt;
@@ -240,14 +249,17 @@ std::optional<Finding> wrong_arity(std::string_view type, std::string_view metho
   const size_t given = call.positional.size();
   if (given <= arity.most && (given >= arity.fewest || call.more_positional || !call.keywords.empty()))
     return std::nullopt;
-  const std::string_view bound = arity.fewest == arity.most ? "" : given > arity.most ? "at most " : "at least ";
-  return Finding{.severity = Severity::Error,
-                 .subject = fmt::format("{}.{}.{}", module_name_at(call.span), type, method),
-                 .message = fmt::format("`{}.{}` takes {}{}, but is given {}", type, method, bound,
-                                        count_of(given > arity.most ? arity.most : arity.fewest, "argument"), given),
-                 .span = call.span,
-                 .help = arity.most == 1 && given > 1 ? "to give several values as one, put them in brackets"
-                                                      : "give the arguments that Python documents"};
+  const std::string_view bound = arity.fewest == arity.most ? ""
+                                 : given > arity.most       ? "at most "
+                                                            : "at least ";
+  return Finding{
+      .severity = Severity::Error,
+      .subject = fmt::format("{}.{}.{}", module_name_at(call.span), type, method),
+      .message = fmt::format("`{}.{}` takes {}{}, but is given {}", type, method, bound,
+                             count_of(given > arity.most ? arity.most : arity.fewest, "argument"), given),
+      .span = call.span,
+      .help = arity.most == 1 && given > 1 ? "to give several values as one, put them in brackets"
+                                           : "give the arguments that Python documents"};
 }
 
 std::optional<Finding> wrong_call(const Value& callee, const Call& call) {
@@ -285,7 +297,8 @@ void check_call(Machine& m, const Value& callee, const Node& node, const Call& c
   }
   const auto* bound = callee.as<Bound>();
   const std::string_view primitive = bound != nullptr && bound->is_method ? builtin_name(bound->callee) : "";
-  if (const size_t dot = primitive.find('.'); dot != std::string_view::npos && bound->given.positional.size() == 1) {
+  if (const size_t dot = primitive.find('.');
+      dot != std::string_view::npos && bound->given.positional.size() == 1) {
     const auto finding = wrong_arity(primitive.substr(0, dot), primitive.substr(dot + 1), call);
     if (finding && m.trusts(bound->given.positional[0].value)) report(m, Refusal::Cause::Operation, *finding);
     return;
@@ -318,9 +331,9 @@ void check_annotations(Machine& m, const Node& function) {
 void check_iterable(Machine& m, const Value& value, Span span) {
   if (auto* host = value.as<HostObject>()) return host->on_loop(m, span);
   if (!value.is(Kind::None) && !value.is(Kind::Int) && !value.is(Kind::Function)) return;
-  report_operation(m, {value}, fmt::format("{} has no items to go through", describe_type(value)),
-                   value.is(Kind::Int) ? "use `range(...)`" : "give a list, or call the function that returns one",
-                   span);
+  report_operation(
+      m, {value}, fmt::format("{} has no items to go through", describe_type(value)),
+      value.is(Kind::Int) ? "use `range(...)`" : "give a list, or call the function that returns one", span);
 }
 
 }  // namespace pipelint::python::eval

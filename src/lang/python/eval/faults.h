@@ -11,14 +11,16 @@ namespace pipelint::python::eval {
 // A fault that is there whatever the values are. It is a warning where only some paths reach it.
 void report(Machine& m, Refusal::Cause cause, Finding finding);
 
-// A fault of these operands. Only one on every path, and of values that nothing unseen may have changed, counts.
-void report_operation(Machine& m, std::initializer_list<Value> operands, std::string message, std::string help,
-                      Span span);
+// A fault of these operands. Only one on every path, and of values that nothing unseen may have changed,
+// counts.
+void report_operation(Machine& m, std::initializer_list<Value> operands, std::string message,
+                      std::string help, Span span);
 
 // "a `list`", "`None`".
 std::string describe_type(const Value& value);
 
-// Whether it is a value of a builtin type that has no hidden abilities: None, a number, a string, a container.
+// Whether it is a value of a builtin type that has no hidden abilities: None, a number, a string, a
+// container.
 bool is_plain_data(const Value& value);
 
 // Whether nothing that is out of sight may define the name in a module.

@@ -36,7 +36,8 @@ bool is_self_contained(const Machine& m, const Module& package) {
 }
 
 // Nothing if the module may be made where the repository is deployed.
-std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module& package, std::string_view name) {
+std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module& package,
+                                                       std::string_view name) {
   std::vector<std::string> names;
   for (const std::string& folder : package.folders) {
     const std::string path = paths::join(folder, name);
@@ -45,8 +46,9 @@ std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module&
     for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
       if (may_give_module(entry.name, name) || entry.name == name) return std::nullopt;
       // A namespace that holds only packages is the kind that several distributions share.
-      const bool is_package = package.tree && entry.kind == EntryKind::Folder &&
-                              m.inputs.kind(paths::join(folder, entry.name + "/__init__.py")) == EntryKind::File;
+      const bool is_package =
+          package.tree && entry.kind == EntryKind::Folder &&
+          m.inputs.kind(paths::join(folder, entry.name + "/__init__.py")) == EntryKind::File;
       if (is_package || entry.name.ends_with(".py")) names.emplace_back(paths::stem(entry.name));
     }
   }
@@ -60,7 +62,8 @@ void report_import(Machine& m, Finding finding) {
 
 }  // namespace
 
-std::optional<Finding> missing_submodule(Machine& m, const Module& package, std::string_view name, Span span) {
+std::optional<Finding> missing_submodule(Machine& m, const Module& package, std::string_view name,
+                                         Span span) {
   if (package.name.starts_with('/') || is_generated(name) || m.host.may_be_installed(package.name))
     return std::nullopt;
   if (package.tree && (contains(package.tree->source->text, "__path__") ||
@@ -74,14 +77,16 @@ std::optional<Finding> missing_submodule(Machine& m, const Module& package, std:
                  .subject = full,
                  .message = fmt::format("there is no module `{}`", full),
                  .span = span,
-                 .help = did_you_mean(name, *names).value_or(
-                     fmt::format("`{}` has no `{}.py`: add it, or mend the import", package.folders[0], name))};
+                 .help = did_you_mean(name, *names)
+                             .value_or(fmt::format("`{}` has no `{}.py`: add it, or mend the import",
+                                                   package.folders[0], name))};
 }
 
 void check_missing_module(Machine& m, const Value& base, std::string_view name, Span span) {
   const Module* package = base.as<Module>();
   for (const std::string_view part : split(name, '.')) {
-    const auto known = m.modules.find(package == nullptr ? std::string(part) : fmt::format("{}.{}", package->name, part));
+    const auto known =
+        m.modules.find(package == nullptr ? std::string(part) : fmt::format("{}.{}", package->name, part));
     if (known != m.modules.end()) {
       package = known->second.as<Module>();
       continue;
@@ -96,11 +101,14 @@ void check_missing_import(Machine& m, const Module& module, const Node& name) {
   std::optional<Finding> finding = missing_submodule(m, module, name.text, name.span);
   if (!module.tree) return finding ? report_import(m, std::move(*finding)) : void();
   if ((!module.folders.empty() && !finding) || m.host.may_be_installed(module.name)) return;
-  if (!finding) finding = {.severity = Severity::Error, .subject = fmt::format("{}.{}", module.name, name.text)};
+  if (!finding)
+    finding = {.severity = Severity::Error, .subject = fmt::format("{}.{}", module.name, name.text)};
   finding->span = name.span;
   finding->related = {{module.tree->source->span(0, 0), "the module is here"}};
 
-  const auto is_running = [&](const StackEntry& entry) { return entry.is_import && entry.name == module.name; };
+  const auto is_running = [&](const StackEntry& entry) {
+    return entry.is_import && entry.name == module.name;
+  };
   const Bindings bound = bindings_of(*module.tree->root);
   // A module that imports its own name wraps an installed one.
   if (name.span.file == module.tree->source->id) return;

@@ -201,7 +201,8 @@ void import_all(Machine& m, const Value& value, Span span) {
       write_name(m, scope, *name.value.text(), span, m.attribute(value, *name.value.text(), span));
   }
   if (listed.complete) return;
-  scope.module->has_foreign_names |= module.has_foreign_names || !module.globals->complete || !module.is_finished;
+  scope.module->has_foreign_names |=
+      module.has_foreign_names || !module.globals->complete || !module.is_finished;
   for (const DictEntry& entry : m.entries({Kind::Dict, module.globals, span}).entries) {
     if (entry.key.text() && !entry.key.text()->starts_with('_'))
       write_name(m, scope, *entry.key.text(), span, entry.value);

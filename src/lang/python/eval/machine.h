@@ -173,8 +173,8 @@ class Machine final : public Interpreter {
   Severity ceiling = Severity::Error;  // of faults
 
   StringMap<Value> modules;
-  StringMap<Value> singletons;               // external names, builtins and environment variables
-  std::unordered_set<const Node*> runaways;  // functions that recursed past the budget
+  StringMap<Value> singletons;                      // external names, builtins and environment variables
+  std::unordered_set<const Node*> runaways;         // functions that recursed past the budget
   std::unordered_set<const Node*> undefined_names;  // that have been looked into
   Value sys_path;
 

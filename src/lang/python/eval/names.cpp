@@ -60,7 +60,9 @@ void unpack(Machine& m, const Node& target, const Value& value) {
   const Items items = consume(m, value, target.span);
   const Value done = with_exact(m, items, [&](const std::vector<Value>& all) {
     if (star == count ? all.size() != count : all.size() + 1 < count) {
-      report_operation(m, {value}, fmt::format("{} cannot be unpacked into {}", count_of(all.size(), "value"), count_of(count, "name")),
+      report_operation(m, {value},
+                       fmt::format("{} cannot be unpacked into {}", count_of(all.size(), "value"),
+                                   count_of(count, "name")),
                        "give one name for each value", target.span);
       return Value();
     }

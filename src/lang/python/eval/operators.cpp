@@ -70,7 +70,8 @@ std::optional<double> real_arithmetic(Operator op, double a, double b) {
 Value arithmetic(Machine& m, Operator op, const Value& left, const Value& right, Span span) {
   const bool divides = op == Operator::Divide || op == Operator::FloorDivide || op == Operator::Modulo;
   if (divides && right.as_number() == 0) {
-    if (m.trusts(Value::none())) report_operation(m, {right}, "this divides by zero", "check the divisor first", span);
+    if (m.trusts(Value::none()))
+      report_operation(m, {right}, "this divides by zero", "check the divisor first", span);
     return m.fail("ZeroDivisionError", "a division by zero", span);
   }
   if (left.as_int() && right.as_int() && op != Operator::Divide &&
@@ -185,8 +186,10 @@ Value single_binary(Machine& m, Operator op, const Value& left, const Value& rig
   if (!m.step(span)) return {};
   if (is_mismatch(op, left, right)) {
     const char sign = op == Operator::Add ? '+' : op == Operator::Subtract ? '-' : '/';
-    report_operation(m, {left, right}, fmt::format("`{}` cannot join {} and {}", sign, describe_type(left), describe_type(right)),
-                     "convert one of them to the other's type", span);
+    report_operation(
+        m, {left, right},
+        fmt::format("`{}` cannot join {} and {}", sign, describe_type(left), describe_type(right)),
+        "convert one of them to the other's type", span);
   }
   Value result = overloaded(m, op, left, right, false, span);
   if (result.is(Kind::Absent)) result = overloaded(m, op, right, left, true, span);

@@ -174,7 +174,8 @@ Value enum_member(Machine& m, const ClassInfo& type, const Value& value, Span sp
   return m.or_else(lookup(m, *m.dict(by_value, span).as<Dict>(), value, span), [&] {
     if (!value.is_known()) return m.derived(value, span);
     if (value.text() && type.attributes->find("_missing_").is(Kind::Absent))
-      report_operation(m, {value}, fmt::format("`{}` has no member with the value `{}`", type.name, *value.text()),
+      report_operation(m, {value},
+                       fmt::format("`{}` has no member with the value `{}`", type.name, *value.text()),
                        "give one of its members' values", span);
     return m.fail("ValueError", "a value that the enum lacks", span);
   });

@@ -149,8 +149,9 @@ class Reviewer {
 
   Value name(const Node& node, const Place& place) {
     const Binding* local = place.find(node.text);
-    const bool is_import = local != nullptr && local->statement != nullptr &&
-                           (local->statement->kind == NodeKind::Import || local->statement->kind == NodeKind::ImportFrom);
+    const bool is_import =
+        local != nullptr && local->statement != nullptr &&
+        (local->statement->kind == NodeKind::Import || local->statement->kind == NodeKind::ImportFrom);
     if (local != nullptr && !is_import) return {};
     const Scope* closure = present_.function->closure;
     for (const Scope* scope = is_import ? imported_ : closure; scope != nullptr; scope = scope->parent) {
@@ -159,7 +160,8 @@ class Reviewer {
       if (value.is(Kind::Absent)) continue;
       return scope->parent == nullptr && is_rebound_later(module(), node.text) ? Value() : value;
     }
-    if (is_builtin_name(node.text) || !module().is_finished || is_bound_around(*module().tree->root, node)) return {};
+    if (is_builtin_name(node.text) || !module().is_finished || is_bound_around(*module().tree->root, node))
+      return {};
     tell(Refusal::Cause::Name, undefined_name_in(module(), node), place);
     return {};
   }
@@ -167,14 +169,16 @@ class Reviewer {
   // "list" for a local that is bound once, to a list that is written out.
   static std::string_view type_of(const Node& node, const Place& place) {
     const Binding* local = node.kind == NodeKind::Name ? place.find(node.text) : nullptr;
-    const bool is_assigned = local != nullptr && local->statement != nullptr && local->statement->kind == NodeKind::Assign;
+    const bool is_assigned =
+        local != nullptr && local->statement != nullptr && local->statement->kind == NodeKind::Assign;
     return literal_type(is_assigned ? (*local->statement)[0] : node);
   }
 
   Value attribute(const Node& node, const Place& place) {
     const Value owner = value_of(node[0]);
     const auto operation = [&](std::optional<Finding> finding) {
-      if (!place.in_try || place.parent->kind == NodeKind::Call) tell(Refusal::Cause::Operation, std::move(finding), place);
+      if (!place.in_try || place.parent->kind == NodeKind::Call)
+        tell(Refusal::Cause::Operation, std::move(finding), place);
     };
     operation(missing_builtin_attribute(type_of(node[0], place), node));
     operation(missing_standard_attribute(owner, node));
@@ -189,7 +193,8 @@ class Reviewer {
     if (home == nullptr) return {};
     if (const Value value = home->globals->find(node.text); !value.is(Kind::Absent))
       return home->tree && is_rebound_later(*home, node.text) ? Value() : value;
-    if (const auto inner = m_.modules.find(home->name + "." + std::string(node.text)); inner != m_.modules.end())
+    if (const auto inner = m_.modules.find(home->name + "." + std::string(node.text));
+        inner != m_.modules.end())
       return inner->second;
     tell(Refusal::Cause::Import, missing_module_attribute(m_, *home, node), place);
     return {};

@@ -52,10 +52,12 @@ std::optional<size_t> position_of(int64_t index, size_t size) {
 }
 
 Value out_of_range(Machine& m, const Value& sequence, const Value& index, size_t size, Span span) {
-  if (!m.found_no_files) report_operation(m, {sequence},
-                   fmt::format("the index {} is out of range, as the `{}` has {}", *index.as_int(), type_name(sequence),
-                               count_of(size, sequence.is(Kind::Str) ? "character" : "item")),
-                   "check what is put into it before this line", span);
+  if (!m.found_no_files)
+    report_operation(
+        m, {sequence},
+        fmt::format("the index {} is out of range, as the `{}` has {}", *index.as_int(), type_name(sequence),
+                    count_of(size, sequence.is(Kind::Str) ? "character" : "item")),
+        "check what is put into it before this line", span);
   return m.fail("IndexError", "an index that is out of range", span);
 }
 
@@ -65,10 +67,12 @@ Value missing_key(Machine& m, const Value& owner, const Value& key, Span span) {
   for (const DictEntry& entry : m.is_sure() ? dict.entries : std::vector<DictEntry>()) {
     if (entry.key.text()) keys.emplace_back(*entry.key.text());
   }
-  if (const auto shown = key.is_known() && owner.is(Kind::Dict) && !m.found_no_files ? to_repr(m, key, span).text() : std::nullopt) {
-    report_operation(m, {owner},
-                     fmt::format("the `dict` has no key `{}`", key.text().value_or(*shown)),
-                     did_you_mean(key.text().value_or(""), keys).value_or("add the key, or use `.get(...)`"), span);
+  if (const auto shown = key.is_known() && owner.is(Kind::Dict) && !m.found_no_files
+                             ? to_repr(m, key, span).text()
+                             : std::nullopt) {
+    report_operation(m, {owner}, fmt::format("the `dict` has no key `{}`", key.text().value_or(*shown)),
+                     did_you_mean(key.text().value_or(""), keys).value_or("add the key, or use `.get(...)`"),
+                     span);
   }
   return m.fail("KeyError", "a key that is missing", span);
 }
@@ -76,9 +80,11 @@ Value missing_key(Machine& m, const Value& owner, const Value& key, Span span) {
 void check_subscript(Machine& m, const Value& object, const Value& index, Span span) {
   const bool has_positions = object.is(Kind::List) || object.is(Kind::Tuple) || object.is(Kind::Str);
   if (has_positions && is_plain_data(index) && !index.as_int()) {
-    report_operation(m, {object, index}, fmt::format("{} cannot be indexed by {}", describe_type(object), describe_type(index)),
+    report_operation(m, {object, index},
+                     fmt::format("{} cannot be indexed by {}", describe_type(object), describe_type(index)),
                      "give a position; or a comma may be missing before the bracket", span);
-  } else if ((is_plain_data(object) && !has_positions && !object.is(Kind::Dict)) || object.is(Kind::Function)) {
+  } else if ((is_plain_data(object) && !has_positions && !object.is(Kind::Dict)) ||
+             object.is(Kind::Function)) {
     report_operation(m, {object}, fmt::format("{} cannot be indexed", describe_type(object)),
                      "only a list, tuple, string or dict has items to look up", span);
   }

@@ -36,8 +36,10 @@ Value to_int(const Args& a) {
                                                        [](char c) { return is_letter(c) || c == '.'; });
   if (!is_invalid) return {};
   report_operation(a.m, {a[0]}, fmt::format("`{}` is not a whole number", text->substr(0, text->find('\n'))),
-                   contains(*text, "{{") ? "a template is rendered only when its task runs: use the filter `int` in it"
-                                         : "give `int` digits only", a.span);
+                   contains(*text, "{{")
+                       ? "a template is rendered only when its task runs: use the filter `int` in it"
+                       : "give `int` digits only",
+                   a.span);
   return a.m.fail("ValueError", "text that is not a number", a.span);
 }
 

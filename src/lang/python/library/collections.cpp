@@ -211,7 +211,8 @@ Value pop_key(const Args& a, Dict& dict) {
   const Value value = a.m.or_else(lookup(a.m, dict, a[1], a.span), [&] {
     if (a.size() > 2) return a[2];
     if (a.text(1))
-      report_operation(a.m, {a[0]}, fmt::format("the `dict` has no key `{}`", *a.text(1)), "add the key, or give `pop` a default", a.span);
+      report_operation(a.m, {a[0]}, fmt::format("the `dict` has no key `{}`", *a.text(1)),
+                       "add the key, or give `pop` a default", a.span);
     return a.m.fail("KeyError", "a key that is missing", a.span);
   });
   set_key(a.m, dict, a[1], {});

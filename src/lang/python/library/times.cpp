@@ -122,15 +122,18 @@ bool check_keywords(const Args& a, const std::vector<std::string>& names) {
 
 void check_fields(const Args& a) {
   std::vector<std::string> names(kFieldNames.begin(), kFieldNames.end());
-  names.insert(names.end(), {"fold", a.name.starts_with("pendulum") ? "tz" : "tzinfo", "raise_on_unknown_times"});
+  names.insert(names.end(),
+               {"fold", a.name.starts_with("pendulum") ? "tz" : "tzinfo", "raise_on_unknown_times"});
   if (!check_keywords(a, names)) return;
   const auto refuse = [&](std::string message) {
-    report_operation(a.m, {}, std::move(message), "give the year, month and day, in that order, as whole numbers", a.span);
+    report_operation(a.m, {}, std::move(message),
+                     "give the year, month and day, in that order, as whole numbers", a.span);
   };
   Fields fields = {2000, 1, 1};  // a leap year, and a long month
   for (size_t i = 0; i < fields.size(); ++i) {
     const Value given = a.get(i, kFieldNames[i]);
-    if (given.is(Kind::Absent) && i < 3) return refuse(fmt::format("`{}` is not given the {}", a.name, kFieldNames[i]));
+    if (given.is(Kind::Absent) && i < 3)
+      return refuse(fmt::format("`{}` is not given the {}", a.name, kFieldNames[i]));
     if (is_plain_data(given) && !given.as_int())
       return refuse(fmt::format("the {} cannot be {}", kFieldNames[i], describe_type(given)));
     fields[i] = given.as_int().value_or(fields[i]);
@@ -201,12 +204,15 @@ std::optional<int64_t> length_of(const Args& a, size_t skipped = 0) {
 }
 
 Value duration(const Args& a) {
-  std::vector<std::string> units{"days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"};
+  std::vector<std::string> units{"days",    "seconds", "microseconds", "milliseconds",
+                                 "minutes", "hours",   "weeks"};
   if (a.name.starts_with("pendulum")) units.insert(units.end(), {"months", "years"});
   check_keywords(a, units);
   for (const Argument& keyword : a.call.keywords) {
     if (is_plain_data(keyword.value) && !keyword.value.as_number())
-      report_operation(a.m, {keyword.value}, fmt::format("`{}` cannot be {}", keyword.name, describe_type(keyword.value)), "give a number", a.span);
+      report_operation(a.m, {keyword.value},
+                       fmt::format("`{}` cannot be {}", keyword.name, describe_type(keyword.value)),
+                       "give a number", a.span);
   }
   return result(a, Type::Duration, length_of(a));
 }
