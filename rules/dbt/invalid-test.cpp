@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "dbt/columns/conditions.h"
 #include "dbt/known_packages.h"
 #include "dbt/model.h"
 #include "dbt/render/macros.h"
@@ -49,6 +50,7 @@ class TestChecker {
     }
     check_severity(test);
     if (!test.is_enabled()) return;
+    if (test.node != nullptr && dbt::is_kept(test)) check_conditions(test);
     const dbt::Macro* macro =
         project_.macros->find(entry.package.empty() ? project_.name : entry.package, "test_" + entry.name);
     if (macro == nullptr && entry.package.empty())
@@ -100,6 +102,23 @@ class TestChecker {
     if (equals_ignoring_case(severity->text, "warning"))
       finding.fix = rename_fix(severity->text, "warn", {severity->span});
     findings_.push_back(std::move(finding));
+  }
+
+  void check_conditions(const dbt::Test& test) {
+    const auto check = [&](const dbt::Value* condition, const std::string& prefix, std::string_view help) {
+      if (condition == nullptr || !condition->is_string()) return;
+      const std::string error = dbt::check_condition(*test.node, prefix + condition->text).syntax_error;
+      if (error.empty()) return;
+      findings_.push_back(finding_on(test, condition->span, "the test's condition is not valid SQL: " + error));
+      findings_.back().help = help;
+    };
+    constexpr std::string_view kHelp = "write one condition, as after `where`";
+    check(test.config.find("where"), "", kHelp);
+    if (!test.is("dbt_utils", "expression_is_true")) return;
+    const std::string& column = test.entry->column.value;
+    const bool is_quoted = test.column_entry != nullptr && test.column_entry->quote;
+    check(test.entry->arguments.find("expression"), column.empty() ? "" : is_quoted ? "the_column " : column + " ",
+          column.empty() ? kHelp : "under a column, the test puts that column before the expression: leave it out, or list the test on the model");
   }
 
   void check_built_in(const dbt::Test& test, const Names& arguments) {

@@ -5,13 +5,17 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "dbt/columns/columns.h"
+#include "dbt/columns/conditions.h"
 #include "dbt/keys/checks.h"
 #include "dbt/model.h"
 #include "dbt/render/macros.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/words.h"
 #include "rules/dbt/helpers/missing_column.h"
+#include "rules/dbt/helpers/unit_test_columns.h"
 #include "rules/dbt/helpers/wrong_dialect.h"
 #include "rules/rule.h"
+#include "rules/subjects.h"
 
 namespace pipelint::rules::dbt_unknown_column {
 namespace {
@@ -24,6 +28,8 @@ struct Failure {
   Span span;
   std::vector<const Node*> searched;
   std::vector<std::string> similar;
+  bool binds_outward = false;
+  bool is_alias = false;
 };
 
 std::vector<Failure> failures_in(const Node& node, const Context& context) {
@@ -31,7 +37,7 @@ std::vector<Failure> failures_in(const Node& node, const Context& context) {
   std::vector<Failure> failures;
   for (const sql::Unresolved& name : lineage.unresolved) {
     if (!name.certain) continue;
-    Failure failure{name.column, name.span, {}, name.similar};
+    Failure failure{name.column, name.span, {}, name.similar, name.binds_outward, name.is_alias};
     for (const sql::RelationIndex relation : name.searched) {
       const Node* upstream = node.columns->upstream[relation];
       if (upstream != nullptr && !has_item(failure.searched, upstream)) failure.searched.push_back(upstream);
@@ -52,11 +58,6 @@ std::vector<Failure> failures_in(const Node& node, const Context& context) {
   return failures;
 }
 
-// A warehouse whose SQL we know only in part may have a word of its own that looks like a column.
-bool has_foreign_sql(const dbt::Project& project) {
-  return !project.adapter.name.empty() && sql::dialect_named(project.adapter.name) == sql::Dialect::Unknown;
-}
-
 Finding describe_failure(const Node& node, const Failure& failure, bool suggests) {
   Finding finding{.severity = has_foreign_sql(*node.project) ? Severity::Warning : Severity::Error,
                   .subject = subject_of(node) + "." + failure.column,
@@ -73,9 +74,17 @@ Finding describe_failure(const Node& node, const Failure& failure, bool suggests
     if (suggests) finding.help = advise_on_missing(*upstream, failure.column, finding.help);
     allow_for_kept_column(*upstream, failure.column, finding);
   }
+  if (failure.binds_outward) {
+    finding.label = "the subquery's table lacks it, so this aggregates the outer query's column";
+    if (!sql::dialects::kNoOuterAggregateInFilter.has(sql::dialect_named(node.project->adapter.name)))
+      finding.severity = std::min(finding.severity, Severity::Warning);
+  }
   finding.message = fmt::format("`{}` reads column `{}`, which ", display_name(node), failure.column);
-  finding.message +=
-      names.empty() ? "its CTE or subquery does not select" : "is not in " + quoted_list(names, "or");
+  const bool is_of_this = failure.searched.size() == 1 && failure.searched[0] == &node;
+  finding.message += names.empty() ? "its CTE or subquery does not select"
+                     : is_of_this  ? "its own table, `this`, does not have"
+                                   : "is not in " + quoted_list(names, "or");
+  if (failure.is_alias) finding.help = "this warehouse does not let an alias be used here; repeat its expression, or compute it in a CTE";
   return finding;
 }
 
@@ -110,6 +119,15 @@ std::optional<Severity> cost_of(const dbt::Test& test) {
   return is_own ? Severity::Warning : Severity::Error;
 }
 
+void add_condition(const dbt::Test& test, const dbt::Value* condition, Mention mention, std::vector<Mention>& mentions) {
+  if (condition == nullptr || !condition->is_string()) return;
+  mention.is_quoted = true;
+  for (std::string& column : dbt::check_condition(*test.node, condition->text).unknown_columns) {
+    mention.name = {std::move(column), condition->span};
+    mentions.push_back(mention);
+  }
+}
+
 void add_tested(const dbt::Test& test, std::vector<Mention>& mentions) {
   const std::optional<Severity> severity = cost_of(test);
   if (!severity) return;
@@ -118,6 +136,12 @@ void add_tested(const dbt::Test& test, std::vector<Mention>& mentions) {
     mentions.push_back({test.column_entry->name, *severity, "tested", cause, test.column_entry->quote});
   } else if (!test.entry->column.value.empty()) {
     mentions.push_back({test.entry->column, *severity, "tested", cause});
+  }
+  add_condition(test, test.config.find("where"), {{}, *severity, "in a test's `where`", cause}, mentions);
+  const bool is_expression = test.is("dbt_utils", "expression_is_true") && test.entry->column.value.empty();
+  if (is_expression || test.entry->package == "dbt_expectations") {
+    add_condition(test, test.entry->arguments.find(is_expression ? "expression" : "row_condition"),
+                  {{}, *severity, "in a test's condition", cause}, mentions);
   }
   // Another package may mean anything by these arguments, and one test lists columns that must be absent.
   if (!is_one_of(test.entry->package, {"dbt_utils", "dbt_expectations"}) ||
@@ -130,6 +154,22 @@ void add_tested(const dbt::Test& test, std::vector<Mention>& mentions) {
       if (item.is_string()) mentions.push_back({{item.text, item.span}, *severity, "tested", cause});
     }
   }
+}
+
+// Other adapters pass over these configs, or take expressions in them.
+void add_layout(const Node& node, std::vector<Mention>& mentions) {
+  const std::string& adapter = node.project->adapter.name;
+  if (!is_one_of(materialization(node).value_or(""), {"table", "incremental", "snapshot"})) return;
+  const dbt::Value* partition = node.config.find("partition_by");
+  const dbt::Value* field = partition != nullptr && partition->is_mapping() ? partition->find("field") : nullptr;
+  if (field != nullptr && field->is_string() && (adapter == "bigquery" || adapter.empty()))
+    mentions.push_back({{field->text, field->span}, adapter.empty() ? Severity::Warning : Severity::Error, "in `partition_by`"});
+  const auto add = [&](std::string_view key, std::string_view verb) {
+    for (const Located<std::string>& name : node.config.strings(key)) mentions.push_back({name, Severity::Error, verb});
+  };
+  if (adapter == "bigquery") add("cluster_by", "in `cluster_by`");
+  if (adapter == "databricks" || adapter == "spark") add("partition_by", "in `partition_by`");
+  if (adapter == "databricks") add("liquid_clustered_by", "in `liquid_clustered_by`");
 }
 
 void add_configured(const Node& node, std::vector<Mention>& mentions) {
@@ -174,6 +214,7 @@ void check_properties(const Node& node, Findings& findings) {
       tested.severity = std::min(tested.severity, severity_of_missing(node, to_lower(tested.name.value)));
   }
   add_configured(node, mentions);
+  add_layout(node, mentions);
   for (const dbt::ColumnEntry* entry : node.column_entries) {
     mentions.push_back({entry->name, Severity::Note, "documented", {}, entry->quote});
   }
@@ -211,12 +252,33 @@ void check_node(const Context& context, const dbt::Node& node, Findings& finding
   check_properties(node, findings);
 }
 
-void check_dialect(const Context& context, const dbt::Project& project, Findings& findings) {
+void check_unit_test(const dbt::Project& project, const dbt::Consumer& test, Findings& findings) {
+  StringSet reported;
+  for (const auto& [node, name] : find_fixture_columns(test)) {
+    const std::optional<std::string> column = dbt::column_name_in(name.value);
+    if (!column || !node->columns->lacks(*column)) continue;
+    Finding finding{.severity = Severity::Error,
+                    .subject = fmt::format("{}.{} {}.{}", project.name, test.entry->name.value, node->name, *column),
+                    .message = fmt::format("the unit test `{}` gives column `{}`, which is not in `{}`",
+                                           test.entry->name.value, name.value, display_name(*node)),
+                    .span = name.span,
+                    .label = "no such column",
+                    .related = {explain_missing(*node, *column)},
+                    .help = advise_on_missing(*node, *column, "remove it from the rows")};
+    allow_for_kept_column(*node, *column, finding);
+    if (reported.insert(finding.subject).second) findings.push_back(std::move(finding));
+  }
+}
+
+void check_project(const Context& context, const dbt::Project& project, Findings& findings) {
+  for (const dbt::Consumer& test : project.unit_tests) {
+    if (is_subject(project, test)) check_unit_test(project, test, findings);
+  }
   if (const auto& finding = context.derived(find_wrong_dialect, project)) findings.push_back(*finding);
 }
 
 }  // namespace
 
-Declaration declare() { return {.node = check_node, .project = check_dialect, .needs = Needs::Columns}; }
+Declaration declare() { return {.node = check_node, .project = check_project, .needs = Needs::Columns}; }
 
 }  // namespace pipelint::rules::dbt_unknown_column

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dbt/columns/node_lineage.h"
 #include "dbt/project.h"
+#include "dbt/render/macros.h"
 #include "dbt/stored.h"
 #include "lang/sql/placeholder.h"
 #include "workspace/inputs.h"
@@ -54,6 +55,19 @@ std::vector<std::vector<size_t>> waves_of(const Project& project) {
   return waves;
 }
 
+bool has_exact_table_name(const Ref& ref) {
+  if (ref.source != nullptr) {
+    const Value* identifier = ref.source->entry->properties.find("identifier");
+    return identifier == nullptr || identifier->is_string();
+  }
+  if (ref.node == nullptr || !ref.node->version.empty()) return false;
+  const Project& project = *ref.node->project;
+  const Value* alias = ref.node->config.find("alias");
+  return (alias == nullptr || alias->is_string()) && materialization(*ref.node).value_or("ephemeral") != "ephemeral" &&
+         project.macros->find(project.root().name, "generate_alias_name") == nullptr &&
+         project.macros->find(project.root().name, "ref") == nullptr;
+}
+
 std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const TracedNodes& earlier) {
   if (node.enabled == Enabled::No) return std::make_shared<TracedNode>(traced(unknown_lineage(node)));
   if (node.kind == NodeKind::Seed) return std::make_shared<TracedNode>(traced(seed_lineage(node)));
@@ -62,6 +76,8 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
   read_materialization(node, given);
   Hash hash = hash_combine(hash_span(node.span) + static_cast<Hash>(given.dialect),
                            hash_span(given.may_alter_columns));
+  given.has_exact_table_names = std::ranges::all_of(node.refs, has_exact_table_name);
+  hash = hash_combine(hash, static_cast<Hash>(given.setting) * 2 + (given.has_exact_table_names ? 1 : 0));
   hash = hash_combine(hash, given.variables ? hash_text(*given.variables) : 0);
   for (const std::string& name : given.added_columns) hash = hash_combine(hash, hash_text(name));
   given.tables.reserve(node.refs.size());
@@ -122,7 +138,15 @@ std::string reason_for(const Node& node, const sql::Gap& gap) {
   return "this SQL was not understood";
 }
 
+void note_unchecked(const Node& node, Project& project) {
+  const sql::Lineage& lineage = *node.columns->lineage;
+  if (!lineage.unchecked || node.kind == NodeKind::Analysis || !node.is_own || node.is_ignored) return;
+  if (lineage.gap && lineage.gap->kind == sql::Gap::Kind::Unparsed) return;
+  project.unseen.push_back({lineage.unchecked, fmt::format("the SQL of `{}` is not all checked: this was not understood", display_name(node))});
+}
+
 void note_unseen(const Node& node, Project& project) {
+  note_unchecked(node, project);
   const bool has_columns = node.kind == NodeKind::Model || node.kind == NodeKind::Snapshot;
   const std::optional<sql::Gap>& gap = node.columns->lineage->gap;
   if (!gap || !has_columns || !node.is_own || node.is_ignored || !node.is_enabled()) return;
@@ -142,6 +166,10 @@ std::string_view table_name(const Ref& ref) {
     return ref.call != nullptr ? std::string_view(ref.call->name) : std::string_view();
   const Value* identifier = ref.source->entry->properties.find("identifier");
   return identifier != nullptr && identifier->is_string() ? identifier->text : ref.source->name();
+}
+
+bool has_foreign_sql(const Project& project) {
+  return !project.adapter.name.empty() && sql::dialect_named(project.adapter.name) == sql::Dialect::Unknown;
 }
 
 const Ref* ref_of(const Node& node, sql::RelationIndex relation) {

@@ -42,6 +42,9 @@ struct NodeColumns {
 // The table's own name, without its schema.
 std::string_view table_name(const Ref& ref);
 
+// A warehouse whose SQL we know only in part may have a word of its own that looks like a column.
+bool has_foreign_sql(const Project& project);
+
 // The ref(), source() or `this` that one of a node's relations is; null for a literal table name.
 const Ref* ref_of(const Node& node, sql::RelationIndex relation);
 

@@ -3,8 +3,9 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
-#include "dbt/node.h"
-#include "lang/sql/ast.h"
+#include "dbt/columns/node_faults.h"
+#include "dbt/project.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
 
 namespace pipelint::dbt {
@@ -51,6 +52,18 @@ bool may_be_variable(std::string_view name, const LineageInputs& inputs) {
          contains(*inputs.variables, name);
 }
 
+// Where adapters or their releases differ, the more lenient place.
+sql::Setting setting_of(const Node& node, sql::Dialect dialect) {
+  using enum sql::Dialect;
+  if (node.kind == NodeKind::Snapshot || node.kind == NodeKind::SingularTest) return sql::Setting::Bracketed;
+  const std::string_view kind = materialization(node).value_or("");
+  if (node.kind != NodeKind::Model || !is_one_of(kind, {"view", "table", "incremental", "ephemeral"}))
+    return sql::Setting::Anywhere;
+  const bool is_bracketed = kind == "ephemeral" || sql::Dialects{Snowflake, Postgres, Redshift, DuckDb}.has(dialect) ||
+                            (kind != "view" && (dialect == BigQuery || node.project->adapter.name == "trino"));
+  return is_bracketed ? sql::Setting::Bracketed : sql::Setting::Query;
+}
+
 sql::TraceOptions options_for(const LineageInputs& inputs) {
   const auto table = [&inputs](uint32_t number) {
     return number < inputs.tables.size() ? inputs.tables[number] : RefTable{};
@@ -60,7 +73,8 @@ sql::TraceOptions options_for(const LineageInputs& inputs) {
               [table](const sql::Relation& relation) {
                 return relation.placeholder ? table(*relation.placeholder).columns : nullptr;
               },
-          .table_name_of = [table](uint32_t number) { return table(number).name; }};
+          .table_name_of = [table](uint32_t number) { return table(number).name; },
+ .has_exact_table_names = inputs.has_exact_table_names, .setting = inputs.setting};
 }
 
 sql::Lineage trace_texts(const Node& node, const std::vector<RenderedSql>& texts,
@@ -74,8 +88,41 @@ sql::Lineage trace_texts(const Node& node, const std::vector<RenderedSql>& texts
       return span ? span : node.span;
     };
     alternatives.push_back(sql::trace(text.text, options));
+    place_faults(alternatives.back().faults, text, node.span);
   }
   return sql::merge_alternatives(std::move(alternatives), {sql::Gap::Kind::Varying, node.span});
+}
+
+// On later runs, `this` has the columns that the first gave it.
+LineageInputs with_own_table(const Node& node, const sql::Lineage& first, LineageInputs inputs) {
+  if (!first.complete() || inputs.may_alter_columns) return inputs;
+  for (size_t i = 0; i < node.refs.size(); ++i) {
+    if (node.refs[i].call->kind == RelationCall::Kind::This) inputs.tables[i].columns = &first;
+  }
+  return inputs;
+}
+
+// What a syntax error leaves of a query says nothing for sure.
+void distrust_if_broken(sql::Lineage& lineage) {
+  const auto error = std::ranges::find_if(lineage.faults, &sql::Fault::spoils_tree);
+  if (error == lineage.faults.end()) return;
+  for (sql::Unresolved& name : lineage.unresolved) name.certain = false;
+  for (sql::Read& read : lineage.reads.edit()) read.certain = false;
+  if (error->runs == sql::Runs::Later) return;
+  lineage.gap = sql::Gap{sql::Gap::Kind::Unparsed, error->span};
+  lineage.has_untraced_columns = true;
+}
+
+void check_hooks(const Rendering& rendering, sql::Dialect dialect, sql::Lineage& lineage) {
+  for (const Located<std::string>& hook : rendering.sure_hooks) {
+    std::optional<sql::Fault> error = sql::find_script_error(hook.value, dialect);
+    if (!error) continue;
+    error->name = "hook";
+    error->message = "in a hook, " + error->message;
+    error->span = hook.span;
+    error->spoils_tree = false;
+    lineage.faults.push_back(std::move(*error));
+  }
 }
 
 sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
@@ -87,16 +134,21 @@ sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
   if (node.rendering == nullptr || node.rendering->sql->empty()) return unknown_lineage(node);
   sql::Lineage lineage = trace_texts(node, *node.rendering->sql, inputs);
   if (!node.rendering->incremental_sql->empty()) {
-    sql::Lineage incremental = trace_texts(node, *node.rendering->incremental_sql, inputs);
+    sql::Lineage incremental = trace_texts(node, *node.rendering->incremental_sql, with_own_table(node, lineage, inputs));
     sql::add_uses(lineage, incremental);
+    add_later_faults(lineage.faults, std::move(incremental.faults));
+    if (!lineage.unchecked) lineage.unchecked = incremental.unchecked;
     lineage.lower_bounded = std::move(incremental.lower_bounded);
   }
+  distrust_if_broken(lineage);
+  check_hooks(*node.rendering, inputs.dialect, lineage);
   return lineage;
 }
 
 }  // namespace
 
 void read_materialization(const Node& node, LineageInputs& inputs) {
+  inputs.setting = setting_of(node, inputs.dialect);
   if (node.kind == NodeKind::Snapshot) read_snapshot_columns(node, inputs);
   const std::optional<std::string_view> kind = materialization(node);
   const bool is_custom = node.kind == NodeKind::Model && kind &&
@@ -120,6 +172,10 @@ sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   };
   mark_uncertain(lineage.reads.edit());
   mark_uncertain(lineage.unresolved);
+  std::erase_if(lineage.faults, [&](const sql::Fault& fault) {
+    const bool is_about_name = fault.kind == sql::FaultKind::UngroupedColumn || fault.kind == sql::FaultKind::UnknownTable;
+    return is_about_name && may_be_variable(fault.name, inputs);
+  });
   for (const std::string& name : inputs.added_columns) {
     if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
   }

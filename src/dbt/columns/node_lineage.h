@@ -22,12 +22,14 @@ struct RefTable {
 struct LineageInputs {
   sql::Dialect dialect = sql::Dialect::Unknown;
   std::vector<RefTable> tables;            // one for each of Node::refs
+  bool has_exact_table_names = false;      // no macro, version or unknown config may give them others
+  sql::Setting setting = sql::Setting::Anywhere;  // where the materialization puts the query
   std::vector<std::string> added_columns;  // by the materialization
   std::optional<std::string> variables;    // SQL that runs first and may declare some; nothing if unknown
   Span may_alter_columns;                  // a config that may change the columns in unknown ways
 };
 
-// Fills in what the node's config says: the last three members.
+// Fills in what the node's config says: the last four members.
 void read_materialization(const Node& node, LineageInputs& inputs);
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs);

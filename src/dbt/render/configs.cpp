@@ -187,9 +187,12 @@ void Session::render_hook(const Hook& hook) {
     settle_printed_macros(output.value_or(jinja::Value()));
     if (output && hook_reads_phase_) rehearse_hook(text.bytes());
   }
-  if (!hook.is_post) return;
-  for (RenderedSql& sql : to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span)) {
-    if (!trim(sql.text).empty()) rendering_.post_hooks.push_back(std::move(sql));
+  if (!hook.is_post && !output) return;
+  std::vector<RenderedSql> texts = to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span);
+  for (RenderedSql& sql : texts) {
+    if (trim(sql.text).empty()) continue;
+    if (texts.size() == 1) rendering_.sure_hooks.push_back({sql.text, hook.span});
+    if (hook.is_post) rendering_.post_hooks.push_back(std::move(sql));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "lang/jinja/library.h"
 
 namespace pipelint::dbt {
@@ -42,23 +43,32 @@ Value convert(jinja::Heap& heap, jinja::Value value, Span fallback, size_t depth
   return result;
 }
 
+void note_copy(const jinja::Mark& mark, std::string_view bytes, RenderedSql& sql) {
+  if (mark.node == nullptr || trim(bytes).empty()) return;
+  const bool is_verbatim = mark.source != jinja::Mark::kComputed && mark.node->kind == jinja::NodeKind::Data;
+  if (is_verbatim || !mark.node->span)
+    sql.copies.push_back({mark.offset, static_cast<uint32_t>(bytes.size()), mark.source, mark.node->span.file});
+}
+
 RenderedSql with_origins(const jinja::Text& text, Span whole) {
   RenderedSql sql{std::string(text.bytes)};
   for (size_t i = 0; i < text.marks.size(); ++i) {
     const jinja::Mark& mark = text.marks[i];
+    const size_t end = i + 1 < text.marks.size() ? text.marks[i + 1].offset : text.bytes.size();
     if (mark.source != jinja::Mark::kComputed && mark.node->kind == jinja::NodeKind::Data &&
         mark.node->span && mark.node->span.file == whole.file) {
-      const size_t end = i + 1 < text.marks.size() ? text.marks[i + 1].offset : text.bytes.size();
       sql.segments.push_back(
           {mark.offset, true, make_span(whole.file, mark.source, mark.source + end - mark.offset)});
       continue;
     }
+    note_copy(mark, text.bytes.substr(mark.offset, end - mark.offset), sql);
     const bool is_placed = mark.printer != nullptr && mark.printer->span.file == whole.file;
     const Span span = is_placed ? mark.printer->span : (i > 0 ? sql.segments.back().span : whole);
     if (i == 0 || sql.segments.back().in_place || sql.segments.back().span != span)
       sql.segments.push_back({mark.offset, false, span});
   }
   sql.segments.shrink_to_fit();
+  sql.copies.shrink_to_fit();
   return sql;
 }
 

@@ -16,6 +16,18 @@ Span origin_at(const std::vector<RenderedSql::Segment>& segments, size_t offset)
 
 }  // namespace
 
+const RenderedSql::Segment* RenderedSql::segment_holding(size_t begin, size_t end) const {
+  const auto next = std::ranges::upper_bound(segments, begin, {}, &Segment::offset);
+  return next == segments.begin() || (next != segments.end() && next->offset < end) ? nullptr : &*std::prev(next);
+}
+
+const RenderedSql::Copy* RenderedSql::copy_at(size_t offset) const {
+  const auto next = std::ranges::upper_bound(copies, offset, {}, &Copy::offset);
+  if (next == copies.begin()) return nullptr;
+  const Copy& copy = *std::prev(next);
+  return offset < copy.offset + copy.size ? &copy : nullptr;
+}
+
 Span RenderedSql::origin(size_t begin, size_t end) const {
   if (segments.empty() || text.empty()) return {};
   begin = std::min(begin, text.size() - 1);

@@ -49,8 +49,20 @@ struct RenderedSql {
     Span span;              // in the rendered file: the text itself, or the outermost expression that gave it
   };
 
+  // Text that stands as it is in a macro.
+  struct Copy {
+    uint32_t offset = 0;  // in `text`
+    uint32_t size = 0;
+    uint32_t source = 0;  // its offset in the file
+    FileId file;          // unset for what lies in none: a stand-in for one of dbt's macros, a hook, a var
+  };
+
   std::string text;
   std::vector<Segment> segments;
+  std::vector<Copy> copies;
+
+  const Segment* segment_holding(size_t begin, size_t end) const;  // null if no one does
+  const Copy* copy_at(size_t offset) const;                        // may be null
 
   // Where the bytes [begin, end) of `text` come from.
   Span origin(size_t begin, size_t end) const;
@@ -93,6 +105,7 @@ struct Rendering {
   // The post-hooks, inherited ones first, as rendered while dbt parses. Unknown conditions give several
   // texts for one hook.
   std::vector<RenderedSql> post_hooks;
+  std::vector<Located<std::string>> sure_hooks;  // the pre-hooks and post-hooks that have only one text
 
   // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.

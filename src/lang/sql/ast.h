@@ -23,12 +23,19 @@ struct Name {
 
 using Names = std::span<const Name>;
 
+// Why a node is Unknown.
+enum class Cause : uint8_t {
+  Hole,         // a template's output is not known
+  Unsupported,  // syntax that the parser lacks
+  Error,        // a mistake
+};
+
 struct Expr;
 struct Query;
 using Exprs = std::span<const Expr* const>;
 
 enum class ExprKind : uint8_t {
-  Unknown,       // a hole, or text that was not understood; operands: what was understood of it
+  Unknown,       // cause; operands: what was understood of it
   Opaque,        // one value of unknown origin: a value placeholder, a parameter
   Literal,       // text: as written. Also `null`, `true` and date-part words.
   Column,        // path: `column`, `table.column`, `column.field`...
@@ -53,7 +60,11 @@ struct Expr {
   Exprs controls;  // read, but no part of the value: conditions, FILTER, OVER, ORDER BY
   const Query* query = nullptr;
 
-  bool is_windowed = false;                // a call with OVER
+  Cause cause = Cause::Hole;
+  bool is_windowed = false;  // a call with OVER
+  bool is_qualified = false;  // a call of `schema.function` or `value.function`, which need be no built-in
+  bool is_plain = false;  // a call whose operands are its arguments: only commas part them, and none is named
+  bool precedes_hole = false;  // a call, whose OVER may be in that hole
   std::optional<uint32_t> partition_keys;  // how many of the first controls they are, if OVER lists them
 };
 
@@ -123,6 +134,8 @@ struct Source {
 
   JoinKind join = JoinKind::Inner;
   bool natural = false;
+  bool follows_comma = false;
+  bool is_lateral = false;
   const Expr* on = nullptr;
   Names using_columns;
 };
@@ -136,7 +149,11 @@ struct Select {
   bool is_distinct = false;
   Exprs distinct_on;
   Exprs group_by;
-  Exprs late_filters;  // of HAVING and QUALIFY
+  Exprs having;
+  Exprs qualify;
+
+  Range range;
+  bool hides_grouping = false;  // a hole or unsupported syntax may add to its items or to its GROUP BY
 };
 
 // One without a name is a hole, which may define any.
@@ -168,6 +185,9 @@ struct Query {
   std::span<const Exprs> rows;
   std::span<const Branch> branches;
   Exprs order_by;
+  bool is_recursive = false;
+  Cause cause = Cause::Hole;  // of an Unknown one
+  const Range* odd_row = nullptr;  // of Values: the first row that is not as long as the first
 };
 
 }  // namespace pipelint::sql

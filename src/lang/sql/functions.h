@@ -8,6 +8,8 @@ namespace pipelint::sql {
 bool is_hash(std::string_view function);
 bool is_count(std::string_view function);      // ranks too
 bool is_aggregate(std::string_view function);  // unless it is given a window
+bool is_scalar(std::string_view function);     // of one row, with arguments that only commas part
+bool needs_window(std::string_view function);
 bool cuts_time(std::string_view function);     // `date_trunc`, `to_date`
 bool replaces_null(std::string_view function);
 bool reads_clock(std::string_view function);  // to the second or finer
@@ -20,6 +22,9 @@ bool keeps_value(std::string_view function);
 
 // In a select list, it makes several rows of one.
 bool returns_rows(std::string_view function);
+
+// In a select list, it may make several columns of one.
+bool returns_columns(std::string_view function);
 
 // Its values all differ: `generate_series`.
 bool makes_series(std::string_view function);

@@ -1,8 +1,10 @@
 #include "lang/sql/lexer.h"
 
 #include <array>
+#include <utility>
 
 #include "base/text.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/words.h"
 
@@ -46,7 +48,9 @@ class Lexer {
       add(scan(), begin);
     }
     for (const uint32_t open : open_) tokens_.list[open].partner = static_cast<uint32_t>(tokens_.list.size());
-    if (!open_.empty()) tokens_.damaged = true;
+    if (!open_.empty()) note_damage(Damage::Kind::Unclosed, tokens_.list[open_.back()].range.begin);
+    if (is(Dialect::Unknown) && (contains(text_, "\\'") || contains(text_, "\\\"") || contains(text_, "'''")))
+      tokens_.is_doubtful = true;
     add(TokenKind::End, at_);
     return std::move(tokens_);
   }
@@ -70,16 +74,35 @@ class Lexer {
   bool is(Dialect dialect) const { return dialect_ == dialect; }
 
   void add(TokenKind kind, size_t begin) {
-    tokens_.list.push_back({text_.substr(begin, at_ - begin),
-                            {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)},
-                            0,
-                            kind});
+    const std::string_view text = text_.substr(begin, at_ - begin);
+    const bool touches_hole = std::exchange(passed_hole_, false) || kind == TokenKind::Hole;
+    const uint32_t partner = kind == TokenKind::Close ? last_closed_ : 0;
+    tokens_.has_holes = tokens_.has_holes || touches_hole;
+    tokens_.list.push_back(
+        {text, {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)}, partner, kind, touches_hole});
+  }
+
+  // A quote without its partner upsets the brackets after it, so it is the better explanation.
+  void note_damage(Damage::Kind kind, size_t at) {
+    if (tokens_.damage && (kind != Damage::Kind::Quote || tokens_.damage->kind == kind)) return;
+    tokens_.damage = {kind, {static_cast<uint32_t>(at), static_cast<uint32_t>(at + 1)}};
   }
 
   void skip_past(std::string_view closer, size_t from) {
     const size_t found = text_.find(closer, from);
-    if (found == kNotFound) tokens_.damaged = true;
+    if (found == kNotFound) note_damage(closer == "*/" ? Damage::Kind::Comment : Damage::Kind::Quote, at_);
     at_ = found == kNotFound ? text_.size() : found + closer.size();
+  }
+
+  // A hole may hold a line break, and SQL after it.
+  void skip_line_comment() {
+    const size_t begin = at_;
+    at_ = std::min(text_.find('\n', at_), text_.size());
+    passed_hole_ = passed_hole_ || has_hole_marker(text_.substr(begin, at_ - begin));
+    if (!is(Dialect::Unknown) || text_[begin] == '-' || tokens_.list.empty()) return;
+    // After a value, `#` and `//` are operators in some dialects.
+    const size_t end = tokens_.list.back().range.end;
+    if (!contains(text_.substr(end, begin - end), "\n")) tokens_.is_doubtful = true;
   }
 
   // False at the end of the text.
@@ -89,7 +112,7 @@ class Lexer {
       if (is_space(c)) {
         ++at_;
       } else if (at_line_comment(c)) {
-        at_ = std::min(text_.find('\n', at_), text_.size());
+        skip_line_comment();
       } else if (c == '/' && char_at(at_ + 1) == '*') {
         skip_block_comment();
       } else if (c == kNoBreakSpace[0] && looking_at(kNoBreakSpace)) {
@@ -104,7 +127,7 @@ class Lexer {
   bool at_line_comment(char c) const {
     const char next = char_at(at_ + 1);
     if (c == '-') return next == '-';
-    if (c == '/') return next == '/' && (is(Dialect::Snowflake) || is(Dialect::Unknown));
+    if (c == '/') return next == '/' && dialects::kSlashComments.has(dialect_);
     return c == '#' && (is(Dialect::BigQuery) ||
                         (is(Dialect::Unknown) && next != '>' && next != '-' && !at_temporary_table()));
   }
@@ -117,7 +140,7 @@ class Lexer {
   }
 
   void skip_block_comment() {
-    if (is(Dialect::Postgres) || is(Dialect::Databricks) || is(Dialect::DuckDb)) {
+    if (dialects::kNestedComments.has(dialect_)) {
       size_t depth = 0;
       for (size_t i = at_; i + 1 < text_.size(); ++i) {
         const std::string_view pair = text_.substr(i, 2);
@@ -130,7 +153,10 @@ class Lexer {
         }
       }
     }
-    skip_past("*/", at_ + 2);
+    const size_t inside = at_ + 2;
+    skip_past("*/", inside);
+    const bool may_nest = dialects::kMayNestComments.has(dialect_) || dialects::kNestedComments.has(dialect_);
+    if (may_nest && contains(text_.substr(inside, at_ - inside), "/*")) tokens_.is_doubtful = true;
   }
 
   TokenKind scan() {
@@ -219,6 +245,7 @@ class Lexer {
           placeholder->kind == PlaceholderKind::Hole || placeholder->kind == PlaceholderKind::Value;
       if (at_ > begin && !is_text) break;
       at_ += placeholder->length;
+      passed_hole_ = passed_hole_ || placeholder->kind == PlaceholderKind::Hole;
       const size_t end = name_end(at_);
       if (is_reserved(text_.substr(at_, end - at_))) break;
       if (end > at_) kind = TokenKind::Word;
@@ -233,12 +260,12 @@ class Lexer {
     return is_one_of(word, {"r", "b", "e", "x", "n", "rb", "br"});
   }
 
-  bool double_quotes_are_strings() const { return is(Dialect::BigQuery) || is(Dialect::Databricks); }
+  bool double_quotes_are_strings() const { return dialects::kDoubleQuotedStrings.has(dialect_); }
 
   // Whether the backslash at `index` of a string takes the next character with it.
   bool escapes(size_t index, std::string_view prefix) const {
     if (prefix == "e" || prefix == "u&") return prefix == "e";
-    if (is(Dialect::Postgres) || is(Dialect::Trino) || is(Dialect::DuckDb)) return false;
+    if (dialects::kPlainBackslash.has(dialect_)) return false;
     if (is(Dialect::Databricks)) return prefix != "r";
     if (!is(Dialect::Unknown) || char_at(index + 1) != '\'') return true;
     const char after = char_at(index + 2);
@@ -255,6 +282,7 @@ class Lexer {
       skip_past(triple, at_ + triple.size());
       return TokenKind::String;
     }
+    const size_t begin = at_;
     for (++at_; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
       if ((c == '\\' && is_string && escapes(at_, prefix)) || (c == quote && char_at(at_ + 1) == quote)) {
@@ -265,7 +293,7 @@ class Lexer {
       }
     }
     at_ = text_.size();
-    tokens_.damaged = true;
+    note_damage(Damage::Kind::Quote, begin);
     return TokenKind::String;
   }
 
@@ -294,10 +322,11 @@ class Lexer {
     const char closer = text_[at_++];
     const char opener = std::string_view("([{")[std::string_view(")]}").find(closer)];
     if (open_.empty() || tokens_.list[open_.back()].text[0] != opener) {
-      tokens_.damaged = true;
+      note_damage(Damage::Kind::Unopened, at_ - 1);
       return TokenKind::Symbol;
     }
     tokens_.list[open_.back()].partner = static_cast<uint32_t>(tokens_.list.size());
+    last_closed_ = open_.back();
     open_.pop_back();
     return TokenKind::Close;
   }
@@ -337,6 +366,8 @@ class Lexer {
   size_t at_ = 0;
   Tokens tokens_;
   std::vector<uint32_t> open_;
+  uint32_t last_closed_ = 0;
+  bool passed_hole_ = false;  // since the last token
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,13 +35,23 @@ enum class TokenKind : uint8_t {
 struct Token {
   std::string_view text;  // in lower case; `range` gives the spelling
   Range range;
-  uint32_t partner = 0;  // of an Open: the index of its Close, or of the End
+  uint32_t partner = 0;  // of an Open: the index of its Close, or of the End; of a Close: its Open's
   TokenKind kind = TokenKind::End;
+  bool touches_hole = false;  // it is a hole, a word with one, or follows a comment with one
+};
+
+// A bracket, quote or comment that lacks its partner.
+struct Damage {
+  enum class Kind : uint8_t { Unclosed, Unopened, Quote, Comment };
+  Kind kind = Kind::Unclosed;
+  Range range;
 };
 
 struct Tokens {
   std::vector<Token> list;  // without comments; the last is the End
-  bool damaged = false;     // a bracket, quote or comment lacks its partner
+  std::optional<Damage> damage;
+  bool has_holes = false;    // some token touches one
+  bool is_doubtful = false;  // the dialect leaves open where a comment or a string ends
 };
 
 // The tokens' text lives in the arena.

@@ -27,7 +27,12 @@ const Column* Lineage::find(std::string_view name) const {
 
 Lineage trace(std::string_view sql, const TraceOptions& options) {
   Arena arena;
-  return trace(parse_query(sql, options.dialect, arena), sql, options);
+  ParsedQuery parsed = parse_query(sql, options.dialect, options.setting, arena);
+  Lineage lineage = trace(*parsed.query, sql, options);
+  if (parsed.error && parsed.error->spoils_tree) lineage.faults.clear();
+  if (parsed.error) lineage.faults.insert(lineage.faults.begin(), std::move(*parsed.error));
+  if (parsed.unsupported && !parsed.error && options.locate) lineage.unchecked = options.locate(*parsed.unsupported);
+  return lineage;
 }
 
 Lineage trace(const Query& query, std::string_view sql, const TraceOptions& options) {
@@ -36,6 +41,9 @@ Lineage trace(const Query& query, std::string_view sql, const TraceOptions& opti
 
 Lineage Tracer::trace_statement(const Query& query) {
   const Table table = trace_query(query, nullptr);
+  std::erase_if(result_.faults, [](const Fault& fault) { return fault.message.empty(); });
+  check_bare_tables();
+  check_output(query, table);
   result_.gap = table.gap;
   result_.has_untraced_columns = table.opaque;
   result_.columns.reserve(table.slots.size());
@@ -58,6 +66,11 @@ Lineage Tracer::trace_statement(const Query& query) {
     result_.gap = Gap{Gap::Kind::TooLarge, locate(query.range)};
     result_.has_untraced_columns = true;
     result_.unresolved.clear();
+    result_.faults.clear();
+  }
+  if (check_steps_ > limits::kLineageSteps) {
+    result_.faults.clear();
+    result_.unchecked = locate(query.range);
   }
   result_.reads.edit().shrink_to_fit();
   return std::move(result_);

@@ -12,12 +12,10 @@
 #include "base/deferred.h"
 #include "base/span.h"
 #include "lang/sql/dialect.h"
+#include "lang/sql/fault.h"
+#include "lang/sql/parse.h"
 
 namespace pipelint::sql {
-
-struct Expr;
-struct Query;
-struct Range;
 
 // A table outside the query, listed once however often it is named.
 struct Relation {
@@ -109,6 +107,8 @@ struct Unresolved {
   bool certain = false;                 // everything in reach is fully known: the query fails
   bool quoted = false;
   std::vector<std::string> similar;  // when certain: names in reach that it may be a misspelling of
+  bool binds_outward = false;  // it is aggregated in a filter's subquery, and only the outer query can have it
+  bool is_alias = false;  // of the select's own list, which the dialect keeps out of reach there
 };
 
 struct JoinSide {
@@ -139,6 +139,9 @@ struct Lineage {
   // through the column that they are a cast or truncation of. Sorted.
   std::vector<std::string> lower_bounded;
 
+  std::vector<Fault> faults;  // without their spans; names that are no column's are in `unresolved`
+  Span unchecked;             // the first syntax that the parser lacks, near which faults may go unseen
+
   bool complete() const { return !gap; }
   const Column* find(std::string_view name) const;  // in any case
 };
@@ -152,6 +155,8 @@ struct TraceOptions {
   std::function<const Lineage*(const Relation&)> columns_of;
   // The name by which a query can qualify the columns of a relation placeholder that has no alias.
   std::function<std::string_view(uint32_t placeholder)> table_name_of;
+  bool has_exact_table_names = false;  // those are the only names that they go by
+  Setting setting = Setting::Anywhere;
 };
 
 Lineage trace(std::string_view sql, const TraceOptions& options);

@@ -34,6 +34,14 @@ void add_new(std::vector<Item>& items, std::vector<Item> more, const KeyOf& key_
 
 std::pair<uint32_t, std::string> place_of(const Unresolved& name) { return {name.span.begin, name.column}; }
 
+// Unknown conditions may be related, so that a form need never occur. Only a fault of every form is sure.
+void keep_common_faults(Lineage& lineage, const Lineage& other) {
+  std::set<std::tuple<FaultKind, uint32_t, std::string_view>> theirs;
+  for (const Fault& fault : other.faults) theirs.emplace(fault.kind, fault.span.begin, fault.name);
+  std::erase_if(lineage.faults, [&](const Fault& fault) { return !theirs.contains({fault.kind, fault.span.begin, fault.name}); });
+  if (!lineage.unchecked) lineage.unchecked = other.unchecked;
+}
+
 void merge_column(Column& column, const Column& other, const std::vector<RelationIndex>& indexes) {
   for (Origin origin : other.origins) {
     origin.relation = indexes[origin.relation];
@@ -99,6 +107,7 @@ Lineage merge_alternatives(std::vector<Lineage> alternatives, const Gap& differe
   for (size_t i = 1; i < alternatives.size(); ++i) {
     const Lineage& other = alternatives[i];
     merge_columns(lineage, other, difference);
+    keep_common_faults(lineage, other);
 
     // A name is certain to fail only if it fails in every form.
     std::set<std::pair<uint32_t, std::string>> failing;

@@ -1,27 +1,32 @@
 #include "base/text.h"
+#include "lang/sql/functions.h"
 #include "lang/sql/parser.h"
 #include "lang/sql/words.h"
 
 namespace pipelint::sql {
 
 // At the brackets after the name, if there are any.
-const Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
+Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
   ExprList arguments;
   ExprList controls;
+  bool is_plain = false;
   if (at("(")) {
     const bool takes_query = at_any({"select", "with"}, 1);
+    is_plain = !takes_query && !has_hole_between(at_ + 1, peek().partner);
     arguments = takes_query ? ExprList{parse_bracketed()}
-                            : in_brackets([&] { return parse_arguments(name, controls); });
+                            : in_brackets([&] { return parse_arguments(name, controls, is_plain); });
   }
   Expr* call = make(kind, start, name, arguments);
   parse_call_suffixes(controls, *call);
   call->range = range_from(start);
+  call->is_plain = is_plain;
+  call->precedes_hole = peek().touches_hole;
   if (!controls.empty()) call->controls = arena_.copy(controls);
   return call;
 }
 
 // Besides commas, SQL separates arguments by words: `substring(a from 1 for 2)`.
-Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& controls) {
+Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& controls, bool& is_plain) {
   ExprList arguments;
   ExprList* list = &arguments;
   const bool has_keys = follows("{");
@@ -29,24 +34,42 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
   accept("distinct");
   if (function == "trim" && !at_any({",", ")"}, 1)) accept_any({"both", "leading", "trailing"});
   if (at("all") && at_name(1)) skip();
+  // Any other function may have a syntax of its own.
+  const auto is_strict = [&] { return function.empty() || is_scalar(function) || is_aggregate(function) || needs_window(function); };
   while (!at_end()) {
     const bool at_parameter = at(":") && at(TokenKind::Word, 1) && (follows("(") || follows(","));
-    if (!at_parameter && accept_any({",", "from", ":"})) continue;
+    if (accept_comma(arguments.empty(), dialects::kNoCommaAfterLists)) continue;
+    if (!at_parameter && at_any({"from", ":"})) {
+      if (function.empty() && at("from")) refuse_token("a subquery starts with `select`");
+      is_plain = false;
+      skip();
+      continue;
+    }
     if (has_keys && at(":", 1) && !follows(":")) at_ += 2;
+    if (at_any({"=>", ":="}, 1)) is_plain = false;
+    if (at_any({"select", "with", "distinct"}) && !is_strict()) give_up();
     const size_t start = at_;
     const Expr* argument = parse_argument(function, arguments.size());
     skip_ordering();
     if (at_any({"ignore", "respect"}) && at("nulls", 1)) at_ += 2;
-    if (at("as") && at_any({",", ")"}, 2)) at_ += 2;
+    if (at("as") && at_any({",", ")"}, 2)) {
+      if (is_strict() && !function.empty() && !in(dialects::kAliasedArguments)) refuse_token("an argument takes no alias");
+      at_ += 2;
+    }
+    const size_t end = at_;
     const bool is_separated = at_end() || at_any({",", "from", ":"}) ||
                               (!function.empty() && accept("for")) ||
                               accept_any({"placing", "limit", "separator"});
     const bool orders = !is_separated && (accept_words({"order", "by"}) || accept_words({"having", "max"}) ||
                                           accept_words({"having", "min"}));
+    is_plain = is_plain && is_separated && at_ == end;
     if (!is_separated && !orders) {
+      // Aggregates take clauses: `on overflow`, `where`, `group by`.
+      const bool may_go_on = !is_strict() || (is_aggregate(function) && (at_clause() || at("on")));
+      const Cause cause = may_go_on ? give_up() : refuse_token("a comma or an operator may be missing");
       const bool is_comprehension = is_list && at("for");  // `[a for a, i in list]`
       while (!at_end() && (is_comprehension || !at(","))) skip();
-      argument = make(ExprKind::Unknown, start, {}, {argument});
+      argument = unknown(cause, start, {argument});
     }
     list->push_back(argument);
     if (orders) list = &controls;
@@ -64,7 +87,7 @@ const Expr* Parser::parse_argument(std::string_view function, size_t index) {
   }
   if (const Expr* lambda = parse_lambda(function)) return lambda;
   if (at_any({"table", "model"}) && (at_name(1) || at(TokenKind::Relation, 1))) {
-    return make(ExprKind::Unknown, start);
+    return unknown(give_up(), start);
   }
   return parse_expression();
 }
@@ -97,9 +120,7 @@ bool Parser::at_leading_keyword(std::string_view function) const {
   static const WordSet of_three(
       "dateadd datediff datediff_big date_bucket timeadd timediff timestampadd timestampdiff");
   static const WordSet of_two("date_part datepart datename datetrunc");
-  const bool has_bare_parts =
-      dialect_ == Dialect::Snowflake || dialect_ == Dialect::Redshift || dialect_ == Dialect::Unknown;
-  if (!has_bare_parts || !at(TokenKind::Word)) return false;
+  if (!in(dialects::kLeadingDateParts) || !at(TokenKind::Word)) return false;
   size_t ahead = at("(", 1) ? past_brackets(1) : 1;
   if (!at(",", ahead)) return false;
   // MySQL's has the value first.
@@ -124,9 +145,7 @@ bool Parser::at_date_part(std::string_view function, size_t index) const {
   if (!is_date_part(peek().text)) return false;
   const size_t after = at("week") && at("(", 1) ? past_brackets(1) : 1;
   if (!at_any({",", ")"}, after)) return false;
-  const bool quotes_parts =
-      dialect_ == Dialect::Postgres || dialect_ == Dialect::Trino || dialect_ == Dialect::DuckDb;
-  if (quotes_parts) return false;
+  if (in(dialects::kQuotedDateParts)) return false;
   if (index == 0) return dialect_ != Dialect::BigQuery && part_first.contains(function);
   if (function == "last_day") return true;
   const bool follows_string = tokens_.list[at_ - 2].kind == TokenKind::String && index == 1;
@@ -158,10 +177,11 @@ void Parser::parse_call_suffixes(ExprList& controls, Expr& call) {
     } else if (at("from") && at_any({"first", "last"}, 1) && at_any({"over", "ignore", "respect"}, 2)) {
       skip();
       skip();
-    } else if (accept("over")) {
+    } else if (!at_any({",", "from"}, 1) && accept("over")) {
       call.is_windowed = true;
       const bool is_listed = controls.empty() && at("(") && at_any({"partition", "order", ")"}, 1);
       if (!at("(")) {
+        if (!at_name()) refuse_missing("a window");
         skip();
       } else if (const size_t keys = parse_window(controls); is_listed) {
         call.partition_keys = static_cast<uint32_t>(keys);
@@ -172,28 +192,6 @@ void Parser::parse_call_suffixes(ExprList& controls, Expr& call) {
       return;
     }
   }
-}
-
-// The brackets of OVER, WITHIN GROUP or FILTER. A frame names no columns. Gives the number of partition keys.
-size_t Parser::parse_window(ExprList& controls) {
-  return in_brackets([&] {
-    size_t keys = 0;
-    bool in_partition = false;
-    while (!at_end()) {
-      if (at("by", 1)) in_partition = at("partition");
-      if (!accept_any({"by", "where", ","})) {
-        skip();
-        continue;
-      }
-      const size_t start = at_;
-      const Expr* key = parse_expression();
-      skip_ordering();
-      const bool is_whole = at_end() || at_any({",", "order", "rows", "range", "groups"});
-      controls.push_back(is_whole ? key : make(ExprKind::Unknown, start, {}, {key}));
-      if (in_partition) ++keys;
-    }
-    return keys;
-  });
 }
 
 }  // namespace pipelint::sql

@@ -50,7 +50,8 @@ const Expr* Parser::parse_negation() {
 const Expr* Parser::parse_comparison() {
   const size_t start = at_;
   const Expr* value = parse_arithmetic();
-  for (size_t count = 0; count < kChainLength && !at(",") && !at_end(); ++count) {
+  for (size_t count = 0; !at(",") && !at_end(); ++count) {
+    if (count == kChainLength) return unknown(give_up(), start, {value});
     ExprList operands{value};
     const bool negated = at("not") && at(TokenKind::Word, 1);
     if (negated) skip();
@@ -71,18 +72,17 @@ std::string_view Parser::parse_predicate(ExprList& operands) {
   if (accept("isnull") || accept_words({"is", "null"})) return "is null";
   if (accept("notnull") || accept_words({"is", "not", "null"})) return "is not null";
   if (accept("is")) {
-    accept("not");
-    if (accept_words({"distinct", "from"})) {
-      operands.push_back(parse_arithmetic());
-    } else {
-      skip();
-    }
+    parse_is_test(operands);
     return name;
   }
   if (accept("between")) {
     accept("symmetric");
     operands.push_back(parse_arithmetic());
-    if (accept("and")) operands.push_back(parse_arithmetic());
+    if (accept("and")) {
+      operands.push_back(parse_arithmetic());
+    } else {
+      refuse_token("`between` takes two bounds, with `and` between them");
+    }
     return name;
   }
   const bool is_pattern =
@@ -93,6 +93,7 @@ std::string_view Parser::parse_predicate(ExprList& operands) {
     operands.push_back(make(ExprKind::Opaque, start, {}, {table}));
     return name;
   }
+  if (at("in") && at("(", 1) && at(")", 2)) refuse_in(dialects::kNoEmptyIn, at_ + 2, "the list after `in` is empty", "give it a value");
   if (is_pattern || at(TokenKind::Symbol) || at("in")) {
     skip();
   } else if (!accept_words({"similar", "to"})) {
@@ -101,6 +102,17 @@ std::string_view Parser::parse_predicate(ExprList& operands) {
   operands.push_back(parse_arithmetic());
   if (at("escape") && at(TokenKind::String, 1)) at_ += 2;
   return name;
+}
+
+void Parser::parse_is_test(ExprList& operands) {
+  accept("not");
+  if (accept_words({"distinct", "from"})) return operands.push_back(parse_arithmetic());
+  if (accept_any({"true", "false", "unknown", "null"})) return;
+  if (!at(TokenKind::Hole)) {
+    // SQLite compares any two values so.
+    dialect_ == Dialect::Unknown ? give_up() : refuse_token("`is` takes `null`, `true`, `false` or `distinct from`");
+  }
+  skip();
 }
 
 bool Parser::at_arithmetic() const {
@@ -126,13 +138,15 @@ const Expr* Parser::parse_signed() {
   const size_t start = at_;
   const Level level(*this);
   if (level.too_deep()) {
+    const Cause cause = give_up();
     skip();
-    return make(ExprKind::Unknown, start);
+    return unknown(cause, start);
   }
   while (at_any({"-", "+", "~", "!", "@"}) || (at_any({"prior", "connect_by_root"}) && at_name(1))) skip();
   const size_t operand_start = at_;
   const Expr* value = parse_primary();
-  for (size_t count = 0; count < kChainLength && !at(",") && !at_end(); ++count) {
+  for (size_t count = 0; !at(",") && !at_end(); ++count) {
+    if (count == kChainLength) return unknown(give_up(), start, {value});
     const size_t before = at_;
     value = parse_postfix(operand_start, value);
     if (at_ == before) break;
@@ -142,17 +156,19 @@ const Expr* Parser::parse_signed() {
 
 const Expr* Parser::parse_postfix(size_t start, const Expr* value) {
   if (accept("::")) {
+    if (in(dialects::kNoColonCast)) refuse_in(dialects::kNoColonCast, at_ - 1, "this warehouse has no `::`", "write `cast(value as type)`");
     const std::string_view type = parse_type();
     return make(ExprKind::Cast, start, type, {value});
   }
   if (at_field()) return parse_fields(start, value);
   if (accept_words({"at", "time", "zone"})) {
     const Level level(*this);
-    const Expr* zone = level.too_deep() ? make(ExprKind::Unknown, at_) : parse_primary();
+    const Expr* zone = level.too_deep() ? unknown(give_up(), at_) : parse_primary();
     return make(ExprKind::Call, start, "convert_timezone", {zone, value});
   }
   if (accept("collate")) {
     skip();
+    while (at(".") && at_name(1)) at_ += 2;
   } else {
     accept_words({"(", "+", ")"});
   }
@@ -181,7 +197,9 @@ const Expr* Parser::parse_fields(size_t start, const Expr* value) {
     const size_t name_start = at_;
     last = parse_name().text;
     if (at("(")) {  // DuckDB's `value.function()`
-      operands.push_back(parse_call(name_start, ExprKind::Call, tokens_.list[name_start].text));
+      Expr* call = parse_call(name_start, ExprKind::Call, tokens_.list[name_start].text);
+      call->is_qualified = true;
+      operands.push_back(call);
       last = {};
     }
   }
@@ -192,6 +210,7 @@ std::string_view Parser::parse_type() {
   const size_t start = at_;
   const bool is_generic = at_any({"array", "struct", "map", "range"}) && peek(1).text.starts_with('<');
   const bool is_interval = at("interval");
+  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number) || is_reserved(peek().text)) refuse_missing("a type");
   skip();
   while (at(".") && at_name(1)) at_ += 2;
   for (ptrdiff_t open = 0; is_generic && !at_end() && at_ - start < kLongestType;) {
@@ -202,6 +221,7 @@ std::string_view Parser::parse_type() {
     skip();
     if (open <= 0) break;
   }
+  if (at_ - start >= kLongestType) give_up();
   accept_any({"precision", "varying"});
   if (is_interval && at("to", 1) && is_date_part(peek(2).text)) at_ += 3;
   if (at("(") && !is_generic) skip();
@@ -215,15 +235,18 @@ std::string_view Parser::parse_type() {
 }
 
 // One item of a list, to its end.
-const Expr* Parser::parse_whole_expression() {
+const Expr* Parser::parse_whole_expression(List list) {
   const size_t start = at_;
   if (at("grouping") && at("sets", 1)) at_ += 2;
   const Expr* value = parse_expression();
-  skip_ordering();
+  if (list == List::Keys || list == List::Order) skip_ordering();
+  if (list == List::Row && at("as") && in(dialects::kAliasedArguments)) give_up();
   while (at(TokenKind::Hole)) skip();
   if (at_item_end()) return value;
+  const Cause cause = refuse_token(list == List::Condition ? "an `and` or an operator may be missing"
+                                                           : "a comma or an operator may be missing");
   skip_item();
-  return make(ExprKind::Unknown, start, {}, {value});
+  return unknown(cause, start, {value});
 }
 
 void Parser::skip_ordering() {
@@ -232,12 +255,15 @@ void Parser::skip_ordering() {
   if (at("with") && at_any({"rollup", "cube"}, 1)) at_ += 2;
 }
 
-Exprs Parser::parse_expression_list() {
-  ExprList list;
+Exprs Parser::parse_expression_list(List list) {
+  const Dialects refusing = list == List::Order ? dialects::kNoCommaAfterOrder : dialects::kNoCommaAfterLists;
+  ExprList expressions;
+  if (at_clause() && list != List::Row) refuse_missing(list == List::Condition ? "a condition" : "a value");
   while (!at_clause()) {
-    if (!accept(",")) list.push_back(parse_whole_expression());
+    if (list == List::Condition && at(",")) refuse_token("join conditions by `and`");
+    if (!accept_comma(expressions.empty(), refusing)) expressions.push_back(parse_whole_expression(list));
   }
-  return arena_.copy(list);
+  return arena_.copy(expressions);
 }
 
 }  // namespace pipelint::sql

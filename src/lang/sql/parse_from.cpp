@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "lang/sql/parser.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/words.h"
@@ -21,52 +23,83 @@ bool Parser::at_join() const {
 
 std::span<const Source> Parser::parse_sources() {
   std::vector<Source> sources;
+  std::vector<size_t> open_joins;  // the JOINs that still lack their condition
+  const size_t first = at_;
+  if (at_clause()) refuse_missing("a table");
   sources.push_back(at_clause() ? Source{.range = range_from(at_)} : parse_source());
   while (!at_clause()) {
     const size_t start = at_;
     if (at("lateral") && at("view", 1)) {
       sources.push_back(parse_lateral_view());
-    } else if (accept(",")) {
-      if (!at_clause()) sources.push_back(parse_source());
-    } else if (at_join()) {
-      Source words;
-      parse_join_words(words);
+    } else if (accept_comma(false, dialects::kNoCommaAfterLists)) {
+      if (at_clause()) continue;
       sources.push_back(parse_source());
-      sources.back().join = words.join;
-      sources.back().natural = words.natural;
-    } else if (at_any({"on", "using", "match_condition"}) && !sources.empty()) {
+      sources.back().follows_comma = true;
+    } else if (at_join()) {
+      sources.push_back(parse_joined_source(open_joins));
+    } else if (at_any({"on", "using", "match_condition"})) {
+      check_join_condition(sources.size(), open_joins);
       parse_join_condition(sources.back());
     } else {
       // It may be more joins, which bring columns of their own.
+      at("*") ? give_up() : refuse_token("a `where`, a `join`, an `and` or a comma may be missing");
       skip();
       while (!at_item_end() && !at_join() && !at("on")) skip();
       sources.push_back({.range = range_from(start)});
     }
   }
+  if (!open_joins.empty() && !has_hole_between(first, at_)) {
+    refuse_in(dialects::kJoinNeedsCondition, open_joins.back(), "a join has no condition",
+              "add `on` or `using`, or make it a `cross join`");
+  }
   return arena_.copy(sources);
 }
 
-void Parser::parse_join_words(Source& source) {
+Source Parser::parse_joined_source(std::vector<size_t>& open_joins) {
+  Source words;
+  if (parse_join_words(words)) open_joins.push_back(at_ - 1);
+  const bool applies = follows("apply");
+  Source source = parse_source();
+  source.join = words.join;
+  source.natural = words.natural;
+  source.is_lateral = source.is_lateral || applies;
+  return source;
+}
+
+void Parser::check_join_condition(size_t sources, std::vector<size_t>& open_joins) {
+  if (at("match_condition") || at("sample", 1)) return;
+  if (!open_joins.empty()) return open_joins.pop_back();
+  if (sources == 1 || in(dialects::kJoinNeedsCondition))
+    refuse_token("only a `join` takes a condition, and only one");
+}
+
+// Whether it is a join that takes a condition.
+bool Parser::parse_join_words(Source& source) {
+  bool takes_condition = true;
   for (; !accept_any({"join", "apply"}); skip()) {
+    if (at_any({"natural", "cross", "positional"})) takes_condition = false;
+    if (at(peek(1).text)) refuse(at_ + 1, fmt::format("{} stands twice", quote(at_)), "remove one");
     if (at("natural")) source.natural = true;
     if (at_any({"left", "asof"}) || (at("outer") && at("apply", 1))) source.join = JoinKind::Left;
     if (at("right")) source.join = JoinKind::Right;
     if (at("full")) source.join = JoinKind::Full;
     if (at_any({"semi", "anti"})) source.join = JoinKind::Semi;
   }
+  return takes_condition && follows("join");
 }
 
 void Parser::parse_join_condition(Source& source) {
   if (accept("using")) {
     if (at("sample") && !at(",", 1)) return skip_item();  // DuckDB's `using sample 10%`
     source.using_columns = parse_name_list();
+    if (at("as")) give_up();
     return;
   }
   skip();
   const size_t start = at_;
   const Expr* condition = parse_expression();
   if (!at_item_end() && !at_join() && !at(TokenKind::Hole) && !at_any({"on", "using", "lateral"})) {
-    condition = make(ExprKind::Unknown, start, {}, {condition});
+    condition = unknown(refuse_token("an `and` or an operator may be missing"), start, {condition});
   }
   if (source.on == nullptr) {
     source.on = condition;
@@ -104,9 +137,10 @@ Source Parser::parse_source() {
   const Level level(*this);
   Source source;
   if (level.too_deep()) {
+    give_up();
     skip();
   } else {
-    accept("lateral");
+    source.is_lateral = accept("lateral");
     if (at("only") && (at_name(1) || at(TokenKind::Relation, 1))) skip();
     parse_table(source);
   }
@@ -114,8 +148,9 @@ Source Parser::parse_source() {
   for (size_t count = 0; count < kChainLength; ++count) {
     const size_t before = at_;
     if (!parse_source_modifier(source) && source.alias.text.empty()) parse_source_alias(source);
-    if (at_ == before) break;
+    if (at_ == before) return source;
   }
+  give_up();
   return source;
 }
 
@@ -135,13 +170,17 @@ void Parser::parse_table(Source& source) {
     source.kind = SourceKind::Function;
     source.call = in_brackets([&] { return parse_expression(); });
   } else if (at_name() || at(".", 1)) {
+    if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at_any({".", "(", "-"}, 1))
+      refuse_reserved_name();
     source.kind = SourceKind::Table;
     source.path = parse_table_name();
     if (!at("(")) return;
     source.kind = SourceKind::Function;
     source.call = parse_call(start, ExprKind::Call, tokens_.list[at_ - 1].text);
-  } else if (!at_clause()) {
-    skip();
+  } else {
+    // A string may name a file or a stage.
+    at(TokenKind::String) || at(TokenKind::Hole) ? give_up() : refuse_missing("a table");
+    if (!at_clause()) skip();
   }
 }
 
@@ -156,12 +195,13 @@ void Parser::parse_bracketed_source(Source& source) {
   at_ = open;
   if (is_query) {
     source.kind = SourceKind::Subquery;
-    source.query = in_brackets([&] { return parse_query(); });
+    source.query = in_brackets([&] { return parse_whole_query(); });
     return;
   }
   source.kind = SourceKind::Group;
   if (!in_brackets([&] {
         source.inner = parse_sources();
+        if (!at_end()) refuse_token("a subquery starts with `select`");
         return at_end();
       })) {
     source.kind = SourceKind::Unknown;
@@ -172,7 +212,10 @@ void Parser::parse_source_alias(Source& source) {
   if (!accept("as")) {
     if (!at_name() || at_clause() || at_join()) return;
     if (at_any({"lateral", "set", "match_condition", "match_recognize"})) return;
+  } else if (at_end() || at(TokenKind::Symbol) || (is_reserved(peek().text) && !in(dialects::kKeywordColumns))) {
+    refuse_missing("an alias");
   }
+  if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !is_rare(at_ + 1)) refuse_reserved_name();
   if (!at("(")) source.alias = parse_name();
   if (at("(")) source.column_aliases = parse_name_list();
 }
@@ -212,6 +255,7 @@ const Pivot* Parser::parse_pivot() {
   Pivot* pivot = arena_.make<Pivot>();
   if (!at("(")) return pivot;
   return in_brackets([&] {
+    is_lost_ = is_lost_.value_or(Cause::Unsupported);  // each dialect has its own forms
     std::vector<Aliased> values;
     do {
       const Expr* value = parse_expression();

@@ -23,7 +23,7 @@ std::span<const SelectItem> Parser::parse_select_items() {
   std::vector<SelectItem> items;
   skip_select_options();
   while (!at_clause()) {
-    if (!accept(",")) parse_select_item(items);
+    if (!accept_comma(items.empty(), dialects::kNoCommaAfterItems)) parse_select_item(items);
   }
   return arena_.copy(items);
 }
@@ -94,9 +94,12 @@ void Parser::recover_select_item(size_t start, SelectItem item, std::vector<Sele
       return;
     }
   }
+  // A star can have a pattern, a cast or an alias.
+  const bool may_go_on = item.star != nullptr && at_any({"like", "ilike", "not", "as", "::"});
+  const Cause cause = may_go_on ? give_up() : refuse_token("a comma or an operator may be missing");
   skip_item();
   const ExprList understood = item.value != nullptr ? ExprList{item.value} : ExprList{};
-  item = {range_from(start), make(ExprKind::Unknown, start, {}, understood)};
+  item = {range_from(start), unknown(cause, start, understood)};
   const Token& last = tokens_.list[at_ - 1];
   const bool has_alias = at_ >= rest + 2 && tokens_.list[at_ - 2].text == "as" &&
                          (last.kind == TokenKind::Word || last.kind == TokenKind::Quoted);
@@ -109,8 +112,17 @@ void Parser::recover_select_item(size_t start, SelectItem item, std::vector<Sele
 }
 
 Name Parser::parse_alias() {
-  if (accept("as")) return at(TokenKind::Open) ? Name{} : parse_name();
-  return at_name() && !at_clause() ? parse_name() : Name{};
+  if (!accept("as")) return at_name() && !at_clause() ? parse_name() : Name{};
+  if (at(TokenKind::Open)) {  // Spark's `as (a, b)`
+    give_up();
+    return {};
+  }
+  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number)) {
+    refuse_missing("an alias");
+  } else if (in(dialects::kNoReservedAfterAs) && at_any({"as", "from", "group", "order", "select", "where"})) {
+    refuse_reserved_name();
+  }
+  return parse_name();
 }
 
 bool Parser::at_star() const {
@@ -158,6 +170,7 @@ const Star* Parser::parse_star_placeholder() {
   if (!at("(")) return star;
   return in_brackets([&] {
     const size_t start = at_;
+    is_lost_ = Cause::Hole;  // the text is ours
     parse_table(*relation);
     relation->range = range_from(start);
     skip_item();
@@ -190,8 +203,11 @@ std::span<const Aliased> Parser::parse_aliased_list() {
     while (!at_end()) {
       parse_one();
       const size_t rest = at_;
-      while (!at_end() && !at(",")) skip();
-      if (at_ > rest) list.push_back({make(ExprKind::Unknown, rest)});
+      if (!at_end() && !at(",")) {
+        const Cause cause = give_up();
+        while (!at_end() && !at(",")) skip();
+        list.push_back({unknown(cause, rest)});
+      }
       accept(",");
     }
     return arena_.copy(list);

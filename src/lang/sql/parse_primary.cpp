@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <array>
 
 #include "base/text.h"
@@ -34,9 +36,7 @@ const Expr* Parser::parse_primary() {
     case TokenKind::Open: return parse_bracketed();
     case TokenKind::Number: return single(ExprKind::Literal);
     case TokenKind::Parameter: return single(ExprKind::Opaque);
-    case TokenKind::String:
-      while (at(TokenKind::String, 1)) skip();
-      return single(has_placeholder(peek().text) ? ExprKind::Opaque : ExprKind::Literal);
+    case TokenKind::String: return parse_string();
     case TokenKind::SurrogateKey: skip(); return parse_call(start, ExprKind::SurrogateKey, {});
     case TokenKind::Star: skip(); return at("(") ? single(ExprKind::Unknown) : make(ExprKind::Unknown, start);
     case TokenKind::Hole:
@@ -50,10 +50,25 @@ const Expr* Parser::parse_primary() {
     }
     default: break;
   }
-  if (at("*")) return single(ExprKind::Star);
+  const bool follows_operator = at_ > 0 && is_one_of(tokens_.list[at_ - 1].text, {"*", "+", "-", "/", "=", "||", "and", "or", "then", "else", "when", "where", "on"});
+  if (at("*") && !follows_operator) return single(ExprKind::Star);
   if (at_any({":", "%"}) && at(TokenKind::Word, 1)) skip();
   const bool is_parameter = at_ > start || at("?");
-  return is_parameter ? single(ExprKind::Opaque) : make(ExprKind::Unknown, start);
+  return is_parameter ? single(ExprKind::Opaque) : unknown(refuse_missing("a value"), start);
+}
+
+// Some dialects join strings that follow one another.
+const Expr* Parser::parse_string() {
+  const size_t start = at_;
+  for (; at(TokenKind::String, 1); skip()) {
+    const bool is_on_one_line = !contains(spelling({peek().range.end, peek(1).range.begin}), "\n");
+    if (in(dialects::kNoAdjacentStrings) || (is_on_one_line && in(dialects::kNoAdjacentStringsOnALine)))
+      refuse(at_ + 1, "a string follows a string", "a comma or `||` may be missing");
+  }
+  const ExprKind kind = has_placeholder(peek().text) ? ExprKind::Opaque : ExprKind::Literal;
+  skip();
+  if (at("uescape")) give_up();
+  return make(kind, start, spelling(range_from(start)));
 }
 
 // A subquery, a value in brackets, a tuple, an array or an object.
@@ -64,12 +79,14 @@ const Expr* Parser::parse_bracketed() {
   ExprList items;
   const Query* query = in_brackets([&]() -> const Query* {
     const size_t inside = at_;
+    if (!is_round) is_lost_ = is_lost_.value_or(Cause::Unsupported);  // slices, comprehensions, objects
     if (at("(")) skip();
     const bool is_query =
-        at_ > inside ? at_set_operator() : at_query() || (at(TokenKind::Hole) && at("select", 1));
+        at_ > inside ? at_set_operator() || at("limit") || (at("order") && tokens_.list[inside + 1].text == "select") : at_query() || (at(TokenKind::Hole) && at("select", 1));
     at_ = inside;
-    if (is_query) return parse_query();
-    items = parse_arguments({}, controls);
+    if (is_query) return parse_whole_query();
+    bool is_plain = true;
+    items = parse_arguments({}, controls, is_plain);
     return nullptr;
   });
   if (is_round && items.size() == 1 && controls.empty()) return items[0];
@@ -84,7 +101,10 @@ const Expr* Parser::parse_word() {
   if (at(TokenKind::Word) && !at(".", 1)) {
     if (at("case")) return parse_case();
     if (at("not")) return parse_negation();
-    if (is_reserved(peek().text) || (at_clause() && !at("(", 1))) return make(ExprKind::Unknown, start);
+    if (is_reserved(peek().text) || (at_clause() && !at("(", 1)))
+      return unknown(refuse_missing("a value"), start);
+    if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at("(", 1))
+      return unknown(refuse_missing("a value"), start);
     if (at_any({"cast", "try_cast", "safe_cast"}) && at("(", 1)) return parse_cast();
     if (accept_any({"null", "true", "false"}))
       return make(ExprKind::Literal, start, spelling(range_from(start)));
@@ -99,12 +119,17 @@ const Expr* Parser::parse_word() {
       star->path = arena_.copy(path);
       return star;
     }
+    if (at_end() || at(TokenKind::Symbol)) at(".") ? give_up() : refuse_missing("a name");
     path.push_back(parse_name());
   }
   if (at("!") && at("(", 2)) at_ += 2;  // a method in Snowflake: `model!predict(a)`
   const std::string_view last = tokens_.list[at_ - 1].text;
-  if ((at("(") && !at("+", 1)) || (is_bare && is_niladic(last)))
-    return parse_call(start, ExprKind::Call, last);
+  if ((at("(") && !(at("+", 1) && at(")", 2))) || (is_bare && is_niladic(last))) {
+    const bool is_qualified = at_ > start + 1;
+    Expr* call = parse_call(start, ExprKind::Call, last);
+    call->is_qualified = is_qualified;
+    return call;
+  }
   Expr* column = make(ExprKind::Column, start);
   column->path = arena_.copy(path);
   return column;
@@ -121,6 +146,10 @@ const Expr* Parser::parse_typed_value() {
   const bool is_template = next == TokenKind::Value || (next == TokenKind::Hole && !at_any({",", "from"}, 2));
   const bool is_long_type = (at_any({"timestamp", "time"}) && at_any({"with", "without"}, 1)) ||
                             (at("double") && at("precision", 1)) || is_range;
+  if (at("(", 1) && is_type_name(peek().text) && at(TokenKind::Number, 2) && at_any({")", ","}, 3) &&
+      (at(TokenKind::String, past_brackets(1)) || at_any({"with", "without"}, past_brackets(1)))) {
+    give_up();  // `timestamp(3) '...'`
+  }
   if (!is_generic && !is_long_type && next != TokenKind::String &&
       !(is_template && is_type_name(peek().text))) {
     return nullptr;
@@ -132,7 +161,7 @@ const Expr* Parser::parse_typed_value() {
     return nullptr;
   }
   const Level level(*this);
-  const Expr* value = level.too_deep() ? make(ExprKind::Unknown, start) : parse_primary();
+  const Expr* value = level.too_deep() ? unknown(give_up(), start) : parse_primary();
   return make(is_generic ? ExprKind::Call : ExprKind::Cast, start, is_generic ? "" : type, {value});
 }
 
@@ -158,27 +187,51 @@ const Expr* Parser::parse_interval() {
   return make(ExprKind::Operator, start, "interval", {amount});
 }
 
+// At a word of a CASE, given the one before.
+void Parser::check_case_word(std::string_view previous) {
+  const bool fits = previous == "case"   ? at("when")
+                    : previous == "when" ? at("then")
+                    : previous == "then" ? at_any({"when", "else", "end"})
+                                         : at("end");
+  if (fits || error_ || is_lost_) return;
+  if (is_near_rare_syntax()) return static_cast<void>(give_up());
+  const std::string_view missing = previous == "case" ? "when" : previous == "when" ? "then" : "end";
+  refuse(at_, fmt::format("`{}` is missing before {}", missing, quote(at_)),
+         "write `case when ... then ... else ... end`");
+}
+
 const Expr* Parser::parse_case() {
   const size_t start = at_++;
   ExprList results;
   ExprList conditions;
   const auto at_part = [&] { return at_any({"when", "then", "else", "end"}) && !follows("."); };
   ExprList* list = &conditions;
-  while (!at_end() && !at_any({"from", "select"}) && !accept("end")) {
+  std::string_view previous = "case";
+  while (true) {
+    const bool is_over = at_end() || at_any({"from", "select"});
+    if (is_over || at_part()) check_case_word(previous);
+    if (is_over || accept("end")) break;
     if (at_part()) {
       list = at("when") ? &conditions : &results;
+      previous = peek().text;
       skip();
     }
     const size_t part = at_;
     const Expr* value = parse_expression();
-    while (accept(",")) conditions.push_back(parse_expression());
+    while (at(",") && previous == "when" && !in(dialects::kReservesClauseWords)) {
+      give_up();
+      skip();
+      conditions.push_back(parse_expression());
+    }
     if (!at_part()) {
+      if (at_any({",", "as"}) || at_clause()) check_case_word(previous);
+      const Cause cause = refuse_token("a word of the `case`, an `and` or an operator may be missing");
       for (size_t nested = 0; !at_end() && !(at("from") && at_clause()) && (nested > 0 || !at_part());
            skip()) {
         if (at("case")) ++nested;
         if (at("end")) --nested;
       }
-      results.push_back(make(ExprKind::Unknown, part, {}, {value}));
+      results.push_back(unknown(cause, part, {value}));
     } else {
       list->push_back(value);
     }
@@ -195,8 +248,13 @@ const Expr* Parser::parse_cast() {
   std::string_view type;
   const Expr* value = in_brackets([&] {
     const Expr* operand = parse_expression();
-    if (!accept("as")) return static_cast<const Expr*>(make(ExprKind::Unknown, start, {}, {operand}));
+    constexpr std::string_view kHelp = "write `cast(value as type)`";
+    const bool may_be_other = at(",") && dialect_ == Dialect::Unknown;  // ClickHouse's `cast(a, 'type')`
+    if (!accept("as")) return static_cast<const Expr*>(unknown(may_be_other ? give_up() : refuse_token(kHelp), start, {operand}));
     type = parse_type();
+    // More words may follow a type, such as a format, and none of them is a column.
+    if (at_any({",", "as"})) refuse_token(kHelp);
+    while (!at_end()) skip();
     return operand;
   });
   return make(may_fail ? ExprKind::Cast : ExprKind::TryCast, start, type, {value});

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "lang/sql/parse.h"
 #include "lang/sql/words.h"
 
 namespace pipelint::sql {
@@ -101,6 +100,7 @@ void Parser::skip_item() {
 bool Parser::next_statement() {
   while (!at(TokenKind::Semicolon) && !at(TokenKind::End)) ++at_;
   while (at(TokenKind::Semicolon)) ++at_;
+  is_lost_.reset();
   return !at(TokenKind::End);
 }
 
@@ -121,6 +121,12 @@ Expr* Parser::make(ExprKind kind, size_t start, std::string_view text, const Exp
   return expression;
 }
 
+Expr* Parser::unknown(Cause cause, size_t start, const ExprList& understood) {
+  Expr* expression = make(ExprKind::Unknown, start, {}, understood);
+  expression->cause = cause;
+  return expression;
+}
+
 Name Parser::parse_name() {
   if (at_end()) return {};
   const bool quoted = at(TokenKind::Quoted) || at(TokenKind::String);
@@ -134,9 +140,10 @@ Names Parser::parse_name_list() {
   return in_brackets([&] {
     std::vector<Name> names;
     while (!at_end()) {
+      if (names.empty() && accept_comma(true, {})) continue;
       names.push_back(parse_name());
       while (accept(".")) names.back() = parse_name();
-      for (; !at_end() && !accept(","); skip()) {
+      for (; !at_end() && !accept_comma(false, dialects::kNoCommaAfterCtes); skip()) {
         if (at(TokenKind::Hole)) names.push_back({spelling(peek().range), peek().range});
       }
     }
@@ -152,6 +159,7 @@ Names Parser::parse_table_name() {
       continue;
     }
     const size_t start = at_;
+    if (at_end() || at(",")) refuse_missing("a name");
     Name name = parse_name();
     if (name.quoted && text_[name.range.begin] == '`') {
       for (const std::string_view part : split(name.text, '.')) parts.push_back({part, name.range, true});
@@ -162,17 +170,6 @@ Names Parser::parse_table_name() {
     parts.push_back(name);
   } while (accept("."));
   return arena_.copy(parts);
-}
-
-const Query& parse_query(std::string_view text, Dialect dialect, Arena& arena) {
-  Parser parser(text, dialect, arena);
-  // Without its brackets and quotes in pairs, no part of the text can be trusted to be what it seems.
-  if (parser.damaged())
-    return *arena.make<Query>(QueryKind::Unknown, Range{0, static_cast<uint32_t>(text.size())});
-  size_t last = 0;
-  while (parser.next_statement()) last = parser.position();
-  parser.move_to(last);
-  return *parser.parse_query();
 }
 
 }  // namespace pipelint::sql

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/arena.h"
 #include "base/text.h"
 #include "lang/sql/ast.h"
-#include "lang/sql/dialect.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/lexer.h"
+#include "lang/sql/parse.h"
 
 namespace pipelint::sql {
 
@@ -36,14 +39,24 @@ class Parser {
   void move_to(size_t position) { at_ = position; }
   Range range_from(size_t position) const;  // up to the cursor
   std::string_view spelling(Range range) const { return text_.substr(range.begin, range.end - range.begin); }
-  bool damaged() const { return tokens_.damaged; }
+  bool damaged() const { return tokens_.damage.has_value(); }
+
+  // What has been met so far (parse_faults.cpp), and what shows without parsing (parse_tokens.cpp).
+  const std::optional<Fault>& error() const { return error_; }
+  const std::optional<Range>& unsupported() const { return unsupported_; }
+  std::optional<Fault> find_token_error() const;
+  std::optional<Fault> find_statement_error(Setting setting) const;
 
   // At an opening bracket: runs `parse` inside, and moves past the closing one.
   template <class Parse>
   auto in_brackets(const Parse& parse) {
     const size_t close = peek().partner;
+    const std::optional<Cause> was_lost = is_lost_;
+    if (!is_lost_ && at_ > 0 && tokens_.list[at_ - 1].touches_hole) is_lost_ = Cause::Hole;
     ++at_;
     auto result = parse();
+    if (at_ < close) give_up();
+    is_lost_ = was_lost;
     at_ = std::min(close + 1, tokens_.list.size() - 1);
     return result;
   }
@@ -54,6 +67,7 @@ class Parser {
 
   // Queries (parse_query.cpp, parse_items.cpp).
   const Query* parse_query();
+  const Query* parse_whole_query();  // nothing may follow it
   std::span<const Cte> parse_ctes();  // none when no WITH is here
   std::span<const SelectItem> parse_select_items();
 
@@ -63,7 +77,6 @@ class Parser {
 
   // Expressions (parse_expression.cpp, parse_primary.cpp, parse_call.cpp).
   const Expr* parse_expression();  // as much as is understood
-  Exprs parse_expression_list();   // up to the next clause, passing over what is not understood
   std::string_view parse_type();
 
  private:
@@ -85,6 +98,9 @@ class Parser {
 
   using ExprList = std::vector<const Expr*>;
 
+  enum class List : uint8_t { Condition, Keys, Order, Row };
+
+  bool in(Dialects row) const { return row.has(dialect_); }
   bool at_clause() const;  // or at_end()
   bool at_set_operator() const;
   bool opens_query(size_t ahead) const;
@@ -95,17 +111,42 @@ class Parser {
   void skip_item();
   Expr* make(ExprKind kind, size_t start, std::string_view text = {}, const ExprList& operands = {});
 
+  Expr* unknown(Cause cause, size_t start, const ExprList& understood = {});
+
+  std::optional<Fault> describe_damage() const;
+  std::string quote(size_t index) const;
+  bool has_hole_between(size_t first, size_t last) const;
+  bool is_near_hole(size_t index) const;
+  bool may_be_name(size_t index) const;
+  bool is_rare(size_t index) const;
+  bool is_near_rare_syntax() const;
+
+  // The ways to stop at the cursor. Each gives the cause that it settles on: a refusal becomes a giving up
+  // when a hole or rare syntax is near. After that nothing is refused until the brackets close.
+  Cause give_up();
+  Cause refuse(size_t index, std::string message, std::string_view help);
+  Cause refuse_token(std::string_view help);
+  Cause refuse_missing(std::string_view what);
+  void refuse_reserved_name();
+  void refuse_in(Dialects refusing, size_t index, std::string message, std::string_view help);  // the intent is plain
+  bool accept_comma(bool is_first, Dialects refusing_last);
+
   bool at_cte() const;
+  void check_cte_start(bool has_with, bool is_first);
+  void refuse_broken_cte();
   Cte parse_cte();
-  const Query* unknown_query(size_t start);
+  const Query* unknown_query(Cause cause, size_t start);
   void parse_query_body(Query& query);
   bool parse_set_operator(Branch& branch);
   const Query* parse_query_term();
   void parse_query_tail(ExprList& order_by);
+  void parse_row_count();
   const Select* parse_select();
   void parse_select_head(Select& select);
-  void parse_select_clauses(Select& select);
-  std::span<const Exprs> parse_rows();
+  size_t parse_select_clauses(Select& select);
+  void parse_named_windows(ExprList& controls);
+  void parse_rows(Query& query);
+  size_t plain_row_length() const;
   bool at_literal_row() const;
   void skip_select_options();
   void parse_select_item(std::vector<SelectItem>& items);
@@ -119,7 +160,9 @@ class Parser {
   std::span<const Aliased> parse_aliased_list();
 
   bool at_join() const;
-  void parse_join_words(Source& source);
+  bool parse_join_words(Source& source);
+  Source parse_joined_source(std::vector<size_t>& open_joins);
+  void check_join_condition(size_t sources, std::vector<size_t>& open_joins);
   void parse_join_condition(Source& source);
   Source parse_lateral_view();
   void parse_table(Source& source);
@@ -139,19 +182,23 @@ class Parser {
   const Expr* parse_postfix(size_t start, const Expr* value);
   bool at_field() const;
   const Expr* parse_fields(size_t start, const Expr* value);
-  const Expr* parse_whole_expression();
+  void parse_is_test(ExprList& operands);
+  Exprs parse_expression_list(List list);  // up to the next clause, passing over what is not understood
+  const Expr* parse_whole_expression(List list);
   void skip_ordering();
 
   const Expr* parse_lone_value();
   const Expr* parse_primary();
+  const Expr* parse_string();
   const Expr* parse_bracketed();
   const Expr* parse_word();
   const Expr* parse_typed_value();
   const Expr* parse_interval();
   const Expr* parse_case();
+  void check_case_word(std::string_view previous);
   const Expr* parse_cast();
-  const Expr* parse_call(size_t start, ExprKind kind, std::string_view name);
-  ExprList parse_arguments(std::string_view function, ExprList& controls);
+  Expr* parse_call(size_t start, ExprKind kind, std::string_view name);
+  ExprList parse_arguments(std::string_view function, ExprList& controls, bool& is_plain);
   const Expr* parse_argument(std::string_view function, size_t index);
   const Expr* parse_lambda(std::string_view function);
   bool at_lambda(std::string_view function) const;
@@ -159,6 +206,9 @@ class Parser {
   bool at_date_part(std::string_view function, size_t index) const;
   void parse_call_suffixes(ExprList& controls, Expr& call);
   size_t parse_window(ExprList& controls);
+  size_t parse_window_keys(ExprList& controls);
+  void parse_frame();
+  bool parse_frame_bound();
 
   std::string_view text_;
   Dialect dialect_;
@@ -167,6 +217,9 @@ class Parser {
   size_t last_ = tokens_.list.size() - 1;
   size_t at_ = 0;
   size_t depth_ = 0;
+  std::optional<Cause> is_lost_;  // why, since when the parser has only been guessing
+  std::optional<Fault> error_;
+  std::optional<Range> unsupported_;
 };
 
 }  // namespace pipelint::sql

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/tracer.h"
 
@@ -12,7 +13,9 @@ void Tracer::bind_sources(std::span<const Source> sources, Scope& scope) {
     const size_t joined = scope.bindings.size();
     if (!spend(joined)) return;
     bind_source(source, scope);
+    scope.clause = Clause::Join;
     if (source.on != nullptr) trace_filter(*source.on, scope, source.join == JoinKind::Inner);
+    scope.clause = Clause::From;
     for (const Name& name : source.using_columns) trace_using(name, scope, joined);
     for (size_t i = first; i < scope.bindings.size(); ++i) {
       const JoinKind makes_null = i < joined ? JoinKind::Right : JoinKind::Left;
@@ -38,7 +41,9 @@ void Tracer::bind_source(const Source& source, Scope& scope) {
   const Source& named = is_pivot ? source.inner[0] : source;
   if (name.empty() && !named.path.empty()) name = lower(named.path.back().text);
   if (name.empty() && named.kind == SourceKind::Placeholder) name = table_name(named.number);
-  scope.bindings.push_back({name, table, &source});
+  const Binding binding{name, table, &source};
+  check_binding(binding, scope);
+  scope.bindings.push_back(binding);
 }
 
 const Table* Tracer::source_table(const Source& source, const Scope& scope) {
@@ -67,14 +72,16 @@ const Table* Tracer::named_table(const Source& source, const Scope& scope) {
     for (auto cte = namesakes.rbegin(); cte != namesakes.rend(); ++cte) {
       if ((*cte)->table == nullptr) continue;
       note_use(**cte);
+      (*cte)->is_named = true;
       return (*cte)->table;
     }
     const std::vector<CteBinding*>& holes = ctes_in_reach_[{}];
     if (!holes.empty()) return holes.back()->table;
     if (has_placeholder(path[0].text)) return keep(unknown_table(source.range));
+    if (opaque_depth_ == 0) bare_tables_.push_back({path[0], current_cte_});
   }
   // BigQuery and Redshift unnest `orders.items` where `orders` is a table in reach.
-  const bool unnests = options_.dialect == Dialect::BigQuery || options_.dialect == Dialect::Redshift;
+  const bool unnests = dialects::kUnnestsPaths.has(options_.dialect);
   if (unnests && path.size() > 1 && find_binding(lower(path[0].text), scope) != nullptr) {
     ++opaque_depth_;
     const Value* array = resolve(path, source.range, scope).value;
@@ -95,7 +102,7 @@ const Table* Tracer::relation_table(Relation relation) {
   if (lineage != nullptr && !spend_copies(2 * lineage->columns.size())) lineage = nullptr;
 
   const bool is_open = lineage == nullptr || !lineage->complete();
-  Table table{.passes = {{.relation = index, .open = is_open}}};
+  Table table{.passes = {{.relation = index, .open = is_open}}, .is_relation = true};
   if (is_open) table.gap = Gap{.kind = Gap::Kind::OpenRelation, .relation = index};
   if (lineage != nullptr) {
     table.slots.reserve(lineage->columns.size());

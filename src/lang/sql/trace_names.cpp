@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/tracer.h"
 #include "lang/sql/words.h"
@@ -20,15 +21,6 @@ bool has_unknown_name(const Scope& scope) {
   });
 }
 
-// Whether an item other than the one being traced may give that name: a later alias, or a hole.
-bool may_be_alias(const Scope& scope, std::string_view name) {
-  return std::any_of(scope.items.begin(), scope.items.end(), [&](const SelectItem& item) {
-    const bool is_unknown =
-        (item.value == nullptr && item.star == nullptr) || has_placeholder(item.alias.text);
-    return &item != scope.item && (is_unknown || equals_ignoring_case(item.alias.text, name));
-  });
-}
-
 // Postgres reads `t.f` as `f(t)` when there is no such column: `days.date`, of a series of timestamps.
 bool may_be_function_of(const Binding& binding, std::string_view name) {
   const bool is_scalar = binding.source->kind == SourceKind::Function && binding.table->slots.size() == 1;
@@ -43,8 +35,33 @@ bool Table::has(std::string_view name) const {
                      [&](const Slot& slot) { return is_same_word(slot.name, name); });
 }
 
-bool Tracer::has_dotted_fields() const {
-  return options_.dialect != Dialect::Snowflake && options_.dialect != Dialect::Postgres;
+bool Table::is_closed() const {
+  return !gap && std::ranges::none_of(slots, [](const Slot& slot) { return slot.name.empty(); });
+}
+
+bool Tracer::has_dotted_fields() const { return !dialects::kNoDottedFields.has(options_.dialect); }
+
+// Whether the clause that is being traced can name the select's own items.
+bool Tracer::sees_aliases(const Scope& scope) const {
+  switch (scope.clause) {
+    case Clause::Items: return !dialects::kNoAliasesInItems.has(options_.dialect);
+    case Clause::Join:
+    case Clause::Where: return !dialects::kNoAliasesInFilters.has(options_.dialect);
+    case Clause::GroupBy: return !dialects::kNoAliasesInGroupBy.has(options_.dialect);
+    case Clause::Having: return !dialects::kNoAliasesInHaving.has(options_.dialect);
+    default: return true;
+  }
+}
+
+// Whether an item other than the one being traced may give that name: a later alias, or a hole.
+bool Tracer::may_be_alias(const Scope& scope, std::string_view name) const {
+  const bool sees_later = scope.item == nullptr || !dialects::kNoLaterAliasesInItems.has(options_.dialect);
+  const bool sees_any = sees_aliases(scope);
+  return std::any_of(scope.items.begin(), scope.items.end(), [&](const SelectItem& item) {
+    if (item.value == nullptr && item.star == nullptr) return true;  // it may even hold a FROM clause
+    if (&item == scope.item || !sees_any || (!sees_later && &item > scope.item)) return false;
+    return has_placeholder(item.alias.text) || equals_ignoring_case(item.alias.text, name);
+  });
 }
 
 Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
@@ -66,7 +83,9 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
 
   // A field of a struct; unless the first name is a table's, and only looks like none.
   const bool is_sequence = equals_ignoring_case(path.back().text, "nextval");
-  if (is_sequence || !has_dotted_fields()) return unknown;
+  if (is_sequence || equals_ignoring_case(path.back().text, "currval")) return unknown;
+  if (!is_in_reach(&scope, lower(path[0].text)) && check_qualifier(path, scope)) return unknown;
+  if (!has_dotted_fields()) return unknown;
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
     if (has_unknown_name(*level) && !is_in_reach(&scope, lower(path[0].text))) return unknown;
   }
@@ -86,6 +105,7 @@ std::optional<Slot> Tracer::resolve_qualified(Names path, Range range, const Sco
     if (options_.dialect == Dialect::Postgres && may_be_function_of(*binding, name))
       return Slot{.value = &unknown_};
     const Slot slot = resolve_in({binding, 1}, path[i + 1], {range.begin, path[i + 1].range.end});
+    if (binding->table->repeats_names) check_ambiguity({binding, 1}, path[i + 1], range);
     return i + 2 == path.size() ? slot : Slot{.value = derive(slot.value)};
   }
   return {};
@@ -96,7 +116,13 @@ Slot Tracer::resolve_name(const Name& name, Range range, const Scope& scope) {
   Search search{lower(name.text)};
   bool may_be_certain = &name != keyword_;
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
-    if (const std::optional<Slot> slot = find_slot(level->bindings, search, range)) return *slot;
+    if (const std::optional<Slot> slot = find_slot(level->bindings, search, range)) {
+      const bool may_repeat = level->bindings.size() > 1 || level->bindings[0].table->repeats_names;
+      const size_t known = result_.faults.size();
+      if (level == &scope && may_repeat && may_be_certain) check_ambiguity(scope.bindings, name, range);
+      if (result_.faults.size() > known && !must_be_column(search.name, scope)) result_.faults.pop_back();
+      return *slot;
+    }
     if (const std::optional<Slot> slot = find_alias(*level, search)) return *slot;
     for (const Binding& binding : level->bindings) {
       if (binding.name == search.name && binding.table->rest != nullptr)
@@ -112,7 +138,14 @@ Slot Tracer::resolve_name(const Name& name, Range range, const Scope& scope) {
       break;
     }
   }
-  return settle(search, name, range, may_be_certain);
+  const size_t known = result_.unresolved.size();
+  const Slot slot = settle(search, name, range, may_be_certain);
+  if (result_.unresolved.size() > known) {
+    result_.unresolved.back().is_alias = std::ranges::any_of(scope.items, [&](const SelectItem& item) {
+      return &item != scope.item && equals_ignoring_case(item.alias.text, search.name);
+    });
+  }
+  return slot;
 }
 
 Slot Tracer::resolve_in(std::span<const Binding> bindings, const Name& name, Range range) {
@@ -155,7 +188,7 @@ std::optional<Slot> Tracer::find_slot(std::span<const Binding> bindings, Search&
 
 // An earlier item of the same select. A column of that name in the FROM clause would come first.
 std::optional<Slot> Tracer::find_alias(const Scope& scope, const Search& search) {
-  if (scope.output == nullptr || !spend(scope.output->slots.size())) return {};
+  if (scope.output == nullptr || !sees_aliases(scope) || !spend(scope.output->slots.size())) return {};
   const std::vector<Slot>& slots = scope.output->slots;
   const auto slot = std::find_if(slots.begin(), slots.end(),
                                  [&](const Slot& own) { return is_same_word(own.name, search.name); });
@@ -164,10 +197,6 @@ std::optional<Slot> Tracer::find_alias(const Scope& scope, const Search& search)
   const auto origins = slot->value->origins;
   const bool is_column = std::any_of(origins.begin(), origins.end(),
                                      [&](const ValueOrigin& origin) { return origin.column == search.name; });
-  const bool sees_aliases =
-      scope.item == nullptr || (options_.dialect != Dialect::Postgres &&
-                                options_.dialect != Dialect::BigQuery && options_.dialect != Dialect::Trino);
-  if (!sees_aliases) return {};
   if (is_column)
     return origins.size() == 1 && origins[0].flow == Flow::Same ? std::optional(*slot) : std::nullopt;
   Value value = *slot->value;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/tracer.h"
 
@@ -8,6 +9,17 @@ namespace pipelint::sql {
 
 Table Tracer::unknown_table(Range range, Gap::Kind kind) const {
   return {.gap = gap_at(range, kind), .opaque = true};
+}
+
+const Table* Tracer::keep(Table table) {
+  std::vector<size_t> hashes;
+  hashes.reserve(table.slots.size());
+  for (const Slot& slot : table.is_relation ? std::span<const Slot>() : table.slots) {
+    if (!slot.name.empty()) hashes.push_back(std::hash<std::string_view>()(slot.name));
+  }
+  std::ranges::sort(hashes);
+  table.repeats_names = std::ranges::adjacent_find(hashes) != hashes.end();
+  return &tables_.emplace_back(std::move(table));
 }
 
 Table Tracer::trace_query(const Query& query, const Scope* outer, CteBinding* defines) {
@@ -35,11 +47,13 @@ Tracer::CteBinding* Tracer::trace_cte(const Cte& cte, const Scope* outer) {
   namesakes.push_back(binding);
   CteBinding* const around = std::exchange(current_cte_, binding);
   binding->unresolved.first = result_.unresolved.size();
+  binding->faults.first = result_.faults.size();
   binding->reads.first = result_.reads->size();
   Table table = renamed(trace_query(*cte.query, outer, may_recur ? binding : nullptr), cte.columns);
   for (const Name& name : cte.added_columns) table.slots.push_back(named_slot(name, &unknown_, name.range));
   binding->table = keep(std::move(table));
   binding->unresolved.second = result_.unresolved.size();
+  binding->faults.second = result_.faults.size();
   binding->reads.second = result_.reads->size();
   current_cte_ = around;
   return binding;
@@ -56,7 +70,7 @@ void Tracer::note_use(CteBinding& cte) {
 
 // Most warehouses never look inside a CTE that nothing selects from.
 void Tracer::forget_unused(const std::vector<CteBinding*>& ctes) {
-  const bool checks_all = options_.dialect == Dialect::Postgres || options_.dialect == Dialect::Trino;
+  const bool checks_all = dialects::kChecksUnusedCtes.has(options_.dialect);
   for (auto cte = ctes.rbegin(); cte != ctes.rend(); ++cte) {
     if ((*cte)->used || checks_all) {
       for (CteBinding* other : (*cte)->uses) {
@@ -65,12 +79,18 @@ void Tracer::forget_unused(const std::vector<CteBinding*>& ctes) {
       continue;
     }
     for (auto [i, end] = (*cte)->unresolved; i < end; ++i) result_.unresolved[i].column.clear();
+    for (auto [i, end] = (*cte)->faults; i < end; ++i) result_.faults[i].message.clear();
     for (auto [i, end] = (*cte)->reads; i < end; ++i) result_.reads.edit()[i].column.clear();
   }
 }
 
 Table Tracer::trace_rows(const Query& query, const Scope* outer) {
   if (query.rows.empty()) return unknown_table(query.range);
+  if (query.odd_row != nullptr) {
+    context_ = query.range;
+    report(FaultKind::UnionMismatch, "", *query.odd_row, "a row of `values` is not as long as the first",
+           "give every row the same number of values");
+  }
   const Scope scope{.outer = outer};
   const Exprs first = query.rows[0];
   std::vector<Values> columns(first.size());
@@ -79,7 +99,7 @@ Table Tracer::trace_rows(const Query& query, const Scope* outer) {
     for (size_t i = 0; i < std::min(values.size(), columns.size()); ++i) columns[i].push_back(values[i]);
   }
   Table table;
-  const bool is_numbered = options_.dialect == Dialect::Snowflake || options_.dialect == Dialect::Postgres;
+  const bool is_numbered = dialects::kNumberedValues.has(options_.dialect);
   for (size_t i = 0; i < first.size(); ++i) {
     Value value = combine(columns[i], Flow::Derived);
     value.constant = false;
@@ -112,6 +132,7 @@ Table Tracer::trace_set(const Query& query, const Scope* outer, CteBinding* defi
   for (const Slot& slot : table.slots) values.push_back({slot.value});
   for (const Branch& branch : query.branches.subspan(1)) {
     const Table other = trace_query(*branch.query, outer);
+    if (!branch.by_name) check_branch(*query.branches[0].query, table, *branch.query, other);
     if (branch.filters || !spend_copies(values.size())) continue;
     if (branch.by_name) {
       unite_by_name(table, other, values);
@@ -145,7 +166,7 @@ void Tracer::unite_by_name(Table& table, const Table& branch, std::vector<Values
     table.slots.push_back(slot);
     values.push_back({table.gap ? &unknown_ : null, slot.value});
   }
-  append(table, {.passes = branch.passes, .gap = branch.gap, .opaque = branch.opaque});
+  append(table, {.passes = branch.passes, .gap = branch.gap, .opaque = branch.opaque, .may_expand = branch.may_expand});
   for (Pass& pass : table.passes) pass.optional = true;
 }
 
@@ -155,11 +176,12 @@ Table Tracer::renamed(Table table, Names names) {
   const bool has_hole =
       std::any_of(names.begin(), names.end(), [](const Name& name) { return has_placeholder(name.text); });
   if (table.gap || has_hole) {
-    const bool names_all = options_.dialect == Dialect::Trino || options_.dialect == Dialect::Databricks;
+    const bool names_all = dialects::kListNamesAllColumns.has(options_.dialect);
     const Range range{names.front().range.begin, names.back().range.end};
     table = has_hole ? unknown_table(range) : names_all ? Table{} : Table{.gap = table.gap, .opaque = true};
   }
   table.passes.clear();
+  table.is_relation = false;
   table.slots.resize(std::max(table.slots.size(), names.size()), {.value = &unknown_});
   for (size_t i = 0; i < names.size(); ++i)
     table.slots[i] = named_slot(names[i], table.slots[i].value, names[i].range);

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "lang/sql/dialect_table.h"
+#include "lang/sql/functions.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/tracer.h"
 
@@ -20,9 +23,11 @@ bool is_plain_name(std::string_view text) { return std::all_of(text.begin(), tex
 
 Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* outer) {
   Scope scope{.outer = outer, .items = select.items};
+  const Range around = std::exchange(context_, select.range);
   bind_sources(select.from, scope);
 
   Table table;
+  scope.clause = Clause::Items;
   scope.output = &table;
   for (const SelectItem& item : select.items) {
     scope.item = &item;
@@ -35,16 +40,26 @@ Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* ou
       append(table, unknown_table(item.range, Gap::Kind::Dynamic));
     } else {
       table.slots.push_back(trace_item(item, scope));
+      table.may_expand = table.may_expand || (item.value->kind == ExprKind::Call && returns_columns(item.value->text) &&
+                                              dialects::kItemsMayExpand.has(options_.dialect));
     }
     if (table.slots.size() > limits::kColumns)
       return {.gap = Gap{Gap::Kind::TooLarge, locate(item.range)}, .opaque = true};
   }
   scope.item = nullptr;
+  scope.clause = Clause::Where;
   if (select.where != nullptr) trace_filter(*select.where, scope, true);
-  for (const Exprs list : {select.distinct_on, select.clauses, select.group_by, select.late_filters}) {
-    for (const Expr* clause : list) trace_filter(*clause, scope, true);
+  for (const auto& [list, clause] : {std::pair{select.distinct_on, Clause::Other},
+                                     {select.clauses, Clause::Other},
+                                     {select.group_by, Clause::GroupBy},
+                                     {select.having, Clause::Having},
+                                     {select.qualify, Clause::Other}}) {
+    scope.clause = clause;
+    for (const Expr* condition : list) trace_filter(*condition, scope, true);
   }
   trace_values(order_by, scope);
+  check_select(select, order_by, scope);
+  context_ = around;
   return table;
 }
 
@@ -80,8 +95,7 @@ Name Tracer::implicit_name(const Expr& expression) const {
       if (options_.dialect == Dialect::Snowflake) break;
       return {expression.text, expression.range};
     case ExprKind::Cast: {
-      const bool keeps_name = is_postgres || options_.dialect == Dialect::Redshift;
-      if (keeps_name) return implicit_name(*expression.operands[0]);
+      if (dialects::kCastKeepsName.has(options_.dialect)) return implicit_name(*expression.operands[0]);
       break;
     }
     case ExprKind::Call:
@@ -204,6 +218,8 @@ Table Tracer::joined_table(std::span<const Binding> bindings) {
   for (const Binding& binding : bindings) {
     const Source& source = *binding.source;
     if (source.join == JoinKind::Semi) continue;
+    table.may_merge = table.may_merge || source.kind == SourceKind::Unknown ||
+                      std::ranges::any_of(source.using_columns, [](const Name& name) { return has_placeholder(name.text); });
     Table right;
     append(right, *binding.table, binding.nullable);
     std::vector<std::string_view> shared;
@@ -245,6 +261,8 @@ void Tracer::append(Table& table, const Table& more, bool nullable) {
   for (const Pass& pass : more.passes) {
     if (spend_copies(pass.except.size())) table.passes.push_back(pass);
   }
+  table.may_expand = table.may_expand || more.may_expand;
+  table.may_merge = table.may_merge || more.may_merge;
   if (!more.gap) return;
   table.rest = table.gap ? nullptr : more.rest;
   table.opaque = table.opaque || more.opaque;

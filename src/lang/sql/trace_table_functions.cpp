@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "lang/sql/dialect_table.h"
 #include "lang/sql/lexer.h"
 #include "lang/sql/placeholder.h"
 #include "lang/sql/tracer.h"
@@ -48,7 +49,7 @@ bool collect_names(const Expr& expression, std::vector<Name>& names) {
 std::string pivoted_name(const Aliased& entry, const Aliased& aggregate, size_t aggregates, Dialect dialect) {
   std::string name(entry.alias.text);
   const bool names_by_text =
-      dialect == Dialect::BigQuery || dialect == Dialect::Databricks || dialect == Dialect::DuckDb;
+      dialects::kPivotNamesByText.has(dialect);
   const std::string_view literal = entry.value->kind == ExprKind::Literal ? entry.value->text : "";
   if (name.empty() && names_by_text && unquoted(literal) != literal) name = unquoted(literal);
   const bool is_integer = !literal.empty() && std::all_of(literal.begin(), literal.end(), is_digit);
@@ -101,7 +102,7 @@ Table Tracer::function_table(const Source& source, const Scope& scope) {
 
 // The elements of an array, where the alias names the element. A struct's fields are columns too.
 Table Tracer::element_table(const Source& source, const Value* element, bool is_scalar) {
-  const bool alias_is_column = options_.dialect == Dialect::BigQuery || options_.dialect == Dialect::Postgres;
+  const bool alias_is_column = dialects::kAliasNamesElement.has(options_.dialect);
   if (is_scalar && alias_is_column && !source.alias.text.empty()) {
     return {.slots = {named_slot(source.alias, element, source.alias.range)}};
   }

@@ -65,7 +65,13 @@ struct Table {
   bool opaque = false;          // and not all of those come from `passes`
   const Value* rest = nullptr;  // the value of any column without a slot, when it is known
 
+  bool is_relation = false;     // a table outside the query, as it is
+  bool may_expand = false;      // a slot may stand for several columns
+  bool repeats_names = false;   // set for a table of a FROM clause
+  bool may_merge = false;       // two slots of one name may be one column
+
   bool has(std::string_view name) const;
+  bool is_closed() const;  // every column's name is known
 };
 
 // A table of a FROM clause.
@@ -76,12 +82,17 @@ struct Binding {
   bool nullable = false;  // an outer join may fill it with nulls
 };
 
+// The part of a select that is being traced.
+enum class Clause : uint8_t { From, Join, Items, Where, GroupBy, Having, Other };
+
 struct Scope {
   const Scope* outer = nullptr;
   std::vector<Binding> bindings;
   std::span<const SelectItem> items;
   const Table* output = nullptr;     // the items so far
   const SelectItem* item = nullptr;  // the one being traced
+  Clause clause = Clause::From;
+  bool may_hide_tables = false;  // a qualifier that no binding answers to may still be right
 };
 
 class Tracer {
@@ -96,9 +107,17 @@ class Tracer {
     const Table* table = nullptr;       // null while its first branch is being traced
     const CteBinding* owner = nullptr;  // the CTE inside which it is defined
     bool used = false;
+    bool is_named = false;  // by any FROM clause, used or not
     std::vector<CteBinding*> uses;
     std::pair<size_t, size_t> unresolved;  // its part of the result's lists
     std::pair<size_t, size_t> reads;
+    std::pair<size_t, size_t> faults;
+  };
+
+  // A table without a schema that is no CTE.
+  struct BareTable {
+    Name name;
+    const CteBinding* reader = nullptr;
   };
 
   // What a search for a name that is in no slot came across.
@@ -125,7 +144,7 @@ class Tracer {
 
   // trace_query.cpp
   Table unknown_table(Range range, Gap::Kind kind = Gap::Kind::Unparsed) const;
-  const Table* keep(Table table) { return &tables_.emplace_back(std::move(table)); }
+  const Table* keep(Table table);
   Table trace_query(const Query& query, const Scope* outer, CteBinding* defines = nullptr);
   CteBinding* trace_cte(const Cte& cte, const Scope* outer);
   void note_use(CteBinding& cte);
@@ -165,6 +184,8 @@ class Tracer {
 
   // trace_names.cpp
   bool has_dotted_fields() const;
+  bool sees_aliases(const Scope& scope) const;
+  bool may_be_alias(const Scope& scope, std::string_view name) const;
   Slot resolve(Names path, Range range, const Scope& scope);
   std::optional<Slot> resolve_qualified(Names path, Range range, const Scope& scope);
   Slot resolve_name(const Name& name, Range range, const Scope& scope);
@@ -177,6 +198,18 @@ class Tracer {
   const Binding* find_binding(std::string_view name, const Scope& scope, std::string_view column = {});
   std::string_view table_name(uint32_t placeholder);
   const Value* relation_value(RelationIndex relation, std::string_view column);
+
+  // trace_faults.cpp
+  Fault& report(FaultKind kind, std::string_view name, Range range, std::string message, std::string help);
+  void check_select(const Select& select, Exprs order_by, const Scope& scope);
+  void check_ambiguity(std::span<const Binding> bindings, const Name& name, Range range);
+  bool must_be_column(std::string_view name, const Scope& scope);
+  bool check_qualifier(Names path, const Scope& scope);
+  bool may_hide_tables(const Binding& binding) const;
+  void check_binding(const Binding& binding, Scope& scope);
+  void check_bare_tables();
+  void check_branch(const Query& first, const Table& table, const Query& branch, const Table& other);
+  void check_output(const Query& query, const Table& table);
 
   // trace_value.cpp
   const Value* make(const Value& value) { return arena_.make<Value>(value); }
@@ -201,6 +234,9 @@ class Tracer {
   Arena arena_;
   Lineage result_;
   size_t steps_ = 0;
+  size_t check_steps_ = 0;  // a budget of their own, so that checks cannot cost a query its lineage
+  Range context_;  // the select that is being traced
+  std::vector<BareTable> bare_tables_;
   const Value unknown_{.traced = false};
 
   std::deque<Table> tables_;

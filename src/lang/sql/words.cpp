@@ -22,8 +22,39 @@ bool is_ordinary(std::string_view word) {
   static const WordSet words(
       "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
       "for "
-      "settings except minus full left inner outer null true false interval prior connect_by_root");
+      "settings except minus full left inner outer cross end natural right null true false interval prior connect_by_root");
   return !words.contains(word) && !is_reserved(word) && !is_niladic(word);
+}
+
+bool is_rare_keyword(std::string_view word) {
+  static const WordSet words(
+      "aggregation_threshold all anonymization anti any apply array asof asymmetric at before changes collate "
+      "columns connect contains corresponding cube cycle default delete describe differential_privacy "
+      "distribute div document except exclude explain extend fetch fields filter final for force format "
+      "function glob global graph_table grouping hash ignore insert into json keep key lambda lateral limit "
+      "local lookup loop match match_condition match_recognize materialized member merge minus mod model "
+      "national next nfc nfd nfkc nfkd nocycle normalized of offset only operator option ordinality outer "
+      "overlaps partition percent pivot pivot_longer pivot_wider positional prewhere prior recursive regexp "
+      "rename repeatable replace resample respect returning rlike rollup row rows sample search semi session "
+      "set setof settings show siblings similar some sort sounds straight_join stream struct summarize "
+      "symmetric table tablesample ties top transform unique unpivot unsigned update use variadic varying "
+      "watermark window within without xor zone escape qualify");
+  return words.contains(word);
+}
+
+bool is_clause_word(std::string_view word) {
+  static const WordSet words("cross end full group inner left natural order right");
+  return words.contains(word);
+}
+
+std::string_view misspelt_keyword(std::string_view word) {
+  constexpr size_t kShortest = 4;
+  if (word.size() < kShortest || is_reserved(word) || is_clause_word(word)) return {};
+  for (const std::string_view keyword : {"select", "distinct", "from", "where", "group", "having", "order",
+                                         "union", "join", "inner", "between", "partition", "qualify"}) {
+    if (!word.starts_with(keyword) && edit_distance(word, keyword) == 1) return keyword;
+  }
+  return {};
 }
 
 bool is_date_part(std::string_view word) {

@@ -34,6 +34,15 @@ bool is_reserved(std::string_view word);
 // Never the start of a clause, a literal or any other construct, so that the parser need try none of them.
 bool is_ordinary(std::string_view word);
 
+// Part of some dialect's query syntax that the parser lacks, or knows only in part.
+bool is_rare_keyword(std::string_view word);
+
+// Reserved besides, in the dialects that keep to the standard.
+bool is_clause_word(std::string_view word);
+
+// The keyword that a word is one slip away from; else nothing.
+std::string_view misspelt_keyword(std::string_view word);
+
 // `day`, `yyyy`, `isoweek`.
 bool is_date_part(std::string_view word);
 

@@ -97,7 +97,9 @@ Step* Plan::plan_select(const Select& select) {
   Step step{.kind = Step::Kind::Select, .select = &select};
   add_inputs(select.from, step);
   add_conditions(select.where, Condition::Clause::Filter, step);
-  for (const Expr* filter : select.late_filters) add_conditions(filter, Condition::Clause::Filter, step);
+  for (const Exprs filters : {select.having, select.qualify}) {
+    for (const Expr* filter : filters) add_conditions(filter, Condition::Clause::Filter, step);
+  }
   return add_step(std::move(step));
 }
 

@@ -1,0 +1,103 @@
+#include "rules/sql/helpers/faults.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/project.h"
+#include "dbt/render/macros.h"
+#include "rules/dbt/helpers/wrong_dialect.h"
+#include "rules/subjects.h"
+
+namespace pipelint::rules {
+namespace {
+
+// The project's own macro that holds the fault; null if the node does.
+const dbt::Macro* find_macro_with(const sql::Fault& fault, const dbt::Project& project) {
+  if (!fault.written) return nullptr;
+  for (const auto& file : project.macros->files()) {
+    if (!file->source || file->source->id != fault.written.file) continue;
+    for (const dbt::Macro& macro : file->macros) {
+      if (macro.span.contains(fault.written) && project.macros->find(project.name, macro.name) == &macro) return &macro;
+    }
+  }
+  return nullptr;
+}
+
+// Such a table may well exist, which is for dbt/hardcoded-relation to say.
+bool names_a_node(const dbt::Project& project, std::string_view name) {
+  return std::ranges::any_of(project.nodes, [&](const dbt::Node& node) { return equals_ignoring_case(node.name, name); }) ||
+         std::ranges::any_of(project.sources, [&](const dbt::Source& source) { return equals_ignoring_case(source.name(), name); });
+}
+
+bool is_reported(const Context& context, const dbt::Node& node, const sql::Fault& fault) {
+  if (node.kind == dbt::NodeKind::Analysis) return false;
+  // Whoever selects from these may leave the column out.
+  const bool is_stored = node.kind != dbt::NodeKind::SingularTest && materialization(node) != "ephemeral";
+  if (fault.kind == sql::FaultKind::DuplicateColumn && !is_stored) return false;
+  if (fault.kind == sql::FaultKind::UnknownTable && fault.other_span && names_a_node(*node.project, fault.name)) return false;
+  return fault.is_universal || (!has_foreign_sql(*node.project) && !context.derived(find_wrong_dialect, *node.project));
+}
+
+Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std::string& owner) {
+  const Value* refreshes = node.config.find("full_refresh");
+  const bool may_never_run = fault.runs == sql::Runs::First && refreshes != nullptr && refreshes->text != "true";
+  const bool fails = fault.is_refused && !may_never_run && !has_foreign_sql(*node.project);
+  Finding finding{.severity = fails ? Severity::Error : Severity::Warning,
+                  .subject = fault.name.empty() ? owner : owner + "." + fault.name,
+                  .message = fault.message,
+                  .span = fault.span,
+                  .help = fault.help};
+  if (fault.runs == sql::Runs::First) finding.label = "on the first build, and on a full refresh";
+  if (fault.runs == sql::Runs::Later) finding.label = "when `is_incremental()` is true";
+  return finding;
+}
+
+void add_node_faults(const Context& context, const dbt::Node& node, sql::FaultKind kind, Findings& findings) {
+  StringSet subjects;
+  for (const sql::Fault& fault : node.columns->lineage->faults) {
+    if (fault.kind != kind || !is_reported(context, node, fault) || find_macro_with(fault, *node.project) != nullptr) continue;
+    Finding finding = describe_fault(node, fault, subject_of(node));
+    if (!subjects.insert(finding.subject).second) continue;
+    if (fault.other_span && fault.other_span != fault.span) finding.related.push_back({fault.other_span, fault.other_label});
+    if (fault.written) finding.related.push_back({fault.written, "written here"});
+    finding.also_in = files_of(node);
+    findings.push_back(std::move(finding));
+  }
+}
+
+void add_macro_faults(const Context& context, const dbt::Project& project, sql::FaultKind kind, Findings& findings) {
+  constexpr size_t kMostCallers = 10;
+  StringMap<size_t> reported;
+  for (const dbt::Node& node : project.nodes) {
+    for (const sql::Fault& fault : node.columns->lineage->faults) {
+      if (fault.kind != kind || !is_subject(node) || !is_reported(context, node, fault)) continue;
+      const dbt::Macro* macro = find_macro_with(fault, project);
+      if (macro == nullptr) continue;
+      Finding described = describe_fault(node, fault, project.name + " " + macro->name);
+      described.span = fault.written;
+      const auto [earlier, is_new] = reported.emplace(described.subject, findings.size());
+      if (is_new) findings.push_back(described);
+      Finding& finding = findings[earlier->second];
+      finding.severity = std::max(finding.severity, described.severity);
+      if (!finding.also_in.empty() && finding.also_in.back() == node.span.file) continue;
+      finding.also_in.push_back(node.span.file);
+      if (finding.related.size() < kMostCallers)
+        finding.related.push_back({fault.span, fmt::format("`{}` gets that SQL from this call", display_name(node))});
+    }
+  }
+}
+
+}  // namespace
+
+Declaration declare_sql_rule(sql::FaultKind kind) {
+  return {.node = [kind](const Context& context, const dbt::Node& node, Findings& findings) { add_node_faults(context, node, kind, findings); },
+          .project = [kind](const Context& context, const dbt::Project& project, Findings& findings) { add_macro_faults(context, project, kind, findings); },
+          .keep = Keep::FirstOfMessage,
+          .needs = kind == sql::FaultKind::Syntax ? Needs::Sql : Needs::Columns};
+}
+
+}  // namespace pipelint::rules
