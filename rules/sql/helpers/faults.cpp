@@ -42,10 +42,18 @@ bool is_reported(const Context& context, const dbt::Node& node, const sql::Fault
   return fault.is_universal || (!has_foreign_sql(*node.project) && !context.derived(find_wrong_dialect, *node.project));
 }
 
+// To describe a view's columns, dbt-snowflake lists them, and gives a repeated name a suffix.
+bool renames_duplicates(const dbt::Node& node) {
+  const Value* docs = node.config.find("persist_docs");
+  const Value* columns = docs != nullptr && docs->is_mapping() ? docs->find("columns") : docs;
+  return node.project->adapter.name == "snowflake" && columns != nullptr && columns->text != "false" && materialization(node) != "table";
+}
+
 Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std::string& owner) {
   const Value* refreshes = node.config.find("full_refresh");
   const bool may_never_run = fault.runs == sql::Runs::First && refreshes != nullptr && refreshes->text != "true";
-  const bool fails = fault.is_refused && !may_never_run && !has_foreign_sql(*node.project);
+  const bool is_mended = fault.kind == sql::FaultKind::DuplicateColumn && renames_duplicates(node);
+  const bool fails = fault.is_refused && !is_mended && !may_never_run && !has_foreign_sql(*node.project);
   Finding finding{.severity = fails ? Severity::Error : Severity::Warning,
                   .subject = fault.name.empty() ? owner : owner + "." + fault.name,
                   .message = fault.message,

@@ -179,6 +179,7 @@ void Session::render_hook(const Hook& hook) {
       hook.value.is(Kind::Dict) ? heap_.lookup(hook.value, heap_.string("sql")) : hook.value;
   if (text.is_missing()) return;
   heap_.here = hook.span;
+  hook_reads_phase_ = false;
   Result output = text;
   if (text.is(Kind::String) && jinja::has_tags(text.bytes())) {
     hook_reads_phase_ = false;
@@ -191,7 +192,7 @@ void Session::render_hook(const Hook& hook) {
   std::vector<RenderedSql> texts = to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span);
   for (RenderedSql& sql : texts) {
     if (trim(sql.text).empty()) continue;
-    if (texts.size() == 1) rendering_.sure_hooks.push_back({sql.text, hook.span});
+    if (texts.size() == 1 && !hook_reads_phase_) rendering_.sure_hooks.push_back({sql.text, hook.span});
     if (hook.is_post) rendering_.post_hooks.push_back(std::move(sql));
   }
 }

@@ -288,6 +288,7 @@ Session::Result Session::var(const Call& call) {
 }
 
 Session::Result Session::is_incremental(const Call& /*call*/) {
+  if (in_hook_) note_phase_read();
   if (!in_hook_ && !rendering_.is_incremental_call) rendering_.is_incremental_call = heap_.here;
   return jinja::Value::of(phase_ == Phase::IncrementalBuild);
 }

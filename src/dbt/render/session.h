@@ -144,6 +144,7 @@ class Session : public jinja::Host {
   jinja::Value config_value(std::string_view key);
   Result get_config(const jinja::Call& call);
   void settle_configs();
+  void note_phase_read() { (in_hook_ ? hook_reads_phase_ : reads_phase_) = true; }
   void render_hooks();
   void render_hook(const Hook& hook);
   void rehearse_hook(std::string_view text);
@@ -157,6 +158,7 @@ class Session : public jinja::Host {
   Phase phase_ = Phase::Parse;
   bool reads_phase_ = false;
   bool in_hook_ = false;
+  bool hook_reads_phase_ = false;  // so that the text that runs may be another than parsing gives
   bool calls_absent_macro_ = false;
   bool hook_reads_phase_ = false;
   bool is_rehearsal_ = false;  // only faults are kept

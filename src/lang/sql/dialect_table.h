@@ -36,6 +36,7 @@ inline constexpr Dialects kQuotedDateParts{Postgres, Trino, DuckDb};
 inline constexpr Dialects kKeywordColumns{Databricks, Unknown};            // `select from, to from t`
 inline constexpr Dialects kKeywordAliases{Postgres, Databricks, Unknown};  // `select 1 case, 2`
 inline constexpr Dialects kStringAliases{DuckDb, Databricks, Unknown};
+inline constexpr Dialects kBracketsMayFollow{Snowflake, Databricks, Unknown};
 inline constexpr Dialects kAliasedArguments{Snowflake, Databricks, Unknown};
 
 // Names.
@@ -51,6 +52,8 @@ inline constexpr Dialects kChecksUnusedCtes{Postgres, Trino};
 inline constexpr Dialects kSeesLaterCtes{Snowflake, Unknown};
 inline constexpr Dialects kSubqueryLeaksTables{Snowflake, Unknown};      // when it has no alias
 inline constexpr Dialects kItemsMayExpand{Databricks, DuckDb, Unknown};  // `explode(map)`, `unnest(struct)`
+inline constexpr Dialects kUsingPrefersLeft{Snowflake, Unknown};  // for every column that both sides have
+inline constexpr Dialects kUsingLeavesTables{Trino};  // `t.*` lacks the columns of a USING
 inline constexpr Dialects kGroupsByPrimaryKey{Postgres, Unknown};
 
 // Where an alias of the select list is out of reach.
@@ -84,7 +87,7 @@ inline constexpr Dialects kCommentMustEnd{BigQuery, Postgres, Redshift, Trino, D
 // Refusals of meaning.
 inline constexpr Dialects kNoDuplicateColumns{Snowflake, BigQuery, Postgres, Redshift, Databricks, Trino};
 inline constexpr Dialects kNoDuplicateTables{BigQuery, Postgres, Redshift};
-inline constexpr Dialects kRepeatedNameIsAmbiguous{Snowflake, BigQuery, Postgres, Redshift, Trino};
+inline constexpr Dialects kRepeatedNameIsAmbiguous{BigQuery, Postgres, Redshift, Trino};
 inline constexpr Dialects kColumnsBeforeAliases{BigQuery, Postgres, Trino, DuckDb};  // in items, ON and WHERE
 inline constexpr Dialects kNoOuterAggregateInFilter{Snowflake, Postgres, Redshift, Databricks, DuckDb};
 inline constexpr Dialects kNoWindowInHaving{Snowflake, BigQuery, Postgres, Redshift, Trino, DuckDb};

@@ -247,7 +247,9 @@ class Lexer {
       at_ += placeholder->length;
       passed_hole_ = passed_hole_ || placeholder->kind == PlaceholderKind::Hole;
       const size_t end = name_end(at_);
-      if (is_reserved(text_.substr(at_, end - at_))) break;
+      // A table's name may end in a quote.
+      const std::string_view tail = text_.substr(at_, end - at_);
+      if (is_reserved(tail) || (placeholder->kind == PlaceholderKind::Relation && !is_ordinary(tail))) break;
       if (end > at_) kind = TokenKind::Word;
       at_ = end;
       if (kind != TokenKind::Word && kind != TokenKind::Hole) break;

@@ -11,7 +11,7 @@ Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
   ExprList controls;
   bool is_plain = false;
   if (at("(")) {
-    const bool takes_query = at_any({"select", "with"}, 1);
+    const bool takes_query = at_any({"select", "with"}, 1) || (at("(", 1) && at_any({"union", "intersect", "except"}, past_brackets(1)));
     is_plain = !takes_query && !has_hole_between(at_ + 1, peek().partner);
     arguments = takes_query ? ExprList{parse_bracketed()}
                             : in_brackets([&] { return parse_arguments(name, controls, is_plain); });
@@ -57,6 +57,9 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
       at_ += 2;
     }
     const size_t end = at_;
+    if (function.starts_with("json") && at_any({"omit", "keep", "with", "without", "returning", "null", "error", "default", "empty", "format", "absent"})) {
+      while (!at_end() && !at(",")) skip();  // options, which name no column
+    }
     const bool is_separated = at_end() || at_any({",", "from", ":"}) ||
                               (!function.empty() && accept("for")) ||
                               accept_any({"placing", "limit", "separator"});

@@ -74,7 +74,7 @@ bool Parser::may_be_name(size_t index) const {
   if (!in(dialects::kKeywordColumns)) return false;
   const bool follows_operator = before.kind == TokenKind::Symbol || before.kind == TokenKind::Open ||
                                 is_reserved(before.text) || before.text == "by";
-  if (!follows_operator) return false;
+  if (!follows_operator) return is_one_of(token.text, {"in", "is"}) && is_one_of(next.text, {"on", "join", "left", "inner", "where"});
   const bool goes_on = next.kind == TokenKind::Symbol || next.kind == TokenKind::Close ||
                        is_one_of(next.text, {"as", "from", "is", "in"});
   if (goes_on || token.text != "from") return goes_on;
@@ -121,7 +121,9 @@ bool Parser::is_near_rare_syntax() const {
   }
   if (at("with") && !at("as", 2)) return true;
   if (at(TokenKind::String) && in(dialects::kStringAliases) && at_any({",", "from"}, 1)) return true;
-  return at("(") && dialect_ == Dialect::Unknown && follows(")");  // ClickHouse's `f(a)(b)`
+  if (at("as") && at("|>", 2)) return true;
+  // ClickHouse has `f(a)(b)`, Snowflake `identifier('f')(a)`, and Spark column names without a table's.
+  return at("(") && follows(")") && in(dialects::kBracketsMayFollow);
 }
 
 Cause Parser::give_up() {

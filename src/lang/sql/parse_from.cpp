@@ -178,8 +178,8 @@ void Parser::parse_table(Source& source) {
     source.kind = SourceKind::Function;
     source.call = parse_call(start, ExprKind::Call, tokens_.list[at_ - 1].text);
   } else {
-    // A string may name a file or a stage.
-    at(TokenKind::String) || at(TokenKind::Hole) ? give_up() : refuse_missing("a table");
+    // A string may name a file or a stage, and Salesforce has a table called `case`.
+    at(TokenKind::String) || at(TokenKind::Hole) || at_any({"case", "when"}) ? give_up() : refuse_missing("a table");
     if (!at_clause()) skip();
   }
 }
@@ -237,7 +237,7 @@ bool Parser::parse_source_modifier(Source& source) {
     skip();
     skip();
     source = {.range = range_from(start)};
-  } else if (at_any({"at", "before", "sample", "tablesample", "repeatable", "seed", "changes"}) &&
+  } else if (at_any({"at", "before", "sample", "tablesample", "repeatable", "seed", "changes", "with"}) &&
              at("(", 1)) {
     skip();
     skip();

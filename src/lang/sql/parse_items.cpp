@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "lang/sql/functions.h"
 #include "lang/sql/parser.h"
 #include "lang/sql/placeholder.h"
 
@@ -71,6 +72,11 @@ void Parser::parse_select_item(std::vector<SelectItem>& items) {
     if (is_hole && !at("as")) {
       items.push_back({range_from(start)});
       if (at_name() && at_any({",", "from"}, 1)) items.push_back({peek().range, item.value, parse_name()});
+      return;
+    }
+    if (at("as") && at("(", 1) && item.value->kind == ExprKind::Call && returns_columns(item.value->text)) {
+      skip();  // Spark's `explode(pairs) as (key, value)`
+      for (const Name& alias : parse_name_list()) items.push_back({range_from(start), item.value, alias});
       return;
     }
     if (const Name alias = parse_alias(); !alias.text.empty()) item.alias = alias;

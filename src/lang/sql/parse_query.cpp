@@ -37,6 +37,7 @@ const Query* Parser::unknown_query(Cause cause, size_t start) {
 
 bool Parser::at_cte() const {
   if (!at_name() && !at(TokenKind::Hole) && !at(TokenKind::Value)) return false;
+  if (at("values") && at("(", 1) && !follows("with") && !follows(",")) return false;
   const size_t as = at("(", 1) ? past_brackets(1) : 1;
   return at("as", as) && (at_any({"(", "materialized", "not"}, as + 1) || at(TokenKind::Hole, as + 1));
 }
@@ -370,6 +371,8 @@ void Parser::parse_rows(Query& query) {
     while (at(TokenKind::Hole)) skip();
     if (accept_comma(rows.empty(), dialects::kNoCommaAfterLists)) continue;
     if (!at("(")) break;
+    const bool may_be_names = at_name(1) && at_any({",", ")"}, 2) && !at("null", 1);
+    if (may_be_names) give_up();
     refuse_in(dialects::kAll, at_, "a comma is missing before this row", "add it after the row before");
   }
   // Spark lets the rows have an alias.

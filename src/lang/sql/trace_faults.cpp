@@ -14,9 +14,9 @@
 namespace pipelint::sql {
 namespace {
 
-bool is_merged(std::span<const Binding> bindings, std::string_view name) {
+bool is_merged(std::span<const Binding> bindings, std::string_view name, Dialect dialect) {
   return std::ranges::any_of(bindings, [&](const Binding& binding) {
-    const auto may_be_it = [&](const Name& own) { return equals_ignoring_case(own.text, name) || has_placeholder(own.text); };
+    const auto may_be_it = [&](const Name& own) { return dialects::kUsingPrefersLeft.has(dialect) || equals_ignoring_case(own.text, name) || has_placeholder(own.text); };
     return binding.source->natural || binding.source->kind == SourceKind::Unknown ||
            std::ranges::any_of(binding.source->using_columns, may_be_it);
   });
@@ -35,15 +35,6 @@ const Query& first_select(const Query& query) {
   const Query* inner = &query;
   while (inner->kind == QueryKind::Set) inner = inner->branches[0].query;
   return *inner;
-}
-
-// `select a, b from t union select b, a from t` is how pairs are made to go both ways.
-bool reads_same_tables(const Query& a, const Query& b, std::string_view sql) {
-  if (a.select == nullptr || b.select == nullptr || a.select->from.empty()) return false;
-  const auto text_of = [&](const Source& source) { return sql.substr(source.range.begin, source.range.end - source.range.begin); };
-  return std::ranges::equal(a.select->from, b.select->from, [&](const Source& left, const Source& right) {
-    return left.kind == SourceKind::Table && text_of(left) == text_of(right);
-  });
 }
 
 }  // namespace
@@ -84,7 +75,7 @@ void Tracer::check_ambiguity(std::span<const Binding> bindings, const Name& name
         first = &binding;
         first_slot = &slot;
       } else if (first != &binding) {
-        if (is_merged(bindings, wanted)) return;
+        if (is_merged(bindings, wanted, options_.dialect)) return;
         const bool are_named = !first->name.empty() && !binding.name.empty() && !has_placeholder(first->name) && !has_placeholder(binding.name);
         Fault& fault = report(FaultKind::AmbiguousColumn, wanted, range,
                are_named ? fmt::format("`{}` is a column of both `{}` and `{}`", name.text, first->name, binding.name)
@@ -93,6 +84,7 @@ void Tracer::check_ambiguity(std::span<const Binding> bindings, const Name& name
                          : "give the tables aliases, and say which is meant");
         fault.other = binding.source->range;
         fault.other_label = "the second table that has it";
+        fault.is_refused = options_.dialect != Dialect::Unknown;  // ClickHouse takes the first
         return;
       } else if (dialects::kRepeatedNameIsAmbiguous.has(options_.dialect) && !binding.table->is_relation &&
                  first_slot->item.end > 0 && !binding.table->may_merge) {
@@ -204,6 +196,18 @@ void Tracer::check_bare_tables() {
   }
 }
 
+// `select a, b from t union select b, a from t` is how pairs are made to go both ways.
+bool Tracer::reads_same_tables(const Query& a, const Query& b) {
+  if (a.select == nullptr || b.select == nullptr || a.select->from.empty()) return false;
+  const auto name_of = [&](const Source& source) {
+    if (source.kind == SourceKind::Placeholder) return table_name(source.number);
+    return source.kind == SourceKind::Table ? lower(source.path.back().text) : std::string_view();
+  };
+  return std::ranges::equal(a.select->from, b.select->from, [&](const Source& left, const Source& right) {
+    return !name_of(left).empty() && name_of(left) == name_of(right);
+  });
+}
+
 void Tracer::check_branch(const Query& first, const Table& table, const Query& branch, const Table& other) {
   if (opaque_depth_ > 0 || table.gap || other.gap || table.may_expand || other.may_expand) return;
   const Query& select = first_select(branch);
@@ -243,7 +247,7 @@ void Tracer::check_branch(const Query& first, const Table& table, const Query& b
     own.push_back(other.slots[i].name);
     firsts.push_back(table.slots[i].name);
   }
-  if (moved == nullptr || reads_same_tables(first_select(first), select, sql_)) return;
+  if (moved == nullptr || reads_same_tables(first_select(first), select)) return;
   const std::string_view place = firsts[0];
   std::ranges::sort(own);
   std::ranges::sort(firsts);
@@ -257,22 +261,26 @@ void Tracer::check_branch(const Query& first, const Table& table, const Query& b
 
 void Tracer::check_output(const Query& query, const Table& table) {
   if (table.may_merge) return;
-  context_ = query.range;
   std::unordered_map<std::string_view, const Slot*> seen;
+  std::vector<std::pair<const Slot*, const Slot*>> repeats;
   seen.reserve(table.slots.size());
   for (const Slot& slot : table.slots) {
     const auto [earlier, is_new] = seen.emplace(slot.name, &slot);
     const Slot& first = *earlier->second;
     if (is_new || slot.name.empty() || !is_same_name(slot.spelling, first.spelling, options_.dialect)) continue;
-    if (slot.direct && first.direct && slot.value == first.value) continue;  // the fault of the table that it reads
-    context_ = {std::min({query.range.begin, first.item.begin, slot.item.begin}), query.range.end};
-    Fault& fault = report(FaultKind::DuplicateColumn, slot.name, slot.item,
-                          fmt::format("the query gives two columns named `{}`", slot.spelling.text), "remove or rename one of them");
-    fault.is_refused = dialects::kNoDuplicateColumns.has(options_.dialect);
-    if (first.item.begin == slot.item.begin) continue;
-    fault.other = first.item;
-    fault.other_label = "the first";
+    const bool is_inherited = slot.direct && first.direct && slot.value != first.value && table.passes.size() == 1;
+    if (!is_inherited) repeats.emplace_back(&first, &slot);
   }
+  if (repeats.empty()) return;
+  const auto [first, second] = repeats[0];
+  context_ = {std::min({query.range.begin, first->item.begin, second->item.begin}), query.range.end};
+  const std::string others = repeats.size() > 1 ? fmt::format(", and repeats {} more", repeats.size() - 1) : "";
+  Fault& fault = report(FaultKind::DuplicateColumn, second->name, second->item,
+                        fmt::format("the query gives two columns named `{}`{}", second->spelling.text, others),
+                        "remove or rename one of them");
+  fault.is_refused = dialects::kNoDuplicateColumns.has(options_.dialect);
+  fault.other = first->item;
+  fault.other_label = "the first";
 }
 
 }  // namespace pipelint::sql

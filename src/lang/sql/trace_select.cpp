@@ -179,6 +179,13 @@ Table Tracer::star_input(const Star& star, Range range, const Scope& scope) {
   if (const Binding* binding = find_binding(lower(star.qualifier.back().text), scope)) {
     Table table;
     append(table, *binding->table, binding->nullable);
+    bool is_joined = false;
+    for (const Binding& other : dialects::kUsingLeavesTables.has(options_.dialect) ? std::span(scope.bindings) : std::span<const Binding>()) {
+      is_joined = &other == binding || (is_joined && !other.source->follows_comma);
+      for (const Name& name : is_joined ? other.source->using_columns : Names()) {
+        if (spend(table.slots.size())) remove_column(table, lower(name.text));
+      }
+    }
     return table;
   }
   // The fields of a struct.

@@ -208,6 +208,7 @@ class Tracer {
   bool may_hide_tables(const Binding& binding) const;
   void check_binding(const Binding& binding, Scope& scope);
   void check_bare_tables();
+  bool reads_same_tables(const Query& a, const Query& b);
   void check_branch(const Query& first, const Table& table, const Query& branch, const Table& other);
   void check_output(const Query& query, const Table& table);
 

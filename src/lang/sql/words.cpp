@@ -28,7 +28,7 @@ bool is_ordinary(std::string_view word) {
 
 bool is_rare_keyword(std::string_view word) {
   static const WordSet words(
-      "aggregation_threshold all anonymization anti any apply array asof asymmetric at before changes collate "
+      "aggregation_threshold approximate identifier procedure values all anonymization anti any apply array asof asymmetric at before changes collate "
       "columns connect contains corresponding cube cycle default delete describe differential_privacy "
       "distribute div document except exclude explain extend fetch fields filter final for force format "
       "function glob global graph_table grouping hash ignore insert into json keep key lambda lateral limit "
