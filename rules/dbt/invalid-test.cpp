@@ -109,7 +109,8 @@ class TestChecker {
       if (condition == nullptr || !condition->is_string()) return;
       const std::string error = dbt::check_condition(*test.node, prefix + condition->text).syntax_error;
       if (error.empty()) return;
-      findings_.push_back(finding_on(test, condition->span, "the test's condition is not valid SQL: " + error));
+      findings_.push_back(
+          finding_on(test, condition->span, "the test's condition is not valid SQL: " + error));
       findings_.back().help = help;
     };
     constexpr std::string_view kHelp = "write one condition, as after `where`";
@@ -117,8 +118,13 @@ class TestChecker {
     if (!test.is("dbt_utils", "expression_is_true")) return;
     const std::string& column = test.entry->column.value;
     const bool is_quoted = test.column_entry != nullptr && test.column_entry->quote;
-    check(test.entry->arguments.find("expression"), column.empty() ? "" : is_quoted ? "the_column " : column + " ",
-          column.empty() ? kHelp : "under a column, the test puts that column before the expression: leave it out, or list the test on the model");
+    check(test.entry->arguments.find("expression"),
+          column.empty() ? ""
+          : is_quoted    ? "the_column "
+                         : column + " ",
+          column.empty() ? kHelp
+                         : "under a column, the test puts that column before the expression: leave it out, "
+                           "or list the test on the model");
   }
 
   void check_built_in(const dbt::Test& test, const Names& arguments) {

@@ -84,7 +84,9 @@ Finding describe_failure(const Node& node, const Failure& failure, bool suggests
   finding.message += names.empty() ? "its CTE or subquery does not select"
                      : is_of_this  ? "its own table, `this`, does not have"
                                    : "is not in " + quoted_list(names, "or");
-  if (failure.is_alias) finding.help = "this warehouse does not let an alias be used here; repeat its expression, or compute it in a CTE";
+  if (failure.is_alias)
+    finding.help =
+        "this warehouse does not let an alias be used here; repeat its expression, or compute it in a CTE";
   return finding;
 }
 
@@ -119,7 +121,8 @@ std::optional<Severity> cost_of(const dbt::Test& test) {
   return is_own ? Severity::Warning : Severity::Error;
 }
 
-void add_condition(const dbt::Test& test, const dbt::Value* condition, Mention mention, std::vector<Mention>& mentions) {
+void add_condition(const dbt::Test& test, const dbt::Value* condition, Mention mention,
+                   std::vector<Mention>& mentions) {
   if (condition == nullptr || !condition->is_string()) return;
   mention.is_quoted = true;
   for (std::string& column : dbt::check_condition(*test.node, condition->text).unknown_columns) {
@@ -161,11 +164,15 @@ void add_layout(const Node& node, std::vector<Mention>& mentions) {
   const std::string& adapter = node.project->adapter.name;
   if (!is_one_of(materialization(node).value_or(""), {"table", "incremental", "snapshot"})) return;
   const dbt::Value* partition = node.config.find("partition_by");
-  const dbt::Value* field = partition != nullptr && partition->is_mapping() ? partition->find("field") : nullptr;
+  const dbt::Value* field =
+      partition != nullptr && partition->is_mapping() ? partition->find("field") : nullptr;
   if (field != nullptr && field->is_string() && (adapter == "bigquery" || adapter.empty()))
-    mentions.push_back({{field->text, field->span}, adapter.empty() ? Severity::Warning : Severity::Error, "in `partition_by`"});
+    mentions.push_back({{field->text, field->span},
+                        adapter.empty() ? Severity::Warning : Severity::Error,
+                        "in `partition_by`"});
   const auto add = [&](std::string_view key, std::string_view verb) {
-    for (const Located<std::string>& name : node.config.strings(key)) mentions.push_back({name, Severity::Error, verb});
+    for (const Located<std::string>& name : node.config.strings(key))
+      mentions.push_back({name, Severity::Error, verb});
   };
   if (adapter == "bigquery") add("cluster_by", "in `cluster_by`");
   if (adapter == "databricks" || adapter == "spark") add("partition_by", "in `partition_by`");
@@ -257,14 +264,15 @@ void check_unit_test(const dbt::Project& project, const dbt::Consumer& test, Fin
   for (const auto& [node, name] : find_fixture_columns(test)) {
     const std::optional<std::string> column = dbt::column_name_in(name.value);
     if (!column || !node->columns->lacks(*column)) continue;
-    Finding finding{.severity = Severity::Error,
-                    .subject = fmt::format("{}.{} {}.{}", project.name, test.entry->name.value, node->name, *column),
-                    .message = fmt::format("the unit test `{}` gives column `{}`, which is not in `{}`",
-                                           test.entry->name.value, name.value, display_name(*node)),
-                    .span = name.span,
-                    .label = "no such column",
-                    .related = {explain_missing(*node, *column)},
-                    .help = advise_on_missing(*node, *column, "remove it from the rows")};
+    Finding finding{
+        .severity = Severity::Error,
+        .subject = fmt::format("{}.{} {}.{}", project.name, test.entry->name.value, node->name, *column),
+        .message = fmt::format("the unit test `{}` gives column `{}`, which is not in `{}`",
+                               test.entry->name.value, name.value, display_name(*node)),
+        .span = name.span,
+        .label = "no such column",
+        .related = {explain_missing(*node, *column)},
+        .help = advise_on_missing(*node, *column, "remove it from the rows")};
     allow_for_kept_column(*node, *column, finding);
     if (reported.insert(finding.subject).second) findings.push_back(std::move(finding));
   }

@@ -35,7 +35,8 @@ PIPELINT_FIELDS(sql::Gap, kind, span, relation, hole)
 PIPELINT_FIELDS(sql::Read, relation, column, span, certain)
 PIPELINT_FIELDS(sql::Unresolved, column, span, searched, certain, quoted, similar, binds_outward, is_alias)
 PIPELINT_FIELDS(sql::Range, begin, end)
-PIPELINT_FIELDS(sql::Fault, kind, name, message, help, range, context, other, other_label, is_refused, is_universal, spoils_tree, span, other_span, written, runs)
+PIPELINT_FIELDS(sql::Fault, kind, name, message, help, range, context, other, other_label, is_refused,
+                is_universal, spoils_tree, span, other_span, written, runs)
 PIPELINT_FIELDS(sql::JoinSide, relation, column)
 PIPELINT_FIELDS(sql::Join, left, right, span, is_inner)
 PIPELINT_FIELDS(sql::Lineage, columns, gap, has_untraced_columns, passed_through, relations, reads,

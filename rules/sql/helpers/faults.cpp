@@ -21,7 +21,8 @@ const dbt::Macro* find_macro_with(const sql::Fault& fault, const dbt::Project& p
   for (const auto& file : project.macros->files()) {
     if (!file->source || file->source->id != fault.written.file) continue;
     for (const dbt::Macro& macro : file->macros) {
-      if (macro.span.contains(fault.written) && project.macros->find(project.name, macro.name) == &macro) return &macro;
+      if (macro.span.contains(fault.written) && project.macros->find(project.name, macro.name) == &macro)
+        return &macro;
     }
   }
   return nullptr;
@@ -29,8 +30,11 @@ const dbt::Macro* find_macro_with(const sql::Fault& fault, const dbt::Project& p
 
 // Such a table may well exist, which is for dbt/hardcoded-relation to say.
 bool names_a_node(const dbt::Project& project, std::string_view name) {
-  return std::ranges::any_of(project.nodes, [&](const dbt::Node& node) { return equals_ignoring_case(node.name, name); }) ||
-         std::ranges::any_of(project.sources, [&](const dbt::Source& source) { return equals_ignoring_case(source.name(), name); });
+  return std::ranges::any_of(project.nodes,
+                             [&](const dbt::Node& node) { return equals_ignoring_case(node.name, name); }) ||
+         std::ranges::any_of(project.sources, [&](const dbt::Source& source) {
+           return equals_ignoring_case(source.name(), name);
+         });
 }
 
 bool is_reported(const Context& context, const dbt::Node& node, const sql::Fault& fault) {
@@ -38,20 +42,25 @@ bool is_reported(const Context& context, const dbt::Node& node, const sql::Fault
   // Whoever selects from these may leave the column out.
   const bool is_stored = node.kind != dbt::NodeKind::SingularTest && materialization(node) != "ephemeral";
   if (fault.kind == sql::FaultKind::DuplicateColumn && !is_stored) return false;
-  if (fault.kind == sql::FaultKind::UnknownTable && fault.other_span && names_a_node(*node.project, fault.name)) return false;
-  return fault.is_universal || (!has_foreign_sql(*node.project) && !context.derived(find_wrong_dialect, *node.project));
+  if (fault.kind == sql::FaultKind::UnknownTable && fault.other_span &&
+      names_a_node(*node.project, fault.name))
+    return false;
+  return fault.is_universal ||
+         (!has_foreign_sql(*node.project) && !context.derived(find_wrong_dialect, *node.project));
 }
 
 // To describe a view's columns, dbt-snowflake lists them, and gives a repeated name a suffix.
 bool renames_duplicates(const dbt::Node& node) {
   const Value* docs = node.config.find("persist_docs");
   const Value* columns = docs != nullptr && docs->is_mapping() ? docs->find("columns") : docs;
-  return node.project->adapter.name == "snowflake" && columns != nullptr && columns->text != "false" && materialization(node) != "table";
+  return node.project->adapter.name == "snowflake" && columns != nullptr && columns->text != "false" &&
+         materialization(node) != "table";
 }
 
 Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std::string& owner) {
   const Value* refreshes = node.config.find("full_refresh");
-  const bool may_never_run = fault.runs == sql::Runs::First && refreshes != nullptr && refreshes->text != "true";
+  const bool may_never_run =
+      fault.runs == sql::Runs::First && refreshes != nullptr && refreshes->text != "true";
   const bool is_mended = fault.kind == sql::FaultKind::DuplicateColumn && renames_duplicates(node);
   const bool fails = fault.is_refused && !is_mended && !may_never_run && !has_foreign_sql(*node.project);
   Finding finding{.severity = fails ? Severity::Error : Severity::Warning,
@@ -67,17 +76,21 @@ Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std
 void add_node_faults(const Context& context, const dbt::Node& node, sql::FaultKind kind, Findings& findings) {
   StringSet subjects;
   for (const sql::Fault& fault : node.columns->lineage->faults) {
-    if (fault.kind != kind || !is_reported(context, node, fault) || find_macro_with(fault, *node.project) != nullptr) continue;
+    if (fault.kind != kind || !is_reported(context, node, fault) ||
+        find_macro_with(fault, *node.project) != nullptr)
+      continue;
     Finding finding = describe_fault(node, fault, subject_of(node));
     if (!subjects.insert(finding.subject).second) continue;
-    if (fault.other_span && fault.other_span != fault.span) finding.related.push_back({fault.other_span, fault.other_label});
+    if (fault.other_span && fault.other_span != fault.span)
+      finding.related.push_back({fault.other_span, fault.other_label});
     if (fault.written) finding.related.push_back({fault.written, "written here"});
     finding.also_in = files_of(node);
     findings.push_back(std::move(finding));
   }
 }
 
-void add_macro_faults(const Context& context, const dbt::Project& project, sql::FaultKind kind, Findings& findings) {
+void add_macro_faults(const Context& context, const dbt::Project& project, sql::FaultKind kind,
+                      Findings& findings) {
   constexpr size_t kMostCallers = 10;
   StringMap<size_t> reported;
   for (const dbt::Node& node : project.nodes) {
@@ -94,7 +107,8 @@ void add_macro_faults(const Context& context, const dbt::Project& project, sql::
       if (!finding.also_in.empty() && finding.also_in.back() == node.span.file) continue;
       finding.also_in.push_back(node.span.file);
       if (finding.related.size() < kMostCallers)
-        finding.related.push_back({fault.span, fmt::format("`{}` gets that SQL from this call", display_name(node))});
+        finding.related.push_back(
+            {fault.span, fmt::format("`{}` gets that SQL from this call", display_name(node))});
     }
   }
 }
@@ -102,8 +116,10 @@ void add_macro_faults(const Context& context, const dbt::Project& project, sql::
 }  // namespace
 
 Declaration declare_sql_rule(sql::FaultKind kind) {
-  return {.node = [kind](const Context& context, const dbt::Node& node, Findings& findings) { add_node_faults(context, node, kind, findings); },
-          .project = [kind](const Context& context, const dbt::Project& project, Findings& findings) { add_macro_faults(context, project, kind, findings); },
+  return {.node = [kind](const Context& context, const dbt::Node& node,
+                         Findings& findings) { add_node_faults(context, node, kind, findings); },
+          .project = [kind](const Context& context, const dbt::Project& project,
+                            Findings& findings) { add_macro_faults(context, project, kind, findings); },
           .keep = Keep::FirstOfMessage,
           .needs = kind == sql::FaultKind::Syntax ? Needs::Sql : Needs::Columns};
 }

@@ -63,7 +63,8 @@ bool has_exact_table_name(const Ref& ref) {
   if (ref.node == nullptr || !ref.node->version.empty()) return false;
   const Project& project = *ref.node->project;
   const Value* alias = ref.node->config.find("alias");
-  return (alias == nullptr || alias->is_string()) && materialization(*ref.node).value_or("ephemeral") != "ephemeral" &&
+  return (alias == nullptr || alias->is_string()) &&
+         materialization(*ref.node).value_or("ephemeral") != "ephemeral" &&
          project.macros->find(project.root().name, "generate_alias_name") == nullptr &&
          project.macros->find(project.root().name, "ref") == nullptr;
 }
@@ -142,7 +143,9 @@ void note_unchecked(const Node& node, Project& project) {
   const sql::Lineage& lineage = *node.columns->lineage;
   if (!lineage.unchecked || node.kind == NodeKind::Analysis || !node.is_own || node.is_ignored) return;
   if (lineage.gap && lineage.gap->kind == sql::Gap::Kind::Unparsed) return;
-  project.unseen.push_back({lineage.unchecked, fmt::format("the SQL of `{}` is not all checked: this was not understood", display_name(node))});
+  project.unseen.push_back(
+      {lineage.unchecked,
+       fmt::format("the SQL of `{}` is not all checked: this was not understood", display_name(node))});
 }
 
 void note_unseen(const Node& node, Project& project) {

@@ -28,7 +28,8 @@ bool place_fault(sql::Fault& fault, const RenderedSql& text, Span fallback) {
   }
   if (is_of_one_call && copy != nullptr) {
     const uint32_t end = std::min(fault.range.end, copy->offset + copy->size);
-    fault.written = {copy->file, copy->source + fault.range.begin - copy->offset, copy->source + end - copy->offset};
+    fault.written = {copy->file, copy->source + fault.range.begin - copy->offset,
+                     copy->source + end - copy->offset};
   }
   return true;
 }

@@ -59,8 +59,9 @@ sql::Setting setting_of(const Node& node, sql::Dialect dialect) {
   const std::string_view kind = materialization(node).value_or("");
   if (node.kind != NodeKind::Model || !is_one_of(kind, {"view", "table", "incremental", "ephemeral"}))
     return sql::Setting::Anywhere;
-  const bool is_bracketed = kind == "ephemeral" || sql::Dialects{Snowflake, Postgres, Redshift, DuckDb}.has(dialect) ||
-                            (kind != "view" && (dialect == BigQuery || node.project->adapter.name == "trino"));
+  const bool is_bracketed =
+      kind == "ephemeral" || sql::Dialects{Snowflake, Postgres, Redshift, DuckDb}.has(dialect) ||
+      (kind != "view" && (dialect == BigQuery || node.project->adapter.name == "trino"));
   return is_bracketed ? sql::Setting::Bracketed : sql::Setting::Query;
 }
 
@@ -74,7 +75,8 @@ sql::TraceOptions options_for(const LineageInputs& inputs) {
                 return relation.placeholder ? table(*relation.placeholder).columns : nullptr;
               },
           .table_name_of = [table](uint32_t number) { return table(number).name; },
- .has_exact_table_names = inputs.has_exact_table_names, .setting = inputs.setting};
+          .has_exact_table_names = inputs.has_exact_table_names,
+          .setting = inputs.setting};
 }
 
 sql::Lineage trace_texts(const Node& node, const std::vector<RenderedSql>& texts,
@@ -134,7 +136,8 @@ sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
   if (node.rendering == nullptr || node.rendering->sql->empty()) return unknown_lineage(node);
   sql::Lineage lineage = trace_texts(node, *node.rendering->sql, inputs);
   if (!node.rendering->incremental_sql->empty()) {
-    sql::Lineage incremental = trace_texts(node, *node.rendering->incremental_sql, with_own_table(node, lineage, inputs));
+    sql::Lineage incremental =
+        trace_texts(node, *node.rendering->incremental_sql, with_own_table(node, lineage, inputs));
     sql::add_uses(lineage, incremental);
     add_later_faults(lineage.faults, std::move(incremental.faults));
     if (!lineage.unchecked) lineage.unchecked = incremental.unchecked;
@@ -173,7 +176,8 @@ sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   mark_uncertain(lineage.reads.edit());
   mark_uncertain(lineage.unresolved);
   std::erase_if(lineage.faults, [&](const sql::Fault& fault) {
-    const bool is_about_name = fault.kind == sql::FaultKind::UngroupedColumn || fault.kind == sql::FaultKind::UnknownTable;
+    const bool is_about_name =
+        fault.kind == sql::FaultKind::UngroupedColumn || fault.kind == sql::FaultKind::UnknownTable;
     return is_about_name && may_be_variable(fault.name, inputs);
   });
   for (const std::string& name : inputs.added_columns) {

@@ -21,12 +21,12 @@ struct RefTable {
 // All that a node's lineage depends on, besides its rendering.
 struct LineageInputs {
   sql::Dialect dialect = sql::Dialect::Unknown;
-  std::vector<RefTable> tables;            // one for each of Node::refs
-  bool has_exact_table_names = false;      // no macro, version or unknown config may give them others
+  std::vector<RefTable> tables;                   // one for each of Node::refs
+  bool has_exact_table_names = false;             // no macro, version or unknown config may give them others
   sql::Setting setting = sql::Setting::Anywhere;  // where the materialization puts the query
-  std::vector<std::string> added_columns;  // by the materialization
-  std::optional<std::string> variables;    // SQL that runs first and may declare some; nothing if unknown
-  Span may_alter_columns;                  // a config that may change the columns in unknown ways
+  std::vector<std::string> added_columns;         // by the materialization
+  std::optional<std::string> variables;  // SQL that runs first and may declare some; nothing if unknown
+  Span may_alter_columns;                // a config that may change the columns in unknown ways
 };
 
 // Fills in what the node's config says: the last four members.

@@ -47,7 +47,8 @@ void note_copy(const jinja::Mark& mark, std::string_view bytes, RenderedSql& sql
   if (mark.node == nullptr || trim(bytes).empty()) return;
   const bool is_verbatim = mark.source != jinja::Mark::kComputed && mark.node->kind == jinja::NodeKind::Data;
   if (is_verbatim || !mark.node->span)
-    sql.copies.push_back({mark.offset, static_cast<uint32_t>(bytes.size()), mark.source, mark.node->span.file});
+    sql.copies.push_back(
+        {mark.offset, static_cast<uint32_t>(bytes.size()), mark.source, mark.node->span.file});
 }
 
 RenderedSql with_origins(const jinja::Text& text, Span whole) {

@@ -18,7 +18,8 @@ Span origin_at(const std::vector<RenderedSql::Segment>& segments, size_t offset)
 
 const RenderedSql::Segment* RenderedSql::segment_holding(size_t begin, size_t end) const {
   const auto next = std::ranges::upper_bound(segments, begin, {}, &Segment::offset);
-  return next == segments.begin() || (next != segments.end() && next->offset < end) ? nullptr : &*std::prev(next);
+  return next == segments.begin() || (next != segments.end() && next->offset < end) ? nullptr
+                                                                                    : &*std::prev(next);
 }
 
 const RenderedSql::Copy* RenderedSql::copy_at(size_t offset) const {

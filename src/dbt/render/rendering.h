@@ -105,7 +105,8 @@ struct Rendering {
   // The post-hooks, inherited ones first, as rendered while dbt parses. Unknown conditions give several
   // texts for one hook.
   std::vector<RenderedSql> post_hooks;
-  std::vector<Located<std::string>> sure_hooks;  // the pre-hooks and post-hooks whose text is the same when they run
+  std::vector<Located<std::string>>
+      sure_hooks;  // the pre-hooks and post-hooks whose text is the same when they run
 
   // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.

@@ -61,10 +61,10 @@ struct Expr {
   const Query* query = nullptr;
 
   Cause cause = Cause::Hole;
-  bool is_windowed = false;  // a call with OVER
+  bool is_windowed = false;   // a call with OVER
   bool is_qualified = false;  // a call of `schema.function` or `value.function`, which need be no built-in
   bool is_plain = false;  // a call whose operands are its arguments: only commas part them, and none is named
-  bool precedes_hole = false;  // a call, whose OVER may be in that hole
+  bool precedes_hole = false;              // a call, whose OVER may be in that hole
   std::optional<uint32_t> partition_keys;  // how many of the first controls they are, if OVER lists them
 };
 
@@ -186,7 +186,7 @@ struct Query {
   std::span<const Branch> branches;
   Exprs order_by;
   bool is_recursive = false;
-  Cause cause = Cause::Hole;  // of an Unknown one
+  Cause cause = Cause::Hole;       // of an Unknown one
   const Range* odd_row = nullptr;  // of Values: the first row that is not as long as the first
 };
 

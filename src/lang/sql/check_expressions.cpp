@@ -58,7 +58,8 @@ bool Checker::spend(size_t steps) {
   return steps_ <= limits::kLineageSteps;
 }
 
-Fault& Checker::report(FaultKind kind, std::string_view name, Range range, std::string message, std::string help) {
+Fault& Checker::report(FaultKind kind, std::string_view name, Range range, std::string message,
+                       std::string help) {
   return faults.emplace_back(Fault{.kind = kind,
                                    .name = to_lower(name),
                                    .message = std::move(message),
@@ -83,7 +84,8 @@ Checker::Owner Checker::owner_of(const Expr& column) {
   const auto is_vague = [](const Name& name) { return has_placeholder(name.text); };
   if (std::ranges::any_of(column.path, is_vague)) return {};
   const std::string first = to_lower(column.path[0].text);
-  for (const Scope* level = &scope_; level != nullptr && spend(level->bindings.size()); level = level->outer) {
+  for (const Scope* level = &scope_; level != nullptr && spend(level->bindings.size());
+       level = level->outer) {
     const auto named = std::ranges::find(level->bindings, first, &Binding::name);
     if (named == level->bindings.end()) continue;
     if (column.path.size() == 1 && !named->table->has(first)) return {};  // a whole row, or an element
@@ -117,8 +119,9 @@ bool Checker::aggregates(const Expr& expression) {
 // False if there may be others.
 bool Checker::collect_columns(const Expr& expression, std::vector<const Expr*>& columns) {
   if (expression.kind == ExprKind::Column) columns.push_back(&expression);
-  bool is_whole = !has_item(std::array{ExprKind::Unknown, ExprKind::Opaque, ExprKind::Subquery, ExprKind::Lambda, ExprKind::Star},
-                            expression.kind);
+  bool is_whole = !has_item(
+      std::array{ExprKind::Unknown, ExprKind::Opaque, ExprKind::Subquery, ExprKind::Lambda, ExprKind::Star},
+      expression.kind);
   for (const Exprs parts : {expression.operands, expression.controls}) {
     for (const Expr* part : parts) is_whole = collect_columns(*part, columns) && is_whole;
   }
@@ -129,7 +132,8 @@ void Checker::check_expression(const Expr& expression, Place place) {
   if (expression.kind == ExprKind::Unknown) return;
   if (expression.kind == ExprKind::Operator) check_comparison(expression, place.clause);
   if (expression.kind == ExprKind::Call && !expression.text.empty()) {
-    if (std::optional<Fault> fault = find_call_fault(expression, dialect_)) faults.push_back(std::move(*fault));
+    if (std::optional<Fault> fault = find_call_fault(expression, dialect_))
+      faults.push_back(std::move(*fault));
     check_default(expression);
     if (expression.is_windowed) {
       check_window(expression, place);
@@ -145,15 +149,19 @@ void Checker::check_expression(const Expr& expression, Place place) {
 }
 
 void Checker::check_aggregate(const Expr& call, const Place& place) {
-  const bool is_early = place.clause == Clause::Join || place.clause == Clause::Where || place.clause == Clause::GroupBy;
+  const bool is_early =
+      place.clause == Clause::Join || place.clause == Clause::Where || place.clause == Clause::GroupBy;
   // In a subquery, an aggregate of the outer query's columns alone is that query's.
   if (has_tables(scope_.outer)) {
     std::vector<const Expr*> columns;
     const bool is_whole = collect_columns(call, columns);
     if (!spend(columns.size())) return;
-    const auto is = [&](Owner::Kind kind) { return [this, kind](const Expr* column) { return owner_of(*column).kind == kind; }; };
+    const auto is = [&](Owner::Kind kind) {
+      return [this, kind](const Expr* column) { return owner_of(*column).kind == kind; };
+    };
     if (!columns.empty() && std::ranges::none_of(columns, is(Owner::Kind::Own))) {
-      if (is_whole && std::ranges::all_of(columns, is(Owner::Kind::Outer))) check_outer_aggregate(call, columns);
+      if (is_whole && std::ranges::all_of(columns, is(Owner::Kind::Outer)))
+        check_outer_aggregate(call, columns);
       return;
     }
   }
@@ -165,7 +173,8 @@ void Checker::check_aggregate(const Expr& call, const Place& place) {
   } else if (is_early) {
     report(FaultKind::MisplacedAggregate, call.text, call.range,
            fmt::format("the aggregate `{}` is in {}", call.text, clause_name(place.clause)),
-           place.clause == Clause::GroupBy ? "remove it from the keys" : "filter in `having`, or compute it in a subquery");
+           place.clause == Clause::GroupBy ? "remove it from the keys"
+                                           : "filter in `having`, or compute it in a subquery");
   }
 }
 
@@ -175,20 +184,22 @@ void Checker::check_outer_aggregate(const Expr& call, const std::vector<const Ex
   if (!is_in_filter || has_tables(outer.outer) || scope_.bindings.empty()) return;
   const Expr& column = *columns[0];
   if (column.path.size() == 1) return strays.push_back(&column);
-  Fault& fault = report(FaultKind::MisplacedAggregate, call.text, call.range,
-                        fmt::format("`{}` reads only the outer query's `{}`, so it is an aggregate in that query's filter",
-                                    call.text, spelling(column)),
-                        "name a column of the subquery's own table");
+  Fault& fault = report(
+      FaultKind::MisplacedAggregate, call.text, call.range,
+      fmt::format("`{}` reads only the outer query's `{}`, so it is an aggregate in that query's filter",
+                  call.text, spelling(column)),
+      "name a column of the subquery's own table");
   fault.is_refused = dialects::kNoOuterAggregateInFilter.has(dialect_);
 }
 
 void Checker::check_window(const Expr& call, const Place& place) {
-  const Expr* around = place.aggregate != nullptr              ? place.aggregate
+  const Expr* around = place.aggregate != nullptr                 ? place.aggregate
                        : dialects::kNoNestedWindows.has(dialect_) ? place.window
                                                                   : nullptr;
   if (around != nullptr) {
     report(FaultKind::MisplacedAggregate, call.text, call.range,
-           fmt::format("the window function `{}` is inside `{}`", call.text, around->text), "compute it in a CTE first")
+           fmt::format("the window function `{}` is inside `{}`", call.text, around->text),
+           "compute it in a CTE first")
         .context = around->range;
     return;
   }

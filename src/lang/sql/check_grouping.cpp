@@ -29,7 +29,8 @@ const Expr* find_part(const Expr& expression, const Test& test) {
 // Whether its arguments are those of one row. A function that we do not know may be an aggregate.
 bool keeps_rows(const Expr& call) {
   if (call.is_windowed || call.text.empty()) return true;
-  return !call.is_qualified && call.controls.empty() && (is_scalar(call.text) || is_one_of(call.text, {"extract", "substr", "substring", "trim"}));
+  return !call.is_qualified && call.controls.empty() &&
+         (is_scalar(call.text) || is_one_of(call.text, {"extract", "substr", "substring", "trim"}));
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ void Checker::check_grouping(Exprs order_by) {
   };
   // A subquery's aggregate may be the outer query's.
   const bool is_correlated = scope_.outer != nullptr && scope_.outer->clause != Clause::From;
-  if (select_.group_by.empty() && (is_correlated || std::ranges::none_of(select_.items, has_aggregate))) return;
+  if (select_.group_by.empty() && (is_correlated || std::ranges::none_of(select_.items, has_aggregate)))
+    return;
 
   Keys keys;
   for (const Expr* key : select_.group_by) {
@@ -75,7 +77,8 @@ bool Checker::add_key(const Expr& key, Keys& keys) {
       if (item.value == nullptr) continue;
       // An item without an alias may still have that name.
       const bool is_unnamed = item.alias.text.empty() && item.value->kind != ExprKind::Column &&
-                              find_part(*item.value, aggregates) == nullptr && owner_of(*column).kind != Owner::Kind::Own;
+                              find_part(*item.value, aggregates) == nullptr &&
+                              owner_of(*column).kind != Owner::Kind::Own;
       if (!is_unnamed && !equals_ignoring_case(item.alias.text, name.text)) continue;
       keys.items.push_back(&item);
       add_grouped(*item.value, keys);
@@ -94,13 +97,16 @@ bool Checker::add_position(const Expr& key, Keys& keys) {
   if (position > items.size()) {
     if (dialects::kItemsMayExpand.has(dialect_) && !scope_.output->is_closed()) return false;
     report(FaultKind::UngroupedColumn, key.text, key.range,
-           fmt::format("`group by` names position {}, but the select has {}", position, count_of(items.size(), "column")),
+           fmt::format("`group by` names position {}, but the select has {}", position,
+                       count_of(items.size(), "column")),
            "list only the positions of the keys");
     return false;
   }
   const SelectItem& item = items.back();
   const auto is_late = [](const Expr& part) { return part.is_windowed || aggregates(part); };
-  if (const Expr* call = scope_.outer == nullptr || scope_.outer->clause == Clause::From ? find_part(*item.value, is_late) : nullptr) {
+  if (const Expr* call = scope_.outer == nullptr || scope_.outer->clause == Clause::From
+                             ? find_part(*item.value, is_late)
+                             : nullptr) {
     Fault& fault = report(FaultKind::MisplacedAggregate, call->text, key.range,
                           fmt::format("`group by` names position {}, which holds the {} `{}`", position,
                                       call->is_windowed ? "window function" : "aggregate", call->text),
@@ -122,8 +128,11 @@ void Checker::add_grouped(const Expr& value, Keys& keys) {
   for (size_t i = first, end = keys.parts.size(); i < end && spend(select_.items.size()); ++i) {
     for (const SelectItem& item : select_.items) {
       const Names path = keys.parts[i]->path;
-      if (path.size() > 1 || item.value == nullptr || !equals_ignoring_case(item.alias.text, path[0].text)) continue;
-      if (dialects::kNoAliasesInItems.has(dialect_) || !spend(keys.items.size()) || has_item(keys.items, &item)) continue;
+      if (path.size() > 1 || item.value == nullptr || !equals_ignoring_case(item.alias.text, path[0].text))
+        continue;
+      if (dialects::kNoAliasesInItems.has(dialect_) || !spend(keys.items.size()) ||
+          has_item(keys.items, &item))
+        continue;
       keys.items.push_back(&item);
       collect_columns(*item.value, keys.parts);
       end = keys.parts.size();
@@ -134,7 +143,8 @@ void Checker::add_grouped(const Expr& value, Keys& keys) {
 bool Checker::is_alias(const Expr& column, const SelectItem* except) {
   if (!spend(select_.items.size())) return true;
   return std::ranges::any_of(select_.items, [&](const SelectItem& item) {
-    return &item != except && (equals_ignoring_case(item.alias.text, column.path[0].text) || has_placeholder(item.alias.text));
+    return &item != except &&
+           (equals_ignoring_case(item.alias.text, column.path[0].text) || has_placeholder(item.alias.text));
   });
 }
 
@@ -146,7 +156,9 @@ bool Checker::covers(const Expr& key, const Expr& column) {
   if (key.path.size() != 2 || column.path.size() != 2) return true;
   const Binding* own = owner_of(column).binding;
   const Binding* keys = owner_of(key).binding;
-  const auto merges = [](const Binding& binding) { return binding.source->natural || !binding.source->using_columns.empty(); };
+  const auto merges = [](const Binding& binding) {
+    return binding.source->natural || !binding.source->using_columns.empty();
+  };
   return own == nullptr || keys == nullptr || own == keys || std::ranges::any_of(scope_.bindings, merges);
 }
 
@@ -160,11 +172,16 @@ void Checker::check_grouped(const Expr& expression, const Keys& keys, bool is_wh
       break;
     case ExprKind::Column: {
       const auto is_key = [&](const Expr* key) { return covers(*key, expression); };
-      if (!spend(keys.parts.size()) || std::ranges::any_of(is_whole_item ? keys.columns : keys.parts, is_key)) return;
+      if (!spend(keys.parts.size()) || std::ranges::any_of(is_whole_item ? keys.columns : keys.parts, is_key))
+        return;
       const bool is_bare = expression.path.size() == 1;
       if (is_bare && !is_whole_item && may_be_other_than_column(expression.path[0])) return;
-      if (is_bare && sees_aliases && (is_alias(expression, item_) || (item_ == nullptr && scope_.output->has(to_lower(expression.path[0].text))))) return;
-      if (const Owner owner = owner_of(expression); owner.kind == Owner::Kind::Own) report_ungrouped(expression, owner, keys);
+      if (is_bare && sees_aliases &&
+          (is_alias(expression, item_) ||
+           (item_ == nullptr && scope_.output->has(to_lower(expression.path[0].text)))))
+        return;
+      if (const Owner owner = owner_of(expression); owner.kind == Owner::Kind::Own)
+        report_ungrouped(expression, owner, keys);
       return;
     }
     default: break;
@@ -183,14 +200,16 @@ void Checker::report_ungrouped(const Expr& column, const Owner& owner, const Key
       return of_key == nullptr || of_key == &binding;
     });
   };
-  const auto keyed = dialects::kGroupsByPrimaryKey.has(dialect_) ? std::ranges::find_if(scope_.bindings, may_have_key)
-                                                                 : scope_.bindings.end();
+  const auto keyed = dialects::kGroupsByPrimaryKey.has(dialect_)
+                         ? std::ranges::find_if(scope_.bindings, may_have_key)
+                         : scope_.bindings.end();
   if (keyed != scope_.bindings.end() && (owner.binding == nullptr || keyed->table->gap)) return;
   const bool has_keys = !select_.group_by.empty();
-  Fault& fault = report(FaultKind::UngroupedColumn, column.path.back().text, column.range,
-                        has_keys ? fmt::format("`{}` is neither in `group by` nor in an aggregate", spelling(column))
-                                 : fmt::format("`{}` stands beside an aggregate, and there is no `group by`", spelling(column)),
-                        "group by it, or put it in an aggregate such as `max`");
+  Fault& fault = report(
+      FaultKind::UngroupedColumn, column.path.back().text, column.range,
+      has_keys ? fmt::format("`{}` is neither in `group by` nor in an aggregate", spelling(column))
+               : fmt::format("`{}` stands beside an aggregate, and there is no `group by`", spelling(column)),
+      "group by it, or put it in an aggregate such as `max`");
   fault.is_refused = keyed == scope_.bindings.end();
   if (!has_keys) return;
   fault.other = {select_.group_by.front()->range.begin, select_.group_by.back()->range.end};

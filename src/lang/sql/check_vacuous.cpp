@@ -12,12 +12,16 @@ namespace {
 
 bool is_same_column(const Expr& a, const Expr& b) {
   const auto is_same = [](const Name& left, const Name& right) {
-    return left.quoted == right.quoted && (left.quoted ? left.text == right.text : equals_ignoring_case(left.text, right.text));
+    return left.quoted == right.quoted &&
+           (left.quoted ? left.text == right.text : equals_ignoring_case(left.text, right.text));
   };
-  return a.kind == ExprKind::Column && b.kind == ExprKind::Column && std::ranges::equal(a.path, b.path, is_same);
+  return a.kind == ExprKind::Column && b.kind == ExprKind::Column &&
+         std::ranges::equal(a.path, b.path, is_same);
 }
 
-bool is_null(const Expr& value) { return value.kind == ExprKind::Literal && equals_ignoring_case(value.text, "null"); }
+bool is_null(const Expr& value) {
+  return value.kind == ExprKind::Literal && equals_ignoring_case(value.text, "null");
+}
 
 void mark_vacuous(Fault& fault, Range context) {
   fault.context = context;
@@ -55,7 +59,8 @@ void Checker::check_default(const Expr& call) {
   collect_columns(call, columns);
   if (columns.empty()) return;
   mark_vacuous(report(FaultKind::VacuousExpression, columns[0]->path.back().text, call.range,
-                      fmt::format("`{}` starts with a constant, so it never gives `{}`", call.text, spelling(*columns[0])),
+                      fmt::format("`{}` starts with a constant, so it never gives `{}`", call.text,
+                                  spelling(*columns[0])),
                       "put the default last"),
                call.range);
 }
@@ -78,10 +83,12 @@ void Checker::check_join(const Binding& joined) {
   }
   if (!relates) return;
   const std::string name = joined.name.empty() ? "the table that it joins" : fmt::format("`{}`", joined.name);
-  mark_vacuous(report(FaultKind::VacuousExpression, joined.name, source.on->range,
-                      fmt::format("a join's condition names no column of {}, so it matches all of its rows or none", name),
-                      "one of these names probably means the joined table"),
-               source.on->range);
+  mark_vacuous(
+      report(FaultKind::VacuousExpression, joined.name, source.on->range,
+             fmt::format("a join's condition names no column of {}, so it matches all of its rows or none",
+                         name),
+             "one of these names probably means the joined table"),
+      source.on->range);
 }
 
 }  // namespace pipelint::sql

@@ -37,8 +37,8 @@ class Checker {
   };
 
   struct Keys {
-    std::vector<const Expr*> columns;       // that are keys
-    std::vector<const Expr*> parts;         // that keys are computed from
+    std::vector<const Expr*> columns;      // that are keys
+    std::vector<const Expr*> parts;        // that keys are computed from
     std::vector<const SelectItem*> items;  // that are keys, by position or alias
   };
 

@@ -53,7 +53,7 @@ inline constexpr Dialects kSeesLaterCtes{Snowflake, Unknown};
 inline constexpr Dialects kSubqueryLeaksTables{Snowflake, Unknown};      // when it has no alias
 inline constexpr Dialects kItemsMayExpand{Databricks, DuckDb, Unknown};  // `explode(map)`, `unnest(struct)`
 inline constexpr Dialects kUsingPrefersLeft{Snowflake, Unknown};  // for every column that both sides have
-inline constexpr Dialects kUsingLeavesTables{Trino};  // `t.*` lacks the columns of a USING
+inline constexpr Dialects kUsingLeavesTables{Trino};              // `t.*` lacks the columns of a USING
 inline constexpr Dialects kGroupsByPrimaryKey{Postgres, Unknown};
 
 // Where an alias of the select list is out of reach.

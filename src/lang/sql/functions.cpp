@@ -50,8 +50,10 @@ bool is_scalar(std::string_view function) {
   static const WordSet functions(
       "abs add_months age array_length array_size array_to_string btrim cardinality ceil ceiling char_length "
       "coalesce concat concat_ws convert_timezone date date_add date_diff date_format date_part date_sub "
-      "date_trunc dateadd datediff datetime datetime_diff datetime_trunc day decode div0 exp floor format_date "
-      "from_unixtime greatest if iff ifnull initcap last_day least left length ln log lower lpad ltrim make_date "
+      "date_trunc dateadd datediff datetime datetime_diff datetime_trunc day decode div0 exp floor "
+      "format_date "
+      "from_unixtime greatest if iff ifnull initcap last_day least left length ln log lower lpad ltrim "
+      "make_date "
       "md5 mod month nullif nvl nvl2 parse_date pow power regexp_contains regexp_extract regexp_like "
       "regexp_replace regexp_substr replace reverse right round rpad rtrim safe_divide sign split split_part "
       "sqrt strftime strpos timestamp_diff timestamp_trunc to_char to_date to_number to_timestamp to_varchar "
@@ -66,7 +68,8 @@ bool needs_window(std::string_view function) {
 
 bool returns_columns(std::string_view function) {
   static const WordSet functions(
-      "explode explode_outer inline inline_outer json_tuple parse_url_tuple posexplode posexplode_outer stack unnest");
+      "explode explode_outer inline inline_outer json_tuple parse_url_tuple posexplode posexplode_outer "
+      "stack unnest");
   return functions.contains(function);
 }
 

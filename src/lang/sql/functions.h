@@ -10,7 +10,7 @@ bool is_count(std::string_view function);      // ranks too
 bool is_aggregate(std::string_view function);  // unless it is given a window
 bool is_scalar(std::string_view function);     // of one row, with arguments that only commas part
 bool needs_window(std::string_view function);
-bool cuts_time(std::string_view function);     // `date_trunc`, `to_date`
+bool cuts_time(std::string_view function);  // `date_trunc`, `to_date`
 bool replaces_null(std::string_view function);
 bool reads_clock(std::string_view function);  // to the second or finer
 

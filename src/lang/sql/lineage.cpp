@@ -31,7 +31,8 @@ Lineage trace(std::string_view sql, const TraceOptions& options) {
   Lineage lineage = trace(*parsed.query, sql, options);
   if (parsed.error && parsed.error->spoils_tree) lineage.faults.clear();
   if (parsed.error) lineage.faults.insert(lineage.faults.begin(), std::move(*parsed.error));
-  if (parsed.unsupported && !parsed.error && options.locate) lineage.unchecked = options.locate(*parsed.unsupported);
+  if (parsed.unsupported && !parsed.error && options.locate)
+    lineage.unchecked = options.locate(*parsed.unsupported);
   return lineage;
 }
 

@@ -107,7 +107,8 @@ struct Unresolved {
   bool certain = false;                 // everything in reach is fully known: the query fails
   bool quoted = false;
   std::vector<std::string> similar;  // when certain: names in reach that it may be a misspelling of
-  bool binds_outward = false;  // it is aggregated in a filter's subquery, and only the outer query can have it
+  bool binds_outward =
+      false;              // it is aggregated in a filter's subquery, and only the outer query can have it
   bool is_alias = false;  // of the select's own list, which the dialect keeps out of reach there
 };
 

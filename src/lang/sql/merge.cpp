@@ -38,7 +38,9 @@ std::pair<uint32_t, std::string> place_of(const Unresolved& name) { return {name
 void keep_common_faults(Lineage& lineage, const Lineage& other) {
   std::set<std::tuple<FaultKind, uint32_t, std::string_view>> theirs;
   for (const Fault& fault : other.faults) theirs.emplace(fault.kind, fault.span.begin, fault.message);
-  std::erase_if(lineage.faults, [&](const Fault& fault) { return !theirs.contains({fault.kind, fault.span.begin, fault.message}); });
+  std::erase_if(lineage.faults, [&](const Fault& fault) {
+    return !theirs.contains({fault.kind, fault.span.begin, fault.message});
+  });
   if (!lineage.unchecked) lineage.unchecked = other.unchecked;
 }
 

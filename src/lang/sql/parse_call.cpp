@@ -11,7 +11,8 @@ Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
   ExprList controls;
   bool is_plain = false;
   if (at("(")) {
-    const bool takes_query = at_any({"select", "with"}, 1) || (at("(", 1) && at_any({"union", "intersect", "except"}, past_brackets(1)));
+    const bool takes_query = at_any({"select", "with"}, 1) ||
+                             (at("(", 1) && at_any({"union", "intersect", "except"}, past_brackets(1)));
     is_plain = !takes_query && !has_hole_between(at_ + 1, peek().partner);
     arguments = takes_query ? ExprList{parse_bracketed()}
                             : in_brackets([&] { return parse_arguments(name, controls, is_plain); });
@@ -35,7 +36,9 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
   if (function == "trim" && !at_any({",", ")"}, 1)) accept_any({"both", "leading", "trailing"});
   if (at("all") && at_name(1)) skip();
   // Any other function may have a syntax of its own.
-  const auto is_strict = [&] { return function.empty() || is_scalar(function) || is_aggregate(function) || needs_window(function); };
+  const auto is_strict = [&] {
+    return function.empty() || is_scalar(function) || is_aggregate(function) || needs_window(function);
+  };
   while (!at_end()) {
     const bool at_parameter = at(":") && at(TokenKind::Word, 1) && (follows("(") || follows(","));
     if (accept_comma(arguments.empty(), dialects::kNoCommaAfterLists)) continue;
@@ -53,11 +56,13 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
     skip_ordering();
     if (at_any({"ignore", "respect"}) && at("nulls", 1)) at_ += 2;
     if (at("as") && at_any({",", ")"}, 2)) {
-      if (is_strict() && !function.empty() && !in(dialects::kAliasedArguments)) refuse_token("an argument takes no alias");
+      if (is_strict() && !function.empty() && !in(dialects::kAliasedArguments))
+        refuse_token("an argument takes no alias");
       at_ += 2;
     }
     const size_t end = at_;
-    if (function.starts_with("json") && at_any({"omit", "keep", "with", "without", "returning", "null", "error", "default", "empty", "format", "absent"})) {
+    if (function.starts_with("json") && at_any({"omit", "keep", "with", "without", "returning", "null",
+                                                "error", "default", "empty", "format", "absent"})) {
       while (!at_end() && !at(",")) skip();  // options, which name no column
     }
     const bool is_separated = at_end() || at_any({",", "from", ":"}) ||

@@ -93,7 +93,8 @@ std::string_view Parser::parse_predicate(ExprList& operands) {
     operands.push_back(make(ExprKind::Opaque, start, {}, {table}));
     return name;
   }
-  if (at("in") && at("(", 1) && at(")", 2)) refuse_in(dialects::kNoEmptyIn, at_ + 2, "the list after `in` is empty", "give it a value");
+  if (at("in") && at("(", 1) && at(")", 2))
+    refuse_in(dialects::kNoEmptyIn, at_ + 2, "the list after `in` is empty", "give it a value");
   if (is_pattern || at(TokenKind::Symbol) || at("in")) {
     skip();
   } else if (!accept_words({"similar", "to"})) {
@@ -110,7 +111,8 @@ void Parser::parse_is_test(ExprList& operands) {
   if (accept_any({"true", "false", "unknown", "null"})) return;
   if (!at(TokenKind::Hole)) {
     // SQLite compares any two values so.
-    dialect_ == Dialect::Unknown ? give_up() : refuse_token("`is` takes `null`, `true`, `false` or `distinct from`");
+    dialect_ == Dialect::Unknown ? give_up()
+                                 : refuse_token("`is` takes `null`, `true`, `false` or `distinct from`");
   }
   skip();
 }
@@ -156,7 +158,8 @@ const Expr* Parser::parse_signed() {
 
 const Expr* Parser::parse_postfix(size_t start, const Expr* value) {
   if (accept("::")) {
-    if (in(dialects::kNoColonCast)) refuse_in(dialects::kNoColonCast, at_ - 1, "this warehouse has no `::`", "write `cast(value as type)`");
+    if (in(dialects::kNoColonCast))
+      refuse_in(dialects::kNoColonCast, at_ - 1, "this warehouse has no `::`", "write `cast(value as type)`");
     const std::string_view type = parse_type();
     return make(ExprKind::Cast, start, type, {value});
   }
@@ -210,7 +213,8 @@ std::string_view Parser::parse_type() {
   const size_t start = at_;
   const bool is_generic = at_any({"array", "struct", "map", "range"}) && peek(1).text.starts_with('<');
   const bool is_interval = at("interval");
-  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number) || is_reserved(peek().text)) refuse_missing("a type");
+  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number) || is_reserved(peek().text))
+    refuse_missing("a type");
   skip();
   while (at(".") && at_name(1)) at_ += 2;
   for (ptrdiff_t open = 0; is_generic && !at_end() && at_ - start < kLongestType;) {

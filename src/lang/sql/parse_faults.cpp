@@ -35,7 +35,9 @@ std::string Parser::quote(size_t index) const {
   if (token.kind == TokenKind::Relation) return "a table";
   const std::string_view text = spelling(token.range);
   if (has_placeholder(text) || text.size() > kLongest || text.find_first_of("\n`") != std::string_view::npos)
-    return token.kind == TokenKind::String ? "a string" : token.kind == TokenKind::Quoted ? "a name" : "a value";
+    return token.kind == TokenKind::String   ? "a string"
+           : token.kind == TokenKind::Quoted ? "a name"
+                                             : "a value";
   return fmt::format("`{}`", text);
 }
 
@@ -70,16 +72,20 @@ bool Parser::may_be_name(size_t index) const {
   const Token& before = tokens_.list[index - 1];
   const Token& next = tokens_.list[index + 1];
   const bool ends_item = is_one_of(next.text, {",", "from"});
-  if (in(dialects::kKeywordAliases) && ends_item && !is_one_of(token.text, {"as", "from", "where"})) return true;
+  if (in(dialects::kKeywordAliases) && ends_item && !is_one_of(token.text, {"as", "from", "where"}))
+    return true;
   if (!in(dialects::kKeywordColumns)) return false;
   const bool follows_operator = before.kind == TokenKind::Symbol || before.kind == TokenKind::Open ||
                                 is_reserved(before.text) || before.text == "by";
-  if (!follows_operator) return is_one_of(token.text, {"in", "is"}) && is_one_of(next.text, {"on", "join", "left", "inner", "where"});
+  if (!follows_operator)
+    return is_one_of(token.text, {"in", "is"}) &&
+           is_one_of(next.text, {"on", "join", "left", "inner", "where"});
   const bool goes_on = next.kind == TokenKind::Symbol || next.kind == TokenKind::Close ||
                        is_one_of(next.text, {"as", "from", "is", "in"});
   if (goes_on || token.text != "from") return goes_on;
   const bool is_table = next.kind == TokenKind::Relation || next.kind == TokenKind::Open;
-  return !is_table && (before.text != "," || is_one_of(tokens_.list[std::min(index + 2, last_)].text, {",", "from"}));
+  return !is_table &&
+         (before.text != "," || is_one_of(tokens_.list[std::min(index + 2, last_)].text, {",", "from"}));
 }
 
 // Whether the token may be part of some dialect's syntax that the parser lacks.
@@ -143,7 +149,8 @@ Cause Parser::refuse(size_t index, std::string message, std::string_view help) {
   error_ = Fault{.message = std::move(message),
                  .help = std::string(help),
                  .range = range,
-                 .context = {tokens_.list[first].range.begin, tokens_.list[std::max(index, std::min(at_, last_ - 1))].range.end},
+                 .context = {tokens_.list[first].range.begin,
+                             tokens_.list[std::max(index, std::min(at_, last_ - 1))].range.end},
                  .spoils_tree = true};
   return Cause::Error;
 }
@@ -164,9 +171,12 @@ Cause Parser::refuse_token(std::string_view help) {
     const std::string_view meant = is_bare ? misspelt_keyword(token.text) : "";
     if (meant.empty()) continue;
     if (is_near_hole(at_)) return give_up();
-    return refuse(index, fmt::format("{} is not a keyword", quote(index)), fmt::format("did you mean `{}`?", meant));
+    return refuse(index, fmt::format("{} is not a keyword", quote(index)),
+                  fmt::format("did you mean `{}`?", meant));
   }
-  if (at_ == 0) return refuse(at_, fmt::format("a query cannot start with {}", quote(at_)), "start it with `select` or `with`");
+  if (at_ == 0)
+    return refuse(at_, fmt::format("a query cannot start with {}", quote(at_)),
+                  "start it with `select` or `with`");
   if (at(TokenKind::End)) return refuse(at_, fmt::format("nothing follows {}", quote(at_ - 1)), help);
   return refuse(at_, fmt::format("{} cannot follow {}", quote(at_), quote(at_ - 1)), help);
 }
@@ -186,7 +196,8 @@ bool Parser::accept_comma(bool is_first, Dialects refusing_last) {
     if (at_ < 2 || !may_be_name(at_ - 2) || is_one_of(tokens_.list[at_ - 2].text, {"select", "distinct"}))
       refuse_in(dialects::kAll, at_ - 1, "a list starts with a comma", "remove the comma");
   } else if (at_clause() && in(refusing_last) && !is_rare(at_) && !at("(", at("from") ? 0 : 1)) {
-    refuse_in(refusing_last, at_ - 1, fmt::format("a comma stands before {}", quote(at_)), "remove the comma");
+    refuse_in(refusing_last, at_ - 1, fmt::format("a comma stands before {}", quote(at_)),
+              "remove the comma");
   }
   return true;
 }

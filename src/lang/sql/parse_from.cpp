@@ -179,7 +179,8 @@ void Parser::parse_table(Source& source) {
     source.call = parse_call(start, ExprKind::Call, tokens_.list[at_ - 1].text);
   } else {
     // A string may name a file or a stage, and Salesforce has a table called `case`.
-    at(TokenKind::String) || at(TokenKind::Hole) || at_any({"case", "when"}) ? give_up() : refuse_missing("a table");
+    at(TokenKind::String) || at(TokenKind::Hole) || at_any({"case", "when"}) ? give_up()
+                                                                             : refuse_missing("a table");
     if (!at_clause()) skip();
   }
 }
@@ -212,10 +213,12 @@ void Parser::parse_source_alias(Source& source) {
   if (!accept("as")) {
     if (!at_name() || at_clause() || at_join()) return;
     if (at_any({"lateral", "set", "match_condition", "match_recognize"})) return;
-  } else if (at_end() || at(TokenKind::Symbol) || (is_reserved(peek().text) && !in(dialects::kKeywordColumns))) {
+  } else if (at_end() || at(TokenKind::Symbol) ||
+             (is_reserved(peek().text) && !in(dialects::kKeywordColumns))) {
     refuse_missing("an alias");
   }
-  if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !is_rare(at_ + 1)) refuse_reserved_name();
+  if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !is_rare(at_ + 1))
+    refuse_reserved_name();
   if (!at("(")) source.alias = parse_name();
   if (at("(")) source.column_aliases = parse_name_list();
 }

@@ -125,7 +125,8 @@ Name Parser::parse_alias() {
   }
   if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number)) {
     refuse_missing("an alias");
-  } else if (in(dialects::kNoReservedAfterAs) && at_any({"as", "from", "group", "order", "select", "where"})) {
+  } else if (in(dialects::kNoReservedAfterAs) &&
+             at_any({"as", "from", "group", "order", "select", "where"})) {
     refuse_reserved_name();
   }
   return parse_name();

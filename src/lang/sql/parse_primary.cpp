@@ -50,7 +50,9 @@ const Expr* Parser::parse_primary() {
     }
     default: break;
   }
-  const bool follows_operator = at_ > 0 && is_one_of(tokens_.list[at_ - 1].text, {"*", "+", "-", "/", "=", "||", "and", "or", "then", "else", "when", "where", "on"});
+  const bool follows_operator =
+      at_ > 0 && is_one_of(tokens_.list[at_ - 1].text, {"*", "+", "-", "/", "=", "||", "and", "or", "then",
+                                                        "else", "when", "where", "on"});
   if (at("*") && !follows_operator) return single(ExprKind::Star);
   if (at_any({":", "%"}) && at(TokenKind::Word, 1)) skip();
   const bool is_parameter = at_ > start || at("?");
@@ -81,8 +83,9 @@ const Expr* Parser::parse_bracketed() {
     const size_t inside = at_;
     if (!is_round) is_lost_ = is_lost_.value_or(Cause::Unsupported);  // slices, comprehensions, objects
     if (at("(")) skip();
-    const bool is_query =
-        at_ > inside ? at_set_operator() || at("limit") || (at("order") && tokens_.list[inside + 1].text == "select") : at_query() || (at(TokenKind::Hole) && at("select", 1));
+    const bool is_query = at_ > inside ? at_set_operator() || at("limit") ||
+                                             (at("order") && tokens_.list[inside + 1].text == "select")
+                                       : at_query() || (at(TokenKind::Hole) && at("select", 1));
     at_ = inside;
     if (is_query) return parse_whole_query();
     bool is_plain = true;
@@ -250,7 +253,9 @@ const Expr* Parser::parse_cast() {
     const Expr* operand = parse_expression();
     constexpr std::string_view kHelp = "write `cast(value as type)`";
     const bool may_be_other = at(",") && dialect_ == Dialect::Unknown;  // ClickHouse's `cast(a, 'type')`
-    if (!accept("as")) return static_cast<const Expr*>(unknown(may_be_other ? give_up() : refuse_token(kHelp), start, {operand}));
+    if (!accept("as"))
+      return static_cast<const Expr*>(
+          unknown(may_be_other ? give_up() : refuse_token(kHelp), start, {operand}));
     type = parse_type();
     // More words may follow a type, such as a format, and none of them is a column.
     if (at_any({",", "as"})) refuse_token(kHelp);

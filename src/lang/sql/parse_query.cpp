@@ -49,14 +49,16 @@ std::span<const Cte> Parser::parse_ctes() {
   bool has_with = false;
   while (true) {
     if (at("with")) {
-      if (has_with) refuse_in(dialects::kStrictCteList, at_, "a query has a second `with`", "join the CTEs by a comma");
+      if (has_with)
+        refuse_in(dialects::kStrictCteList, at_, "a query has a second `with`", "join the CTEs by a comma");
       has_with = true;
       skip();
       if (!at_cte()) accept("recursive");
     } else if (at_cte()) {
       check_cte_start(has_with, ctes.empty());
       if (at(TokenKind::Word) && !names.insert(peek().text).second && !has_placeholder(peek().text))
-        refuse_in(dialects::kStrictCteList, at_, fmt::format("two CTEs are named {}", quote(at_)), "rename or remove one");
+        refuse_in(dialects::kStrictCteList, at_, fmt::format("two CTEs are named {}", quote(at_)),
+                  "rename or remove one");
       ctes.push_back(parse_cte());
     } else if (at(TokenKind::Hole)) {
       const size_t start = at_++;
@@ -82,7 +84,8 @@ void Parser::check_cte_start(bool has_with, bool is_first) {
   if (is_first && !has_with) {
     refuse_in(dialects::kAll, at_, "`with` is missing before the first CTE", "add it");
   } else if (!is_first && !follows(",") && !follows("with")) {
-    refuse_in(dialects::kStrictCteList, at_, "a comma is missing before this CTE", "add it after the one before");
+    refuse_in(dialects::kStrictCteList, at_, "a comma is missing before this CTE",
+              "add it after the one before");
   }
 }
 
@@ -139,7 +142,8 @@ void Parser::parse_query_body(Query& query) {
     const size_t tail = at_;
     parse_query_tail(order_by);
     if (at_ > tail && at_set_operator() && !has_hole_between(tail, at_)) {
-      refuse_in(dialects::kBranchOrderNeedsBrackets, tail, fmt::format("{} stands before {}", quote(tail), quote(at_)),
+      refuse_in(dialects::kBranchOrderNeedsBrackets, tail,
+                fmt::format("{} stands before {}", quote(tail), quote(at_)),
                 "move it to the end, or put this branch in brackets");
     }
   } while (parse_set_operator(branch));
@@ -175,7 +179,8 @@ bool Parser::parse_set_operator(Branch& branch) {
   branch.filters = !at("union");
   skip();
   if (!accept_any({"all", "distinct"})) {
-    refuse_in(dialects::kUnionNeedsQuantifier, at_ - 1, fmt::format("{} lacks `all` or `distinct`", quote(at_ - 1)), "add one of them");
+    refuse_in(dialects::kUnionNeedsQuantifier, at_ - 1,
+              fmt::format("{} lacks `all` or `distinct`", quote(at_ - 1)), "add one of them");
   }
   accept("strict");
   if (accept_words({"by", "name"}) || accept("corresponding")) branch.by_name = true;
@@ -232,7 +237,8 @@ void Parser::parse_row_count() {
 const Select* Parser::parse_select() {
   Select* select = arena_.make<Select>();
   const size_t start = at_;
-  if (at("from")) refuse_in(dialects::kNoFromFirst, at_, "`select` is missing before `from`", "add `select *`");
+  if (at("from"))
+    refuse_in(dialects::kNoFromFirst, at_, "`select` is missing before `from`", "add `select *`");
   if (accept_any({"from", "table"})) select->from = parse_sources();
   if (accept("select")) {
     parse_select_head(*select);
@@ -284,12 +290,14 @@ size_t Parser::parse_select_clauses(Select& select) {
   };
   while (true) {
     if (at("where")) {
-      if (select.where != nullptr) refuse(at_, "a select has a second `where`", "join the conditions by `and`");
+      if (select.where != nullptr)
+        refuse(at_, "a select has a second `where`", "join the conditions by `and`");
       if (grouping > 0) refuse(at_, "`where` follows `group by`", "move it before, or use `having`");
       const size_t start = ++at_;
       const Exprs conditions = parse_expression_list(List::Condition);
-      select.where = conditions.size() == 1 ? conditions[0]
-                                            : unknown(give_up(), start, {conditions.begin(), conditions.end()});
+      select.where = conditions.size() == 1
+                         ? conditions[0]
+                         : unknown(give_up(), start, {conditions.begin(), conditions.end()});
     } else if (at("group") && at("by", 1)) {
       if (grouping > 0) refuse(at_, "a select has a second `group by`", "join the lists by a comma");
       grouping = at_;
@@ -298,7 +306,9 @@ size_t Parser::parse_select_clauses(Select& select) {
     } else if (accept("having")) {
       parse_into(having, List::Condition);
     } else if (accept("qualify")) {
-      if (!at_clause()) refuse_in(dialects::kNoQualify, at_ - 1, "this warehouse has no `qualify`", "filter in an outer query");
+      if (!at_clause())
+        refuse_in(dialects::kNoQualify, at_ - 1, "this warehouse has no `qualify`",
+                  "filter in an outer query");
       parse_into(qualify, List::Condition);
     } else if (accept_words({"connect", "by"}) || accept_words({"start", "with"})) {
       parse_into(clauses, List::Keys);
@@ -339,9 +349,11 @@ bool Parser::at_literal_row() const {
 size_t Parser::plain_row_length() const {
   size_t length = 0;
   for (size_t ahead = 1;; ahead += 2) {
-    if (at(TokenKind::Word, ahead) && at(TokenKind::String, ahead + 1) && is_type_name(peek(ahead).text)) ++ahead;
+    if (at(TokenKind::Word, ahead) && at(TokenKind::String, ahead + 1) && is_type_name(peek(ahead).text))
+      ++ahead;
     if (at("-", ahead)) ++ahead;
-    if (!at(TokenKind::String, ahead) && !at(TokenKind::Number, ahead) && !at_any({"null", "true", "false"}, ahead))
+    if (!at(TokenKind::String, ahead) && !at(TokenKind::Number, ahead) &&
+        !at_any({"null", "true", "false"}, ahead))
       return 0;
     ++length;
     if (at(TokenKind::Close, ahead + 1)) return length;

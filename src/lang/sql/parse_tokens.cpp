@@ -30,7 +30,8 @@ std::optional<Fault> Parser::find_token_error() const {
       array_end = std::max<size_t>(array_end, token.partner);
     if (token.kind != TokenKind::Symbol) continue;
     if (is_one_of(token.text, {"<<<<<<<", "=======", ">>>>>>>"}))
-      return token_error(token.range, "a merge conflict is not resolved", "keep one side, and remove the markers");
+      return token_error(token.range, "a merge conflict is not resolved",
+                         "keep one side, and remove the markers");
     const Token& next = tokens_.list[i + 1];
     if (commas || token.text != "," || next.text != "," || next.touches_hole || i < array_end) continue;
     commas = token_error(next.range, "two commas stand in a row", "remove one");
@@ -51,16 +52,21 @@ std::optional<Fault> Parser::describe_damage() const {
   const auto is_unclosed = [&](const Token& token) {
     return token.kind == TokenKind::Open && token.partner == last_;
   };
-  if (kind == Damage::Kind::Unopened && spelling(range) == ")" && std::ranges::any_of(tokens_.list, is_unclosed))
+  if (kind == Damage::Kind::Unopened && spelling(range) == ")" &&
+      std::ranges::any_of(tokens_.list, is_unclosed))
     return {};
   if (kind == Damage::Kind::Comment && !in(dialects::kCommentMustEnd)) return {};
 
-  Fault fault = token_error(range, "a quote is never closed", "add the closing quote, here or on an earlier line");
+  Fault fault =
+      token_error(range, "a quote is never closed", "add the closing quote, here or on an earlier line");
   if (kind == Damage::Kind::Unclosed)
-    fault = token_error(range, fmt::format("`{}` is never closed", spelling(range)), "add the closing bracket");
+    fault =
+        token_error(range, fmt::format("`{}` is never closed", spelling(range)), "add the closing bracket");
   if (kind == Damage::Kind::Unopened)
-    fault = token_error(range, fmt::format("`{}` closes no bracket", spelling(range)), "remove it, or add its partner");
-  if (kind == Damage::Kind::Comment) fault = token_error(range, "a comment is never closed", "end it with `*/`");
+    fault = token_error(range, fmt::format("`{}` closes no bracket", spelling(range)),
+                        "remove it, or add its partner");
+  if (kind == Damage::Kind::Comment)
+    fault = token_error(range, "a comment is never closed", "end it with `*/`");
   fault.context = {tokens_.list[0].range.begin, tokens_.list[last_ > 0 ? last_ - 1 : 0].range.end};
   return fault;
 }
@@ -72,16 +78,18 @@ std::optional<Fault> Parser::find_statement_error(Setting setting) const {
   const bool is_statement = is_one_of(first.text, {"create", "insert", "update", "delete", "merge", "drop",
                                                    "alter", "truncate", "grant", "declare", "use", "set"});
   if (is_statement && tokens_.list[1].text != "as") {
-    Fault fault = token_error(first.range, fmt::format("{} starts a statement, where only a query can stand", quote(0)),
-                              "keep only the `select`; other statements belong in a hook");
+    Fault fault =
+        token_error(first.range, fmt::format("{} starts a statement, where only a query can stand", quote(0)),
+                    "keep only the `select`; other statements belong in a hook");
     fault.is_universal = false;
     return fault;
   }
   const auto semicolon = std::ranges::find_if(tokens_.list, is_semicolon);
   if (setting != Setting::Bracketed || semicolon == tokens_.list.end() || damaged()) return {};
   if (is_near_hole(static_cast<size_t>(semicolon - tokens_.list.begin()))) return {};
-  Fault fault = token_error(semicolon->range, "a semicolon ends the query inside the brackets that are put around it",
-                            "remove the semicolon");
+  Fault fault =
+      token_error(semicolon->range, "a semicolon ends the query inside the brackets that are put around it",
+                  "remove the semicolon");
   fault.context.begin = first.range.begin;
   fault.is_universal = fault.spoils_tree = false;
   return fault;

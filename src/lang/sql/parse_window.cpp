@@ -8,7 +8,8 @@ namespace pipelint::sql {
 size_t Parser::parse_window(ExprList& controls) {
   return in_brackets([&] {
     const auto at_frame = [&] { return at_any({"rows", "range", "groups"}); };
-    if (at_name() && !at("by", 1) && !at_frame() && !at_any({"partition", "order"})) skip();  // another window
+    if (at_name() && !at("by", 1) && !at_frame() && !at_any({"partition", "order"}))
+      skip();  // another window
     size_t keys = 0;
     while (!at_end()) {
       if (at("by", 1) && at_any({"partition", "order", "distribute", "sort", "cluster"})) {
@@ -22,8 +23,10 @@ size_t Parser::parse_window(ExprList& controls) {
         parse_frame();
       } else {
         // DuckDB's FILTER needs no WHERE, and Trino's windows can hold patterns.
-        const bool may_be_other = dialect_ == Dialect::DuckDb || dialect_ == Dialect::Unknown || at("measures");
-        may_be_other && !at("by", 1) && !at("by") ? give_up() : refuse_token("write `(partition by ... order by ...)`");
+        const bool may_be_other =
+            dialect_ == Dialect::DuckDb || dialect_ == Dialect::Unknown || at("measures");
+        may_be_other && !at("by", 1) && !at("by") ? give_up()
+                                                  : refuse_token("write `(partition by ... order by ...)`");
         skip();
       }
     }
@@ -39,7 +42,9 @@ size_t Parser::parse_window_keys(ExprList& controls) {
     const Expr* key = parse_expression();
     skip_ordering();
     const bool is_whole = at_end() || at_any({",", "order", "sort", "rows", "range", "groups"});
-    if (!is_whole) key = unknown(at("measures") ? give_up() : refuse_token("a comma or an operator may be missing"), start, {key});
+    if (!is_whole)
+      key = unknown(at("measures") ? give_up() : refuse_token("a comma or an operator may be missing"), start,
+                    {key});
     controls.push_back(key);
     ++count;
   } while (accept_comma(false, dialects::kNoCommaAfterLists));
@@ -52,7 +57,8 @@ void Parser::parse_frame() {
   const bool has_two_bounds = accept("between");
   const bool is_whole = parse_frame_bound() && (!has_two_bounds || (accept("and") && parse_frame_bound()));
   if (!is_whole && !is_lost_ && !error_) {
-    refuse(at_, "the window's frame is not whole", "write `between ... preceding and current row`, or the like");
+    refuse(at_, "the window's frame is not whole",
+           "write `between ... preceding and current row`, or the like");
   }
   while (!at_end()) skip();
 }

@@ -67,7 +67,7 @@ class Parser {
 
   // Queries (parse_query.cpp, parse_items.cpp).
   const Query* parse_query();
-  const Query* parse_whole_query();  // nothing may follow it
+  const Query* parse_whole_query();   // nothing may follow it
   std::span<const Cte> parse_ctes();  // none when no WITH is here
   std::span<const SelectItem> parse_select_items();
 
@@ -128,7 +128,8 @@ class Parser {
   Cause refuse_token(std::string_view help);
   Cause refuse_missing(std::string_view what);
   void refuse_reserved_name();
-  void refuse_in(Dialects refusing, size_t index, std::string message, std::string_view help);  // the intent is plain
+  void refuse_in(Dialects refusing, size_t index, std::string message,
+                 std::string_view help);  // the intent is plain
   bool accept_comma(bool is_first, Dialects refusing_last);
 
   bool at_cte() const;

@@ -53,8 +53,11 @@ std::span<const Signature> signatures() {
       {{BigQuery, Databricks, DuckDb}, 3, 3, "if"},
       {{BigQuery, Trino, DuckDb}, 3, 3, "date_diff"},
       {{BigQuery}, 3, 3, "datetime_diff timestamp_diff time_diff"},
-      {{BigQuery}, 2, 2, "date_add date_sub datetime_add datetime_sub timestamp_add timestamp_sub safe_divide "
-                         "format_date parse_date starts_with ends_with regexp_contains"},
+      {{BigQuery},
+       2,
+       2,
+       "date_add date_sub datetime_add datetime_sub timestamp_add timestamp_sub safe_divide "
+       "format_date parse_date starts_with ends_with regexp_contains"},
       {{BigQuery}, 2, 3, "datetime_trunc timestamp_trunc"},
       {{BigQuery}, 1, 1, "countif array_length"},
       {{Postgres}, 2, 2, "string_agg to_date"},
@@ -85,7 +88,8 @@ const Signature* find_signature(std::string_view function, Dialect dialect) {
   }();
   const auto found = by_name.find(function);
   if (found == by_name.end()) return nullptr;
-  const auto row = std::ranges::find_if(found->second, [&](const Signature* own) { return own->dialects.has(dialect); });
+  const auto row =
+      std::ranges::find_if(found->second, [&](const Signature* own) { return own->dialects.has(dialect); });
   return row == found->second.end() ? nullptr : *row;
 }
 
@@ -103,7 +107,9 @@ std::optional<Fault> check_count(const Expr& call, Dialect dialect) {
   const size_t count = call.operands.size();
   if (signature == nullptr || (count >= signature->fewest && count <= signature->most)) return {};
   const bool is_short = count < signature->fewest;
-  const std::string_view bound = signature->fewest == signature->most ? "" : is_short ? "at least " : "at most ";
+  const std::string_view bound = signature->fewest == signature->most ? ""
+                                 : is_short                           ? "at least "
+                                                                      : "at most ";
   return call_fault(call, call.range,
                     fmt::format("`{}` takes {}{}, and is given {}", call.text, bound,
                                 count_of(is_short ? signature->fewest : signature->most, "argument"), count),
@@ -118,9 +124,10 @@ std::optional<size_t> date_part_place(std::string_view function, Dialect dialect
     if (is_one_of(function, {"date_diff", "datetime_diff", "timestamp_diff", "time_diff"})) return 2;
     return {};
   }
-  const bool leads = function == "date_trunc" ||
-                     (dialects::kLeadingDateParts.has(dialect) && is_one_of(function, {"dateadd", "datediff"})) ||
-                     (dialect == Dialect::Trino && is_one_of(function, {"date_add", "date_diff"}));
+  const bool leads =
+      function == "date_trunc" ||
+      (dialects::kLeadingDateParts.has(dialect) && is_one_of(function, {"dateadd", "datediff"})) ||
+      (dialect == Dialect::Trino && is_one_of(function, {"date_add", "date_diff"}));
   return leads ? std::optional<size_t>(0) : std::nullopt;
 }
 
@@ -136,8 +143,10 @@ std::optional<Fault> check_date_part(const Expr& call, Dialect dialect) {
   if (quoted != call.operands.end() && (dialect == Dialect::BigQuery || !quoted_part(&part))) {
     const std::string word = to_lower(unquoted((*quoted)->text));
     if (dialect != Dialect::BigQuery)
-      return call_fault(call, (*quoted)->range, fmt::format("`{}` takes its date part first", call.text), "change the order of the arguments");
-    return call_fault(call, (*quoted)->range, fmt::format("`{}` takes its date part last, and without quotes", call.text),
+      return call_fault(call, (*quoted)->range, fmt::format("`{}` takes its date part first", call.text),
+                        "change the order of the arguments");
+    return call_fault(call, (*quoted)->range,
+                      fmt::format("`{}` takes its date part last, and without quotes", call.text),
                       fmt::format("write `{}(..., {})`", call.text, word));
   }
   if (part.kind != ExprKind::Literal) return {};
@@ -146,7 +155,8 @@ std::optional<Fault> check_date_part(const Expr& call, Dialect dialect) {
   if (is_date_part(word) || word.size() < 4 || word == "mons") return {};
   for (const std::string_view unit : {"year", "quarter", "month", "week", "hour", "minute", "second"}) {
     if (edit_distance(word, unit) == 1 && trim(word) == word)
-      return call_fault(call, part.range, fmt::format("`{}` is not a date part", word), fmt::format("did you mean `{}`?", unit));
+      return call_fault(call, part.range, fmt::format("`{}` is not a date part", word),
+                        fmt::format("did you mean `{}`?", unit));
   }
   return {};
 }
@@ -156,7 +166,8 @@ std::optional<Fault> check_date_part(const Expr& call, Dialect dialect) {
 std::optional<Fault> find_call_fault(const Expr& call, Dialect dialect) {
   if (call.is_qualified || !call.is_plain) return {};
   if (needs_window(call.text) && !call.is_windowed && call.controls.empty() && !call.precedes_hole)
-    return call_fault(call, call.range, fmt::format("`{}` has no window", call.text), "add `over (order by ...)`");
+    return call_fault(call, call.range, fmt::format("`{}` has no window", call.text),
+                      "add `over (order by ...)`");
   // A star stands for any number of arguments in some dialects.
   const auto is_open = [](const Expr* argument) {
     return argument->kind == ExprKind::Star || argument->kind == ExprKind::Unknown;

@@ -16,7 +16,10 @@ namespace {
 
 bool is_merged(std::span<const Binding> bindings, std::string_view name, Dialect dialect) {
   return std::ranges::any_of(bindings, [&](const Binding& binding) {
-    const auto may_be_it = [&](const Name& own) { return dialects::kUsingPrefersLeft.has(dialect) || equals_ignoring_case(own.text, name) || has_placeholder(own.text); };
+    const auto may_be_it = [&](const Name& own) {
+      return dialects::kUsingPrefersLeft.has(dialect) || equals_ignoring_case(own.text, name) ||
+             has_placeholder(own.text);
+    };
     return binding.source->natural || binding.source->kind == SourceKind::Unknown ||
            std::ranges::any_of(binding.source->using_columns, may_be_it);
   });
@@ -39,7 +42,8 @@ const Query& first_select(const Query& query) {
 
 }  // namespace
 
-Fault& Tracer::report(FaultKind kind, std::string_view name, Range range, std::string message, std::string help) {
+Fault& Tracer::report(FaultKind kind, std::string_view name, Range range, std::string message,
+                      std::string help) {
   return result_.faults.emplace_back(Fault{.kind = kind,
                                            .name = std::string(name),
                                            .message = std::move(message),
@@ -76,21 +80,25 @@ void Tracer::check_ambiguity(std::span<const Binding> bindings, const Name& name
         first_slot = &slot;
       } else if (first != &binding) {
         if (is_merged(bindings, wanted, options_.dialect)) return;
-        const bool are_named = !first->name.empty() && !binding.name.empty() && !has_placeholder(first->name) && !has_placeholder(binding.name);
-        Fault& fault = report(FaultKind::AmbiguousColumn, wanted, range,
-               are_named ? fmt::format("`{}` is a column of both `{}` and `{}`", name.text, first->name, binding.name)
-                         : fmt::format("`{}` is a column of two tables", name.text),
-               are_named ? fmt::format("write `{1}.{0}` or `{2}.{0}`", name.text, first->name, binding.name)
-                         : "give the tables aliases, and say which is meant");
+        const bool are_named = !first->name.empty() && !binding.name.empty() &&
+                               !has_placeholder(first->name) && !has_placeholder(binding.name);
+        Fault& fault = report(
+            FaultKind::AmbiguousColumn, wanted, range,
+            are_named
+                ? fmt::format("`{}` is a column of both `{}` and `{}`", name.text, first->name, binding.name)
+                : fmt::format("`{}` is a column of two tables", name.text),
+            are_named ? fmt::format("write `{1}.{0}` or `{2}.{0}`", name.text, first->name, binding.name)
+                      : "give the tables aliases, and say which is meant");
         fault.other = binding.source->range;
         fault.other_label = "the second table that has it";
         fault.is_refused = options_.dialect != Dialect::Unknown;  // ClickHouse takes the first
         return;
       } else if (dialects::kRepeatedNameIsAmbiguous.has(options_.dialect) && !binding.table->is_relation &&
                  first_slot->item.end > 0 && !binding.table->may_merge) {
-        Fault& fault = report(FaultKind::AmbiguousColumn, wanted, range,
-                              fmt::format("`{}` names two columns of the CTE or subquery that it is read from", name.text),
-                              "remove or rename one of them");
+        Fault& fault = report(
+            FaultKind::AmbiguousColumn, wanted, range,
+            fmt::format("`{}` names two columns of the CTE or subquery that it is read from", name.text),
+            "remove or rename one of them");
         fault.other = slot.item;
         fault.other_label = "the second";
         return;
@@ -105,7 +113,8 @@ bool Tracer::must_be_column(std::string_view name, const Scope& scope) {
   // Before a comma, tables are out of a join's reach in some dialects.
   const auto follows_comma = [](const Binding& binding) { return binding.source->follows_comma; };
   if (scope.clause == Clause::Join && std::ranges::any_of(scope.bindings, follows_comma)) return false;
-  const bool is_early = scope.clause == Clause::Items || scope.clause == Clause::Join || scope.clause == Clause::Where;
+  const bool is_early =
+      scope.clause == Clause::Items || scope.clause == Clause::Join || scope.clause == Clause::Where;
   if (is_early && dialects::kColumnsBeforeAliases.has(options_.dialect)) return true;
   check_steps_ += scope.items.size();
   return std::ranges::none_of(scope.items, [&](const SelectItem& item) {
@@ -120,7 +129,8 @@ bool Tracer::must_be_column(std::string_view name, const Scope& scope) {
 // False if it is, or may be, something else than a table's name.
 bool Tracer::check_qualifier(Names path, const Scope& scope) {
   const std::string_view name = lower(path[0].text);
-  if (path.size() != 2 || opaque_depth_ > 0 || has_placeholder(name) || has_placeholder(path[1].text)) return false;
+  if (path.size() != 2 || opaque_depth_ > 0 || has_placeholder(name) || has_placeholder(path[1].text))
+    return false;
   std::vector<std::string> names;
   bool has_column = false;
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
@@ -134,11 +144,15 @@ bool Tracer::check_qualifier(Names path, const Scope& scope) {
     }
   }
   // Else it is likelier a struct that has gone.
-  if (has_dotted_fields() && !has_column && closest_names(name, names).empty() && ctes_in_reach_[name].empty()) return false;
+  if (has_dotted_fields() && !has_column && closest_names(name, names).empty() &&
+      ctes_in_reach_[name].empty())
+    return false;
   constexpr size_t kMostListed = 6;
-  const std::string otherwise = names.empty() || names.size() > kMostListed ? "add the table, or use the name of one that is there"
-                                                                            : "use " + quoted_list(names, "or");
-  report(FaultKind::UnknownTable, name, path[0].range, fmt::format("no table in reach is called `{}`", path[0].text),
+  const std::string otherwise = names.empty() || names.size() > kMostListed
+                                    ? "add the table, or use the name of one that is there"
+                                    : "use " + quoted_list(names, "or");
+  report(FaultKind::UnknownTable, name, path[0].range,
+         fmt::format("no table in reach is called `{}`", path[0].text),
          did_you_mean(name, names).value_or(otherwise));
   return true;
 }
@@ -146,7 +160,8 @@ bool Tracer::check_qualifier(Names path, const Scope& scope) {
 // What a qualifier may name besides the bindings' names.
 bool Tracer::may_hide_tables(const Binding& binding) const {
   const Source& source = *binding.source;
-  if (has_placeholder(binding.name) || source.kind == SourceKind::Unknown || source.kind == SourceKind::Group) return true;
+  if (has_placeholder(binding.name) || source.kind == SourceKind::Unknown || source.kind == SourceKind::Group)
+    return true;
   if (source.kind == SourceKind::Pivot || source.kind == SourceKind::Unpivot) return true;
   if (!source.alias.text.empty()) return false;
   if (source.kind == SourceKind::Placeholder) return binding.name.empty() || !options_.has_exact_table_names;
@@ -161,8 +176,9 @@ void Tracer::check_binding(const Binding& binding, Scope& scope) {
   for (const Binding& earlier : scope.bindings) {
     if (earlier.name != binding.name || earlier.source->alias.text.empty()) continue;
     if (!is_same_name(earlier.source->alias, binding.source->alias, options_.dialect)) continue;
-    Fault& fault = report(FaultKind::AmbiguousColumn, binding.name, binding.source->alias.range,
-                          fmt::format("two tables have the alias `{}`", binding.name), "give one of them another");
+    Fault& fault =
+        report(FaultKind::AmbiguousColumn, binding.name, binding.source->alias.range,
+               fmt::format("two tables have the alias `{}`", binding.name), "give one of them another");
     fault.other = earlier.source->alias.range;
     fault.other_label = "the first";
     return;
@@ -180,19 +196,24 @@ void Tracer::check_bare_tables() {
     const CteBinding* meant = nullptr;
     for (const CteBinding& cte : ctes_) {
       const std::string_view own = lower(cte.cte->name.text);
-      if (own.empty() || &cte == table.reader || own == name || closest_names(name, {std::string(own)}).empty()) continue;
+      if (own.empty() || &cte == table.reader || own == name ||
+          closest_names(name, {std::string(own)}).empty())
+        continue;
       if (meant == nullptr || (meant->is_named && !cte.is_named)) meant = &cte;
     }
     if (meant == nullptr) continue;
     context_ = {meant->cte->name.range.begin, table.name.range.end};
-    Fault& fault = report(FaultKind::UnknownTable, name, table.name.range, fmt::format("there is no CTE `{}`", table.name.text),
+    Fault& fault = report(FaultKind::UnknownTable, name, table.name.range,
+                          fmt::format("there is no CTE `{}`", table.name.text),
                           fmt::format("did you mean `{}`?", meant->cte->name.text));
     fault.other = meant->cte->name.range;
     fault.other_label = meant->is_named ? "a CTE of nearly that name" : "nothing selects from this";
     fault.is_refused = !meant->is_named;
     // To qualify a column by the right name is no second fault.
     const std::string right(lower(meant->cte->name.text));
-    std::erase_if(result_.faults, [&](const Fault& other) { return other.kind == FaultKind::UnknownTable && other.name == right; });
+    std::erase_if(result_.faults, [&](const Fault& other) {
+      return other.kind == FaultKind::UnknownTable && other.name == right;
+    });
   }
 }
 
@@ -212,7 +233,8 @@ void Tracer::check_branch(const Query& first, const Table& table, const Query& b
   if (opaque_depth_ > 0 || table.gap || other.gap || table.may_expand || other.may_expand) return;
   const Query& select = first_select(branch);
   const auto start_of = [](const Query& query) {
-    return query.select != nullptr && !query.select->items.empty() ? query.select->items[0].range : query.range;
+    return query.select != nullptr && !query.select->items.empty() ? query.select->items[0].range
+                                                                   : query.range;
   };
   const auto say = [&](std::string_view name, Range range, std::string message, std::string help) -> Fault& {
     context_ = {first.range.begin, branch.range.end};
@@ -228,12 +250,15 @@ void Tracer::check_branch(const Query& first, const Table& table, const Query& b
     const Table& narrow = is_wider ? table : other;
     std::vector<std::string> extra;
     for (const Slot& slot : wide.slots) {
-      if (spend(narrow.slots.size()) && !slot.name.empty() && !narrow.has(slot.name)) extra.emplace_back(slot.name);
+      if (spend(narrow.slots.size()) && !slot.name.empty() && !narrow.has(slot.name))
+        extra.emplace_back(slot.name);
     }
     constexpr size_t kMostListed = 5;
-    const bool names_them = extra.size() <= kMostListed && extra.size() == wide.slots.size() - narrow.slots.size();
+    const bool names_them =
+        extra.size() <= kMostListed && extra.size() == wide.slots.size() - narrow.slots.size();
     say("", start_of(select),
-        fmt::format("a branch of a set operation has {}, and the first has {}", count_of(other.slots.size(), "column"), table.slots.size()),
+        fmt::format("a branch of a set operation has {}, and the first has {}",
+                    count_of(other.slots.size(), "column"), table.slots.size()),
         names_them ? fmt::format("only {} has {}", is_wider ? "this branch" : "the first", quoted_list(extra))
                    : "select the same columns in each");
     return;
@@ -254,7 +279,8 @@ void Tracer::check_branch(const Query& first, const Table& table, const Query& b
   if (own != firsts || own[0].empty()) return;
   const bool is_listed = moved->item.begin >= branch.range.begin && moved->item.end <= branch.range.end;
   say(moved->name, is_listed ? moved->item : start_of(select),
-      fmt::format("a branch of a set operation has the first's columns in another order: `{}` lands in `{}`", moved->name, place),
+      fmt::format("a branch of a set operation has the first's columns in another order: `{}` lands in `{}`",
+                  moved->name, place),
       "list the columns in one order, since they are matched by position")
       .is_refused = false;
 }
@@ -267,17 +293,21 @@ void Tracer::check_output(const Query& query, const Table& table) {
   for (const Slot& slot : table.slots) {
     const auto [earlier, is_new] = seen.emplace(slot.name, &slot);
     const Slot& first = *earlier->second;
-    if (is_new || slot.name.empty() || !is_same_name(slot.spelling, first.spelling, options_.dialect)) continue;
-    const bool is_inherited = slot.direct && first.direct && slot.value != first.value && table.passes.size() == 1;
+    if (is_new || slot.name.empty() || !is_same_name(slot.spelling, first.spelling, options_.dialect))
+      continue;
+    const bool is_inherited =
+        slot.direct && first.direct && slot.value != first.value && table.passes.size() == 1;
     if (!is_inherited) repeats.emplace_back(&first, &slot);
   }
   if (repeats.empty()) return;
   const auto [first, second] = repeats[0];
   context_ = {std::min({query.range.begin, first->item.begin, second->item.begin}), query.range.end};
-  const std::string others = repeats.size() > 1 ? fmt::format(", and repeats {} more", repeats.size() - 1) : "";
-  Fault& fault = report(FaultKind::DuplicateColumn, second->name, second->item,
-                        fmt::format("the query gives two columns named `{}`{}", second->spelling.text, others),
-                        "remove or rename one of them");
+  const std::string others =
+      repeats.size() > 1 ? fmt::format(", and repeats {} more", repeats.size() - 1) : "";
+  Fault& fault =
+      report(FaultKind::DuplicateColumn, second->name, second->item,
+             fmt::format("the query gives two columns named `{}`{}", second->spelling.text, others),
+             "remove or rename one of them");
   fault.is_refused = dialects::kNoDuplicateColumns.has(options_.dialect);
   fault.other = first->item;
   fault.other_label = "the first";

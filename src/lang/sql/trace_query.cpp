@@ -166,7 +166,9 @@ void Tracer::unite_by_name(Table& table, const Table& branch, std::vector<Values
     table.slots.push_back(slot);
     values.push_back({table.gap ? &unknown_ : null, slot.value});
   }
-  append(table, {.passes = branch.passes, .gap = branch.gap, .opaque = branch.opaque, .may_expand = branch.may_expand});
+  append(
+      table,
+      {.passes = branch.passes, .gap = branch.gap, .opaque = branch.opaque, .may_expand = branch.may_expand});
   for (Pass& pass : table.passes) pass.optional = true;
 }
 

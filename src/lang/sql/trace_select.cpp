@@ -40,8 +40,9 @@ Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* ou
       append(table, unknown_table(item.range, Gap::Kind::Dynamic));
     } else {
       table.slots.push_back(trace_item(item, scope));
-      table.may_expand = table.may_expand || (item.value->kind == ExprKind::Call && returns_columns(item.value->text) &&
-                                              dialects::kItemsMayExpand.has(options_.dialect));
+      table.may_expand =
+          table.may_expand || (item.value->kind == ExprKind::Call && returns_columns(item.value->text) &&
+                               dialects::kItemsMayExpand.has(options_.dialect));
     }
     if (table.slots.size() > limits::kColumns)
       return {.gap = Gap{Gap::Kind::TooLarge, locate(item.range)}, .opaque = true};
@@ -180,7 +181,9 @@ Table Tracer::star_input(const Star& star, Range range, const Scope& scope) {
     Table table;
     append(table, *binding->table, binding->nullable);
     bool is_joined = false;
-    for (const Binding& other : dialects::kUsingLeavesTables.has(options_.dialect) ? std::span(scope.bindings) : std::span<const Binding>()) {
+    for (const Binding& other : dialects::kUsingLeavesTables.has(options_.dialect)
+                                    ? std::span(scope.bindings)
+                                    : std::span<const Binding>()) {
       is_joined = &other == binding || (is_joined && !other.source->follows_comma);
       for (const Name& name : is_joined ? other.source->using_columns : Names()) {
         if (spend(table.slots.size())) remove_column(table, lower(name.text));
@@ -226,7 +229,8 @@ Table Tracer::joined_table(std::span<const Binding> bindings) {
     const Source& source = *binding.source;
     if (source.join == JoinKind::Semi) continue;
     table.may_merge = table.may_merge || source.kind == SourceKind::Unknown ||
-                      std::ranges::any_of(source.using_columns, [](const Name& name) { return has_placeholder(name.text); });
+                      std::ranges::any_of(source.using_columns,
+                                          [](const Name& name) { return has_placeholder(name.text); });
     Table right;
     append(right, *binding.table, binding.nullable);
     std::vector<std::string_view> shared;

@@ -48,8 +48,7 @@ bool collect_names(const Expr& expression, std::vector<Name>& names) {
 // The name of the column that a PIVOT makes for one entry and one aggregate; empty if it is not known.
 std::string pivoted_name(const Aliased& entry, const Aliased& aggregate, size_t aggregates, Dialect dialect) {
   std::string name(entry.alias.text);
-  const bool names_by_text =
-      dialects::kPivotNamesByText.has(dialect);
+  const bool names_by_text = dialects::kPivotNamesByText.has(dialect);
   const std::string_view literal = entry.value->kind == ExprKind::Literal ? entry.value->text : "";
   if (name.empty() && names_by_text && unquoted(literal) != literal) name = unquoted(literal);
   const bool is_integer = !literal.empty() && std::all_of(literal.begin(), literal.end(), is_digit);

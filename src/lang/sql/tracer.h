@@ -65,10 +65,10 @@ struct Table {
   bool opaque = false;          // and not all of those come from `passes`
   const Value* rest = nullptr;  // the value of any column without a slot, when it is known
 
-  bool is_relation = false;     // a table outside the query, as it is
-  bool may_expand = false;      // a slot may stand for several columns
-  bool repeats_names = false;   // set for a table of a FROM clause
-  bool may_merge = false;       // two slots of one name may be one column
+  bool is_relation = false;    // a table outside the query, as it is
+  bool may_expand = false;     // a slot may stand for several columns
+  bool repeats_names = false;  // set for a table of a FROM clause
+  bool may_merge = false;      // two slots of one name may be one column
 
   bool has(std::string_view name) const;
   bool is_closed() const;  // every column's name is known
@@ -236,7 +236,7 @@ class Tracer {
   Lineage result_;
   size_t steps_ = 0;
   size_t check_steps_ = 0;  // a budget of their own, so that checks cannot cost a query its lineage
-  Range context_;  // the select that is being traced
+  Range context_;           // the select that is being traced
   std::vector<BareTable> bare_tables_;
   const Value unknown_{.traced = false};
 

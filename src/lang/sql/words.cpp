@@ -22,13 +22,15 @@ bool is_ordinary(std::string_view word) {
   static const WordSet words(
       "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
       "for "
-      "settings except minus full left inner outer cross end natural right null true false interval prior connect_by_root");
+      "settings except minus full left inner outer cross end natural right null true false interval prior "
+      "connect_by_root");
   return !words.contains(word) && !is_reserved(word) && !is_niladic(word);
 }
 
 bool is_rare_keyword(std::string_view word) {
   static const WordSet words(
-      "aggregation_threshold approximate identifier procedure values all anonymization anti any apply array asof asymmetric at before changes collate "
+      "aggregation_threshold approximate identifier procedure values all anonymization anti any apply array "
+      "asof asymmetric at before changes collate "
       "columns connect contains corresponding cube cycle default delete describe differential_privacy "
       "distribute div document except exclude explain extend fetch fields filter final for force format "
       "function glob global graph_table grouping hash ignore insert into json keep key lambda lateral limit "
