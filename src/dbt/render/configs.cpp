@@ -182,7 +182,6 @@ void Session::render_hook(const Hook& hook) {
   hook_reads_phase_ = false;
   Result output = text;
   if (text.is(Kind::String) && jinja::has_tags(text.bytes())) {
-    hook_reads_phase_ = false;
     output = text.is_vague() ? std::nullopt : render_text(text.bytes());
     if (!output) rendering_.relations_complete = false;
     settle_printed_macros(output.value_or(jinja::Value()));

@@ -144,7 +144,6 @@ class Session : public jinja::Host {
   jinja::Value config_value(std::string_view key);
   Result get_config(const jinja::Call& call);
   void settle_configs();
-  void note_phase_read() { (in_hook_ ? hook_reads_phase_ : reads_phase_) = true; }
   void render_hooks();
   void render_hook(const Hook& hook);
   void rehearse_hook(std::string_view text);
@@ -160,7 +159,6 @@ class Session : public jinja::Host {
   bool in_hook_ = false;
   bool hook_reads_phase_ = false;  // so that the text that runs may be another than parsing gives
   bool calls_absent_macro_ = false;
-  bool hook_reads_phase_ = false;
   bool is_rehearsal_ = false;  // only faults are kept
   size_t open_stand_ins_ = 0;
   size_t calls_of_parsing_ = 0;  // the first of the outside calls, before those of the hooks
