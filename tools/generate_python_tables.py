@@ -14,7 +14,7 @@ from pathlib import Path
 TABLE = Path(__file__).resolve().parent.parent / "src/lang/python/data/attributes.txt"
 
 PROBE = """
-import builtins, datetime, inspect, json, os, pathlib, time
+import __future__, builtins, datetime, inspect, json, os, pathlib, re, time
 def count(owner, name):
     try:
         kinds = list(inspect.signature(getattr(owner(), name)).parameters.values())
@@ -26,12 +26,19 @@ def count(owner, name):
     return [sum(one.default is one.empty and one.kind == one.POSITIONAL_ONLY for one in positional), len(positional)]
 types = {one.__name__: one for one in (str, bytes, list, tuple, dict, set, int, float)}
 others = {"builtins": builtins, "datetime": datetime, "json": json, "time": time, "os.path": os.path,
-          "pathlib": pathlib, "datetime.datetime": datetime.datetime}
+          "pathlib": pathlib, "datetime.datetime": datetime.datetime, "os": os, "re": re, "__future__": __future__}
 print(json.dumps({
     title: {name: count(owner, name) if title in types else None for name in dir(owner) if name[0] != "_"}
     for title, owner in {**types, **others}.items()
 }))
 """
+
+
+# What only other systems, or other builds, have.
+ELSEWHERE = {
+    "os": """add_dll_directory chflags get_handle_inheritable lchflags lchmod listdrives listmounts listvolumes plock
+    set_handle_inheritable startfile copy_file_range eventfd getrandom memfd_create pidfd_open setns splice unshare"""
+}
 
 
 def describe(name: str, counts: list[list[int] | None]) -> str:
@@ -47,7 +54,7 @@ def main() -> None:
         "# owner, attributes (:fewest-most arguments)",
     ]
     for owner in probes[0]:
-        names = sorted({name for probe in probes for name in probe[owner]})
+        names = sorted({name for probe in probes for name in probe[owner]} | {*ELSEWHERE.get(owner, "").split()})
         lines.append(
             " ".join([owner, *(describe(name, [probe[owner].get(name) for probe in probes]) for name in names)])
         )

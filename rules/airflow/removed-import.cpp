@@ -195,11 +195,35 @@ std::optional<Finding> check_spelling(const ImportUse& use, const Version& versi
                0, version);
 }
 
+// One of the operators that come with Airflow, from a module that is known to have it in no release.
+std::optional<Finding> check_home(const ImportUse& use, const Version& version) {
+  const std::string& module = use.module.value;
+  const std::string& name = use.name.value;
+  const bool is_operator =
+      (name.ends_with("Operator") || name.ends_with("Sensor")) && !name.starts_with("Base");
+  const bool is_providers =
+      module.starts_with("airflow.providers.") && !module.starts_with("airflow.providers.standard.");
+  if (!is_operator || is_providers || catalog().signature(name) == nullptr || version.may_be_airflow_1() ||
+      catalog().importable(module, name))
+    return std::nullopt;
+  const std::optional<ImportPath> home = new_home(use, std::bit_floor(version.candidates()));
+  std::optional<Finding> judged =
+      judge({.subject = fmt::format("{}.{}", module, name),
+             .message = fmt::format("`{}` is not in `{}`", name, module),
+             .span = use.module.span,
+             .help = home ? fmt::format("import it from `{}`", home->module)
+                          : "import it from the module that Airflow's documentation gives"},
+            0, version);
+  if (judged) judged->severity = std::min(judged->severity, Severity::Warning);
+  return judged;
+}
+
 std::optional<Finding> check_import(const ImportUse& use, const Version& version) {
   std::optional<Finding> finding = check_removal(use, version);
   if (!finding) finding = check_provider_removal(use, version);
   if (!finding) finding = check_module_spelling(use, version);
-  return finding ? finding : check_spelling(use, version);
+  if (!finding) finding = check_spelling(use, version);
+  return finding ? finding : check_home(use, version);
 }
 
 // Whether `use` is of what the faulty import `earlier` names, or of something in it.

@@ -59,7 +59,7 @@ class Airflow:
             if not answer.exists()
         ]
         if jobs:
-            self.work(jobs)
+            self.work(list(dict.fromkeys(jobs)))
         return [json.loads(answer.read_text()) for answer in answers]
 
     def work(self, jobs: list[str]) -> None:

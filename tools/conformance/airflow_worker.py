@@ -26,7 +26,12 @@ COMMON_MODULES = """
 airflow.decorators airflow.sdk airflow.sdk.bases.decorator airflow.serialization.serialized_objects
 airflow.operators.bash airflow.operators.empty airflow.operators.python airflow.sensors.bash yaml
 airflow.providers.standard.decorators.bash airflow.providers.standard.decorators.branch_python
-airflow.macros airflow.sdk.execution_time.macros airflow.providers.standard.operators.empty airflow.providers.standard.sensors.bash
+airflow.macros airflow.sdk.execution_time.macros
+airflow.providers.standard.operators.empty airflow.providers.standard.sensors.bash
+"""
+MODULES_OF_A_RUN = """
+airflow.api_fastapi.execution_api.app airflow.api_fastapi.execution_api.routes airflow.sdk.execution_time.supervisor
+airflow.sdk.execution_time.task_runner
 """
 
 
@@ -188,7 +193,8 @@ def main() -> None:
     jobs = [json.loads(line) for line in sys.stdin]
     for owner, name in ((socket.socket, "connect"), (socket.socket, "connect_ex"), (socket, "getaddrinfo")):
         setattr(owner, name, offline)
-    for module in COMMON_MODULES.split():
+    any_runs = any(job["run"] for job in jobs)
+    for module in (COMMON_MODULES + (MODULES_OF_A_RUN if any_runs else "")).split():
         try:
             importlib.import_module(module)
         except ImportError:
@@ -198,7 +204,7 @@ def main() -> None:
         "from airflow.decorators import dag, task\ndag('warm')(lambda: task.bash(lambda: '', task_id='a')())()"
     )
     judge(run=False)
-    if any(job["run"] for job in jobs):
+    if any_runs:
         in_fork(make_database)
     gc.freeze()  # or each fork's collector would copy every page
     for job in jobs:

@@ -59,13 +59,20 @@ def is_mutable(token: tokenize.TokenInfo) -> bool:
     return token.type in (tokenize.NAME, tokenize.NUMBER, tokenize.STRING) and not keyword.iskeyword(token.string)
 
 
+def mutable_tokens(text: str) -> list[tokenize.TokenInfo]:
+    try:
+        return [token for token in tokenize.generate_tokens(io.StringIO(text).readline) if is_mutable(token)]
+    except tokenize.TokenError:  # a file that Airflow ignores
+        return []
+
+
 def mutate(originals: list[Case], seed: int) -> Mutation:
     random = Random(seed)
     while True:
         original = random.choice(originals)
         path = random.choice([name for name in original.files if name.endswith(".py")])
         text = original.files[path]
-        tokens = [token for token in tokenize.generate_tokens(io.StringIO(text).readline) if is_mutable(token)]
+        tokens = mutable_tokens(text)
         if not tokens:
             continue
         token = random.choice(tokens)

@@ -94,8 +94,8 @@ std::string advice_on_type(std::string_view keyword) {
   return keyword == "tags" ? "give a list" : "give a value of the type that Airflow documents";
 }
 
-void refuse_value(Session& session, const Callee& callee, const Argument& argument, std::string_view fault,
-                  std::string help, Releases works_on = 0) {
+Finding about_value(const Callee& callee, const Argument& argument, std::string_view fault,
+                    std::string help) {
   Finding finding{.subject = callee.subject + "." + std::string(argument.name),
                   .message = fmt::format("`{}` of `{}` {}", argument.name, callee.name, fault),
                   .span = argument.span ? argument.span : callee.span,
@@ -104,7 +104,12 @@ void refuse_value(Session& session, const Callee& callee, const Argument& argume
   const Span origin = argument.value.origin;
   if (origin && !finding.span.contains(origin))
     finding.related.push_back({origin, "the value comes from here"});
-  session.refuse(callee.cause, std::move(finding), works_on);
+  return finding;
+}
+
+void refuse_value(Session& session, const Callee& callee, const Argument& argument, std::string_view fault,
+                  std::string help, Releases works_on = 0) {
+  session.refuse(callee.cause, about_value(callee, argument, fault, std::move(help)), works_on);
 }
 
 void check_type(Session& session, const Callee& callee, std::string_view class_name,
@@ -148,11 +153,14 @@ void check_callable(Session& session, const Callee& callee, const Argument& argu
 
 void check_secrets(Session& session, const Callee& callee, const Argument& argument) {
   const Value secrets = session.in().narrow(argument.value);
-  if (!secrets.is(Kind::List)) return;
+  if (!secrets.is(Kind::List) || session.in().probing()) return;
   for (const python::Alternative& item : session.in().items(secrets, argument.span).items) {
-    if (item.guard.is_always() && python::type_name(item.value) == "str")
-      refuse_value(session, callee, {item.value, argument.span, argument.name}, "holds a string",
-                   "give a `Secret`, or put a plain value in `env_vars`");
+    if (!item.guard.is_always() || python::type_name(item.value) != "str") continue;
+    // The task fails when it runs, on Airflow 1 too.
+    Finding finding = about_value(callee, {item.value, argument.span, argument.name}, "holds a string",
+                                  "give a `Secret`, or put a plain value in `env_vars`");
+    finding.severity = Severity::Error;
+    session.report(callee.cause, std::move(finding));
   }
 }
 

@@ -10,10 +10,30 @@
 #include "airflow/eval/outside.h"
 #include "airflow/eval/task_code.h"
 #include "airflow/eval/taskflow.h"
+#include "airflow/operators.h"
 #include "base/path.h"
 #include "base/text.h"
 
 namespace pipelint::airflow::eval {
+namespace {
+
+// The module of Airflow's that has what is imported, if a slip in its first name gives this one.
+std::optional<std::string> intended_airflow_module(const python::Import& import) {
+  constexpr std::string_view kPackage = "airflow";
+  const std::string_view package = import.module.substr(0, import.module.find('.'));
+  std::string meant;
+  if (package.starts_with("airflow_")) {
+    meant = fmt::format("airflow.{}", import.module.substr(kPackage.size() + 1));
+  } else if (edit_distance(package, kPackage) == 1) {
+    meant = fmt::format("airflow{}", import.module.substr(package.size()));
+  }
+  if (meant.empty() || (import.name.empty() && package.starts_with("airflow_"))) return std::nullopt;
+  const bool has_name = catalog().importable(meant, import.name) ||
+                        operator_facts(fmt::format("{}.{}", meant, import.name)) != nullptr;
+  return has_name ? std::optional(meant) : std::nullopt;
+}
+
+}  // namespace
 
 python::Presence AirflowHost::on_import(Interpreter& in, const python::Import& import) {
   for (size_t dot = 0; dot != std::string_view::npos;) {
@@ -39,6 +59,14 @@ void AirflowHost::note_outside_module(const python::Import& import) {
   std::vector<Located<std::string>>& noted = session_.evidence.outside_modules;
   if (!noted.empty() && noted.back().span == import.module_span) return;
   noted.push_back({std::string(import.module), import.module_span});
+  if (const std::optional<std::string> meant = intended_airflow_module(import)) {
+    return session_.report(Refusal::Cause::Import,
+                           {.severity = Severity::Warning,
+                            .subject = std::string(import.module),
+                            .message = fmt::format("no module `{}` is in sight", import.module),
+                            .span = import.module_span,
+                            .help = fmt::format("did you mean `{}`?", *meant)});
+  }
   const Candidate& candidate = session_.candidate;
   const auto renamed = candidate.renamed_modules.find(import.module);
   if (renamed == candidate.renamed_modules.end() ||
@@ -83,6 +111,26 @@ std::optional<Value> AirflowHost::binary(Interpreter& /*in*/, python::Operator o
                                          const Value& right, Span span) {
   if (op != python::Operator::ShiftRight && op != python::Operator::ShiftLeft) return std::nullopt;
   return shift_without_node(session_, left, right, span);
+}
+
+void AirflowHost::on_order(Interpreter& in, python::Operator op, const Value& left, const Value& right,
+                           Span span) {
+  if (in.probing() || in.in_try() || (left.host<Node>() == nullptr && right.host<Node>() == nullptr)) return;
+  // An operator takes a list of assets there, as its outlets or inlets.
+  const auto holds_tasks = [&](const Value& side) {
+    if (!side.is(Kind::List)) return side.host<Node>() != nullptr;
+    return std::ranges::any_of(in.items(side, span).items, [](const python::Alternative& item) {
+      return item.value.host<Node>() != nullptr;
+    });
+  };
+  if (!holds_tasks(left) || !holds_tasks(right)) return;
+  const char sign = op == python::Operator::Less ? '<' : '>';
+  session_.report(Refusal::Cause::Operation,
+                  {.severity = Severity::Warning,
+                   .subject = std::string(session_.text_at(span)),
+                   .message = fmt::format("`{}` between tasks sets no dependency", sign),
+                   .span = span,
+                   .help = fmt::format("write `{0}{0}`", sign)});
 }
 
 void AirflowHost::enter_unknown(Interpreter& /*in*/, const Value& value, Span /*span*/) {

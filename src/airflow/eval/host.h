@@ -19,6 +19,8 @@ class AirflowHost : public python::Host {
   std::optional<Value> call_unknown(Interpreter& in, const Value& callee, const Call& call) override;
   std::optional<Value> binary(Interpreter& in, python::Operator op, const Value& left, const Value& right,
                               Span span) override;
+  void on_order(Interpreter& in, python::Operator op, const Value& left, const Value& right,
+                Span span) override;
   void enter_unknown(Interpreter& in, const Value& value, Span span) override;
   void exit_unknown(Interpreter& in, Span span) override;
   void on_escape(Interpreter& in, const Value& value, Span span) override;

@@ -14,6 +14,28 @@ using Parameters = std::optional<std::vector<Parameter>>;
 
 bool is_context_key(std::string_view name) { return catalog().context_keys.contains(name); }
 
+// The repository's code or a provider may add names, so only a slip of a known one is reported.
+void check_slip(Session& session, std::string_view owner, std::string_view name,
+                const std::vector<std::string>& known, Span span) {
+  const std::vector<std::string> close = closest_names(name, known);
+  if (close.empty() || edit_distance(name, close[0]) != 1) return;
+  session.refuse(Refusal::Cause::Operation,
+                 {.subject = fmt::format("{}.{}", owner, name),
+                  .message = fmt::format("`{}` has no attribute `{}`", owner, name),
+                  .span = span,
+                  .help = fmt::format("did you mean `{}`?", close[0])},
+                 0, session.in().guard().is_always() ? Severity::Error : Severity::Warning);
+}
+
+std::vector<std::string> task_variants() {
+  constexpr std::string_view kPrefix = "@task.";
+  std::vector<std::string> variants;
+  for (const auto& [name, signature] : catalog().signatures) {
+    if (name.starts_with(kPrefix)) variants.push_back(name.substr(kPrefix.size()));
+  }
+  return variants;
+}
+
 // A function under `@task` or `@task_group`. `override` and `partial` give a changed copy.
 template <class Self>
 struct Decorated : SessionObject {
@@ -39,7 +61,10 @@ struct Decorated : SessionObject {
       return method(span, [&self, by_keyword = member == "expand"](const Call& call) {
         return self.expand({call, by_keyword});
       });
-    if (member != "override" && member != "partial") return std::nullopt;
+    if (member != "override" && member != "partial") {
+      check_slip(session, name(), member, {"expand", "expand_kwargs", "override", "partial"}, span);
+      return std::nullopt;
+    }
     return method(span, [&self, is_partial = member == "partial"](const Call& call) {
       Interpreter& own = self.session.in();
       const Value value = own.make<Self>(call.span, self);
@@ -307,6 +332,8 @@ struct TaskDecorators : SessionObject {
   std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
                                  Span span) override {
     if (name.starts_with('_')) return std::nullopt;
+    if (catalog().signature(fmt::format("@task.{}", name)) == nullptr)
+      check_slip(session, "task", name, task_variants(), span);
     if (name != "run_if" && name != "skip_if") return session.make<TaskDecorators>(span, dag, name);
     const auto same = [](Interpreter& /*in*/, const Call& call) {
       return call.positional.empty() ? Value::none() : call.positional[0].value;

@@ -27,6 +27,8 @@ Presence Host::on_import(Interpreter&, const Import&) { return Presence::Unsure;
 Opinion Host::resolve(Interpreter&, std::string_view, Span) { return {}; }
 Opinion Host::call_unknown(Interpreter&, const Value&, const Call&) { return {}; }
 Opinion Host::binary(Interpreter&, Operator, const Value&, const Value&, Span) { return {}; }
+void Host::on_order(Interpreter&, Operator, const Value&, const Value&, Span) {}
+
 void Host::enter_unknown(Interpreter&, const Value&, Span) {}
 void Host::exit_unknown(Interpreter&, Span) {}
 void Host::on_escape(Interpreter&, const Value&, Span) {}

@@ -123,6 +123,9 @@ class Host {
   virtual std::optional<Value> binary(Interpreter& in, Operator op, const Value& left, const Value& right,
                                       Span span);
 
+  // `<` or `>`, before it is evaluated.
+  virtual void on_order(Interpreter& in, Operator op, const Value& left, const Value& right, Span span);
+
   // Around the block of a `with` whose manager is Unknown, External or an instance of an unknown base.
   virtual void enter_unknown(Interpreter& in, const Value& manager, Span span);
   virtual void exit_unknown(Interpreter& in, Span span);

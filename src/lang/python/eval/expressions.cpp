@@ -97,6 +97,8 @@ Value comparison(Machine& m, const Node& node) {
   for (const Node* step : node.from(1)) {
     m.under(holds, [&] {
       const Value right = evaluate(m, (*step)[0]);
+      if (step->op == Operator::Less || step->op == Operator::Greater)
+        m.host.on_order(m, step->op, left, right, node.span);
       holds = holds & compare(m, step->op, left, right, node.span);
       left = right;
     });

@@ -221,6 +221,8 @@ std::optional<Finding> missing_standard_attribute(const Value& owner, const Node
   if (attributes == nullptr || name == "builtins" || attribute.text.starts_with('_') ||
       attributes->contains(attribute.text))
     return std::nullopt;
+  if (name == "os" && attribute.text == to_upper(attribute.text))
+    return std::nullopt;  // each system has its own
   Finding finding = missing_attribute(name, fmt::format("`{}`", name), attribute, keys_of(*attributes));
   if (name == "datetime" && attributes_of("datetime.datetime")->contains(attribute.text)) {
     finding.help = "this is the module: write `from datetime import datetime`";

@@ -45,6 +45,9 @@ void check_iterable(Machine& m, const Value& value, Span span);
 void check_missing_module(Machine& m, const Value& base, std::string_view name, Span span);
 void check_missing_import(Machine& m, const Module& module, const Node& name);
 
+// `from module import name`, of the standard library.
+void check_standard_import(Machine& m, std::string_view module, const Node& name);
+
 // A module of a package that surely is not there, if that is so. Another distribution may add to a
 // namespace package, so the finding is then a warning.
 std::optional<Finding> missing_submodule(Machine& m, const Module& package, std::string_view name, Span span);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "lang/python/eval/faults.h"
 #include "lang/python/scopes.h"
+#include "lang/python/standard_names.h"
 #include "workspace/inputs.h"
 #include "workspace/uncommitted.h"
 
@@ -95,6 +96,22 @@ void check_missing_module(Machine& m, const Value& base, std::string_view name, 
     if (auto finding = missing_submodule(m, *package, part, span)) report_import(m, std::move(*finding));
     return;
   }
+}
+
+void check_standard_import(Machine& m, std::string_view module, const Node& name) {
+  const Attributes* attributes =
+      is_standard_module(module.substr(0, module.find('.'))) ? attributes_of(module) : nullptr;
+  if (attributes == nullptr || attributes->contains(name.text)) return;
+  std::vector<std::string> names;
+  for (const auto& [one, arity] : *attributes) names.push_back(one);
+  // The table has no submodules, nor the constants of other systems.
+  const std::optional<std::string> meant = did_you_mean(name.text, names);
+  if (!meant || name.text.starts_with('_') || name.text == to_upper(name.text)) return;
+  report_import(m, {.severity = Severity::Error,
+                    .subject = fmt::format("{}.{}", module, name.text),
+                    .message = fmt::format("`{}` does not define `{}`", module, name.text),
+                    .span = name.span,
+                    .help = *meant});
 }
 
 void check_missing_import(Machine& m, const Module& module, const Node& name) {

@@ -228,6 +228,7 @@ void import_from(Machine& m, const Node& statement) {
     } else if (imported.text == "*") {
       import_all(m, module, statement.span);
     } else if (module.is(Kind::Absent)) {
+      check_standard_import(m, full, imported);
       assign(m, target, external(m, fmt::format("{}.{}", full, imported.text), imported.span));
     } else {
       const Value value = find_attribute(m, module, imported.text, imported.span);
