@@ -206,6 +206,10 @@ std::optional<Finding> check_home(const ImportUse& use, const Version& version) 
   if (!is_operator || is_providers || catalog().signature(name) == nullptr || version.may_be_airflow_1() ||
       catalog().importable(module, name))
     return std::nullopt;
+  // Airflow 1 has them all in these packages.
+  if (version.source == Version::Source::Unknown &&
+      is_one_of(module, {"airflow.operators", "airflow.sensors"}))
+    return std::nullopt;
   const std::optional<ImportPath> home = new_home(use, std::bit_floor(version.candidates()));
   std::optional<Finding> judged =
       judge({.subject = fmt::format("{}.{}", module, name),

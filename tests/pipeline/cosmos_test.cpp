@@ -106,7 +106,10 @@ TEST_CASE("tasks that cannot be told are left out, with the reason") {
     return fmt::format("dag = DbtDag(dag_id='d', **(configs() | dict({})))\n", more);
   };
   const std::tuple<std::string, Files, std::string> samples[] = {
-      {with("project_config=ProjectConfig('/shop', manifest_path='m.json')"), {}, "reads a manifest"},
+      {with("project_config=ProjectConfig('/shop', manifest_path='m.json'), "
+            "render_config=RenderConfig(selector='nightly')"),
+       {},
+       "`selector`"},
       {with("project_config=ProjectConfig('/shop', dbt_vars={'a': 1})"), {}, "`dbt_vars`"},
       {with("render_config=RenderConfig(select=[os.environ['S']])"), {}, "`select`"},
       {with("render_config=RenderConfig(node_converters={'a': op})"), {}, "`node_converters`"},
