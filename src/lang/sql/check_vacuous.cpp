@@ -77,7 +77,7 @@ void Checker::check_join(const Binding& joined) {
   bool relates = false;
   for (const Expr* column : columns) {
     const Binding* owner = owner_of(*column).binding;
-    if (owner == nullptr || owner->name == joined.name) return;
+    if (owner == nullptr || owner > &joined || owner->name == joined.name) return;
     relates = relates || (first != nullptr && owner != first);
     first = owner;
   }

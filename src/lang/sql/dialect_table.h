@@ -37,6 +37,9 @@ inline constexpr Dialects kKeywordColumns{Databricks, Unknown};            // `s
 inline constexpr Dialects kKeywordAliases{Postgres, Databricks, Unknown};  // `select 1 case, 2`
 inline constexpr Dialects kStringAliases{DuckDb, Databricks, Unknown};
 inline constexpr Dialects kBracketsMayFollow{Snowflake, Databricks, Unknown};
+inline constexpr Dialects kEmptySchema{Snowflake, Redshift, Unknown};  // `database..table`
+inline constexpr Dialects kEmptyElements{Snowflake, Unknown};  // `[1,,2]`
+inline constexpr Dialects kBareSubqueries{Snowflake, Unknown};  // `f(a, select b)`
 inline constexpr Dialects kAliasedArguments{Snowflake, Databricks, Unknown};
 
 // Names.
@@ -75,7 +78,7 @@ inline constexpr Dialects kJoinNeedsCondition{Postgres, Redshift, Trino, DuckDb}
 inline constexpr Dialects kBranchOrderNeedsBrackets{BigQuery, Postgres, Trino, DuckDb};
 inline constexpr Dialects kUnionNeedsQuantifier{BigQuery};
 inline constexpr Dialects kNoAdjacentStrings{Snowflake, Trino};
-inline constexpr Dialects kNoAdjacentStringsOnALine{Postgres};
+inline constexpr Dialects kNoAdjacentStringsOnALine{Postgres, DuckDb};
 inline constexpr Dialects kNoFromFirst{Snowflake, Postgres, Redshift, Trino};
 inline constexpr Dialects kNoQualify{Postgres, Trino};
 inline constexpr Dialects kNoColonCast{BigQuery};

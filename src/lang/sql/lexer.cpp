@@ -281,7 +281,9 @@ class Lexer {
     const std::string_view triple = quote == '"' ? R"(""")" : "'''";
     const bool allows_triple = is(Dialect::BigQuery) || (is(Dialect::Unknown) && quote == '"');
     if (allows_triple && looking_at(triple)) {
-      skip_past(triple, at_ + triple.size());
+      size_t end = at_ + triple.size();
+while (end < text_.size() && !text_.substr(end).starts_with(triple)) end += text_[end] == '\\' ? 2 : 1;
+skip_past(triple, end);
       return TokenKind::String;
     }
     const size_t begin = at_;

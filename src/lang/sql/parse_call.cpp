@@ -41,7 +41,7 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
   };
   while (!at_end()) {
     const bool at_parameter = at(":") && at(TokenKind::Word, 1) && (follows("(") || follows(","));
-    if (accept_comma(arguments.empty(), dialects::kNoCommaAfterLists)) continue;
+    if (accept_comma(arguments.empty() && controls.empty(), dialects::kNoCommaAfterLists)) continue;
     if (!at_parameter && at_any({"from", ":"})) {
       if (function.empty() && at("from")) refuse_token("a subquery starts with `select`");
       is_plain = false;
@@ -50,7 +50,9 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
     }
     if (has_keys && at(":", 1) && !follows(":")) at_ += 2;
     if (at_any({"=>", ":="}, 1)) is_plain = false;
-    if (at_any({"select", "with", "distinct"}) && !is_strict()) give_up();
+    const bool at_subquery = at_any({"select", "with"}, at("=>", 1) ? 2 : 0);
+if ((at_subquery || at("distinct")) && (!is_strict() || in(dialects::kBareSubqueries))) give_up();
+if (arguments.empty() && needs_window(function) && accept_words({"order", "by"})) list = &controls;
     const size_t start = at_;
     const Expr* argument = parse_argument(function, arguments.size());
     skip_ordering();

@@ -23,10 +23,12 @@ bool may_expand(const Expr& value, Dialect dialect) {
 std::span<const SelectItem> Parser::parse_select_items() {
   std::vector<SelectItem> items;
   skip_select_options();
-  while (!at_clause()) {
+in_item_ = true;
+while (!at_clause()) {
     if (!accept_comma(items.empty(), dialects::kNoCommaAfterItems)) parse_select_item(items);
-  }
-  return arena_.copy(items);
+}
+in_item_ = false;
+return arena_.copy(items);
 }
 
 // What T-SQL, MySQL and Oracle allow before the first item.
@@ -101,7 +103,7 @@ void Parser::recover_select_item(size_t start, SelectItem item, std::vector<Sele
     }
   }
   // A star can have a pattern, a cast or an alias.
-  const bool may_go_on = item.star != nullptr && at_any({"like", "ilike", "not", "as", "::"});
+  const bool may_go_on = item.star != nullptr && at_any({"like", "ilike", "not", "as", "::"}) && !at(TokenKind::Relation, 1);
   const Cause cause = may_go_on ? give_up() : refuse_token("a comma or an operator may be missing");
   skip_item();
   const ExprList understood = item.value != nullptr ? ExprList{item.value} : ExprList{};
@@ -123,7 +125,7 @@ Name Parser::parse_alias() {
     give_up();
     return {};
   }
-  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number)) {
+  if (at_end() || at(TokenKind::Symbol) || at(TokenKind::Number) || at(TokenKind::Relation)) {
     refuse_missing("an alias");
   } else if (in(dialects::kNoReservedAfterAs) &&
              at_any({"as", "from", "group", "order", "select", "where"})) {

@@ -23,10 +23,10 @@ bool is_semicolon(const Token& token) { return token.kind == TokenKind::Semicolo
 
 std::optional<Fault> Parser::find_token_error() const {
   std::optional<Fault> commas;
-  size_t array_end = 0;  // Snowflake's `[1,,2]` leaves an element out
+  size_t array_end = 0;  
   for (size_t i = 0; i < last_; ++i) {
     const Token& token = tokens_.list[i];
-    if (token.kind == TokenKind::Open && token.text == "[")
+    if (token.kind == TokenKind::Open && token.text == "[" && in(dialects::kEmptyElements))
       array_end = std::max<size_t>(array_end, token.partner);
     if (token.kind != TokenKind::Symbol) continue;
     if (is_one_of(token.text, {"<<<<<<<", "=======", ">>>>>>>"}))

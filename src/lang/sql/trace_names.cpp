@@ -70,7 +70,11 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
   if (path.size() == 1) return resolve_name(path[0], range, scope);
   if (const std::optional<Slot> slot = resolve_qualified(path, range, scope)) return *slot;
 
-  // A template's table may go by another name than we were told.
+  const bool is_sequence = is_one_of(lower(path.back().text), {"nextval", "currval"});
+const bool may_be_struct = has_dotted_fields() && is_in_reach(&scope, lower(path[0].text));
+if (!is_sequence && !may_be_struct && check_qualifier(path, scope)) return unknown;
+
+// A template's table may go by another name than we were told.
   for (const Scope* level = &scope; level != nullptr && !is_in_reach(&scope, lower(path[0].text));
        level = level->outer) {
     for (const Binding& binding : level->bindings) {
@@ -82,10 +86,7 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
   }
 
   // A field of a struct; unless the first name is a table's, and only looks like none.
-  const bool is_sequence = equals_ignoring_case(path.back().text, "nextval");
-  if (is_sequence || equals_ignoring_case(path.back().text, "currval")) return unknown;
-  if (!is_in_reach(&scope, lower(path[0].text)) && check_qualifier(path, scope)) return unknown;
-  if (!has_dotted_fields()) return unknown;
+  if (is_sequence || !has_dotted_fields()) return unknown;
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
     if (has_unknown_name(*level) && !is_in_reach(&scope, lower(path[0].text))) return unknown;
   }

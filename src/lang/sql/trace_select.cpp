@@ -24,6 +24,7 @@ bool is_plain_name(std::string_view text) { return std::all_of(text.begin(), tex
 Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* outer) {
   Scope scope{.outer = outer, .items = select.items};
   const Range around = std::exchange(context_, select.range);
+const size_t known_faults = result_.faults.size();
   bind_sources(select.from, scope);
 
   Table table;
@@ -60,7 +61,8 @@ Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* ou
   }
   trace_values(order_by, scope);
   check_select(select, order_by, scope);
-  context_ = around;
+  for (size_t i = known_faults; select.is_guessed && i < result_.faults.size(); ++i) result_.faults[i].message.clear();
+context_ = around;
   return table;
 }
 

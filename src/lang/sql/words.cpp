@@ -27,21 +27,36 @@ bool is_ordinary(std::string_view word) {
   return !words.contains(word) && !is_reserved(word) && !is_niladic(word);
 }
 
-bool is_rare_keyword(std::string_view word) {
-  static const WordSet words(
-      "aggregation_threshold approximate identifier procedure values all anonymization anti any apply array "
-      "asof asymmetric at before changes collate "
-      "columns connect contains corresponding cube cycle default delete describe differential_privacy "
-      "distribute div document except exclude explain extend fetch fields filter final for force format "
-      "function glob global graph_table grouping hash ignore insert into json keep key lambda lateral limit "
-      "local lookup loop match match_condition match_recognize materialized member merge minus mod model "
-      "national next nfc nfd nfkc nfkd nocycle normalized of offset only operator option ordinality outer "
-      "overlaps partition percent pivot pivot_longer pivot_wider positional prewhere prior recursive regexp "
-      "rename repeatable replace resample respect returning rlike rollup row rows sample search semi session "
-      "set setof settings show siblings similar some sort sounds straight_join stream struct summarize "
-      "symmetric table tablesample ties top transform unique unpivot unsigned update use variadic varying "
-      "watermark window within without xor zone escape qualify");
-  return words.contains(word);
+bool is_rare_keyword(std::string_view word, Dialect dialect) {
+  static const WordSet of_all(
+      "any asymmetric collate cube default delete escape except fetch for format grouping insert into json "
+      "lateral limit local merge national of offset only ordinality overlaps percent recursive repeatable "
+      "returning rollup row rows similar some symmetric table tablesample ties unique update values varying window within "
+      "without ignore respect filter qualify");
+  static const WordSet of_snowflake(
+      "asof before changes connect identifier match_condition match_recognize minus nocycle pivot prior procedure "
+      "regexp rename replace resample rlike sample top unpivot exclude");
+  static const WordSet of_big_query(
+      "aggregation_threshold anonymization corresponding differential_privacy graph_table hash lookup match_recognize model outer "
+      "pivot replace struct unpivot");
+  static const WordSet of_postgres("cycle document materialized nfc nfd nfkc nfkd normalized operator search setof variadic");
+  static const WordSet of_redshift("approximate connect exclude minus operator pivot prior top unpivot");
+  static const WordSet of_databricks(
+      "anti distribute div identifier minus partition pivot regexp rlike semi sort stream struct transform unpivot watermark");
+  static const WordSet of_trino("corresponding function keep match match_recognize session");
+  static const WordSet of_duck_db(
+      "anti asof columns describe exclude glob key lambda materialized operator pivot pivot_longer pivot_wider positional rename "
+      "replace sample semi show struct summarize unpivot variadic");
+  static const WordSet of_others(
+      "all apply array contains final force global loop member mod option prewhere settings siblings sounds "
+      "straight_join unsigned use xor");
+  const auto is_of = [&](Dialect own, const WordSet& words) {
+    return (dialect == own || dialect == Dialect::Unknown) && words.contains(word);
+  };
+  return of_all.contains(word) || is_of(Dialect::Snowflake, of_snowflake) || is_of(Dialect::BigQuery, of_big_query) ||
+         is_of(Dialect::Postgres, of_postgres) || is_of(Dialect::Redshift, of_redshift) ||
+         is_of(Dialect::Databricks, of_databricks) || is_of(Dialect::Trino, of_trino) || is_of(Dialect::DuckDb, of_duck_db) ||
+         is_of(Dialect::Unknown, of_others);
 }
 
 bool is_clause_word(std::string_view word) {

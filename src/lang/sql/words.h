@@ -5,6 +5,8 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "lang/sql/dialect.h"
+
 namespace pipelint::sql {
 
 class WordSet {
@@ -34,8 +36,8 @@ bool is_reserved(std::string_view word);
 // Never the start of a clause, a literal or any other construct, so that the parser need try none of them.
 bool is_ordinary(std::string_view word);
 
-// Part of some dialect's query syntax that the parser lacks, or knows only in part.
-bool is_rare_keyword(std::string_view word);
+// Part of the dialect's query syntax that the parser lacks, or knows only in part.
+bool is_rare_keyword(std::string_view word, Dialect dialect);
 
 // Reserved besides, in the dialects that keep to the standard.
 bool is_clause_word(std::string_view word);
