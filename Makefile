@@ -20,7 +20,7 @@ define build_sanitized
 	cmake --build build-$1 --parallel $(JOBS)
 endef
 
-.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental trigger-table lint format wheel vscode clean
+.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql trigger-table lint format wheel vscode clean
 
 build:
 	@tools/setup.sh build
@@ -82,6 +82,11 @@ conformance-dbt: build
 # INCREMENTAL_VENV names an environment with dbt-duckdb and dbt-postgres. Postgres's server programs must be installed.
 conformance-incremental: build
 	python3 -m tools.conformance.incremental_schema $(if $(INCREMENTAL_VENV),--environment $(INCREMENTAL_VENV))
+
+# CHECKOUTS names folders of real dbt repositories. Postgres's server programs must be installed.
+conformance-sql: build
+	python3 -c 'from pathlib import Path; from tools.conformance.environments import find_environment; find_environment(Path("build/sql-engines"), ["duckdb", "psycopg[binary]", "pyyaml"])'
+	build/sql-engines/bin/python -m tools.conformance.sql_mutations $(CHECKOUTS)
 
 # Runs every trigger rule on real Airflow releases, which AIRFLOW_RELEASES may name a folder to keep.
 trigger-table:

@@ -24,7 +24,8 @@ PIPELINT_FIELDS(dbt::OutsideCall, package, name, span, name_span, positional, ke
 PIPELINT_FIELDS(dbt::Misuse, kind, name, detail, span, other, is_certain, joins_strings)
 PIPELINT_FIELDS(dbt::JinjaFaults, absent_vars, refused_calls, outside_calls, misuses)
 PIPELINT_FIELDS(dbt::Rendering, name, configs, configs_complete, relations, relations_complete, macro_calls,
-                absent_macros, faults, is_incremental_call, sql, incremental_sql, post_hooks, sure_hooks, unknowns)
+                absent_macros, faults, is_incremental_call, sql, incremental_sql, post_hooks, sure_hooks,
+                unknowns)
 
 PIPELINT_FIELDS(sql::Relation, placeholder, name, span)
 PIPELINT_FIELDS(sql::Origin, relation, flow, column)
@@ -36,7 +37,7 @@ PIPELINT_FIELDS(sql::Read, relation, column, span, certain)
 PIPELINT_FIELDS(sql::Unresolved, column, span, searched, certain, quoted, similar, binds_outward, is_alias)
 PIPELINT_FIELDS(sql::Range, begin, end)
 PIPELINT_FIELDS(sql::Fault, kind, name, message, help, range, context, other, other_label, is_refused,
-                is_universal, spoils_tree, span, other_span, written, runs)
+                is_universal, is_of_dialect, spoils_tree, span, other_span, written, runs)
 PIPELINT_FIELDS(sql::JoinSide, relation, column)
 PIPELINT_FIELDS(sql::Join, left, right, span, is_inner)
 PIPELINT_FIELDS(sql::Lineage, columns, gap, has_untraced_columns, passed_through, relations, reads,

@@ -79,7 +79,10 @@ def main() -> int:
             unread += is_new
             if is_new or (arguments.verbose and verdict.errors):
                 print(f"{dialect}/{name}: {verdict.errors[0]}")
-                print("    " + " ".join(queries[name].split())[:400] if arguments.verbose else "", end="\n" * arguments.verbose)
+                print(
+                    "    " + " ".join(queries[name].split())[:400] if arguments.verbose else "",
+                    end="\n" * arguments.verbose,
+                )
         understood = sum(verdict.is_understood for verdict in verdicts.values())
         print(f"{dialect}: {len(queries)} queries, {understood} understood, {refused} with a syntax error")
     return 1 if unread else 0

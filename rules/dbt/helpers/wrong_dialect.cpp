@@ -46,6 +46,34 @@ bool is_beyond_belief(const FailedNames& all, size_t nodes) {
   return all.names.size() >= kFewestNames && all.files.size() >= std::max(kFewestFiles, nodes / 10);
 }
 
+// One model may be pasted from another warehouse, but not a good part of a project that runs.
+std::optional<Finding> find_foreign_syntax(const dbt::Project& project) {
+  constexpr size_t kFewestFiles = 5;
+  std::vector<FileId> files;
+  const sql::Fault* first = nullptr;
+  for (const dbt::Node& node : project.nodes) {
+    const std::vector<sql::Fault>& faults = node.columns->lineage->faults;
+    const auto fault =
+        std::ranges::find_if(faults, [](const sql::Fault& own) { return own.is_of_dialect && !own.written; });
+    if (fault == faults.end() || !is_subject(node) || node.kind == dbt::NodeKind::Analysis) continue;
+    files.push_back(node.span.file);
+    if (first == nullptr) first = &*fault;
+  }
+  if (first == nullptr || files.size() < std::max(kFewestFiles, project.nodes.size() / 20)) return {};
+  return Finding{
+      .severity = Severity::Warning,
+      .subject = project.name + " dialect",
+      .message = fmt::format(
+          "the SQL of `{}` seems to be in another dialect: {} refuses syntax that others take, in {}",
+          project.name, project.adapter.name, count_of(files.size(), "file")),
+      .span = first->span,
+      .label = first->message,
+      .help =
+          "set `adapter` under `[dbt]` in pipelint.toml to the warehouse that runs the project; until then, "
+          "its SQL is checked only for what no warehouse takes",
+      .also_in = std::move(files)};
+}
+
 }  // namespace
 
 std::optional<Finding> find_wrong_dialect(const dbt::Project& project) {
@@ -59,7 +87,7 @@ std::optional<Finding> find_wrong_dialect(const dbt::Project& project) {
     }
   }
   const bool has_strings = are_strings(quoted);
-  if (!has_strings && !is_beyond_belief(all, project.nodes.size())) return {};
+  if (!has_strings && !is_beyond_belief(all, project.nodes.size())) return find_foreign_syntax(project);
 
   const dbt::Adapter& adapter = project.adapter;
   const std::string dialect = adapter.name.empty() ? "an unknown dialect" : adapter.name;

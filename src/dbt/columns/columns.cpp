@@ -61,14 +61,20 @@ bool has_exact_table_name(const Ref& ref) {
     const Value* identifier = ref.source->entry->properties.find("identifier");
     return identifier == nullptr || identifier->is_string();
   }
-  if (ref.node == nullptr || !ref.node->version.empty() || !ref.node->config.is_complete() || !ref.node->is_own) return false;
+  if (ref.node == nullptr || !ref.node->version.empty() || !ref.node->config.is_complete() ||
+      !ref.node->is_own)
+    return false;
   const Value* alias = ref.node->config.find("alias");
-  return (alias == nullptr || alias->is_string()) && materialization(*ref.node).value_or("ephemeral") != "ephemeral";
+  return (alias == nullptr || alias->is_string()) &&
+         materialization(*ref.node).value_or("ephemeral") != "ephemeral";
 }
 
 bool renames_tables(const Project& project) {
-  const auto is_overridden = [&](std::string_view macro) { return project.macros->find(project.root().name, macro) != nullptr; };
-  return is_overridden("generate_alias_name") || is_overridden("default__generate_alias_name") || is_overridden("ref") || is_overridden("source");
+  const auto is_overridden = [&](std::string_view macro) {
+    return project.macros->find(project.root().name, macro) != nullptr;
+  };
+  return is_overridden("generate_alias_name") || is_overridden("default__generate_alias_name") ||
+         is_overridden("ref") || is_overridden("source");
 }
 
 std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const TracedNodes& earlier) {
@@ -79,7 +85,8 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
   read_materialization(node, given);
   Hash hash = hash_combine(hash_span(node.span) + static_cast<Hash>(given.dialect),
                            hash_span(given.may_alter_columns));
-  given.has_exact_table_names = !renames_tables(*node.project) &&  std::ranges::all_of(node.refs, has_exact_table_name);
+  given.has_exact_table_names =
+      !renames_tables(*node.project) && std::ranges::all_of(node.refs, has_exact_table_name);
   hash = hash_combine(hash, static_cast<Hash>(given.setting) * 2 + (given.has_exact_table_names ? 1 : 0));
   hash = hash_combine(hash, given.variables ? hash_text(*given.variables) : 0);
   for (const std::string& name : given.added_columns) hash = hash_combine(hash, hash_text(name));

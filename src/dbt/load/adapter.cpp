@@ -181,6 +181,10 @@ Adapter from_requirements(Inputs& inputs, const Layout& layout, const std::vecto
         if (!paths::is_within(path, folder) || (paths::parent(path) != folder) != nested) continue;
         if (const SourcePtr file = inputs.read(path)) add_required_adapters(*file, adapters);
       }
+      const auto is_in_profile = [&](const Adapter& adapter) {
+        return contains(to_lower(layout.profile), adapter.name);
+      };
+      if (std::ranges::any_of(adapters, is_in_profile)) std::erase_if(adapters, std::not_fn(is_in_profile));
       if (!adapters.empty()) return agreed(adapters);
     }
     if (folder.empty()) return {};

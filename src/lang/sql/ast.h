@@ -153,8 +153,8 @@ struct Select {
   Exprs qualify;
 
   Range range;
-  bool is_guessed = false;  // unsupported syntax in it may have led the parser astray
-bool hides_grouping = false;  // a hole may add to its items or to its GROUP BY
+  bool is_guessed = false;      // unsupported syntax in it may have led the parser astray
+  bool hides_grouping = false;  // a hole may add to its items or to its GROUP BY
 };
 
 // One without a name is a hole, which may define any.

@@ -132,7 +132,10 @@ void Checker::check_expression(const Expr& expression, Place place) {
   if (expression.kind == ExprKind::Unknown) return;
   if (expression.kind == ExprKind::Operator) check_comparison(expression, place.clause);
   if (expression.kind == ExprKind::Call && !expression.text.empty()) {
-    if (std::optional<Fault> fault = find_call_fault(expression, dialect_))
+    std::optional<Fault> fault = find_call_fault(expression, dialect_);
+    // A hole, even in quotes, may come from a loop that gives more arguments.
+    if (fault &&
+        !has_hole_marker(sql_.substr(expression.range.begin, expression.range.end - expression.range.begin)))
       faults.push_back(std::move(*fault));
     check_default(expression);
     if (expression.is_windowed) {

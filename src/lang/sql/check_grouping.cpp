@@ -92,10 +92,10 @@ bool Checker::add_position(const Expr& key, Keys& keys) {
   const char* const end = key.text.data() + key.text.size();
   if (std::from_chars(key.text.data(), end, position).ptr != end) return true;
   const auto is_many = [](const SelectItem& item) { return item.value == nullptr; };
+  if (scope_.output->may_expand) return false;
   const std::span<const SelectItem> items = select_.items.first(std::min(position, select_.items.size()));
   if (!spend(items.size()) || std::ranges::any_of(items, is_many) || position == 0) return false;
   if (position > items.size()) {
-    if (dialects::kItemsMayExpand.has(dialect_) && !scope_.output->is_closed()) return false;
     report(FaultKind::UngroupedColumn, key.text, key.range,
            fmt::format("`group by` names position {}, but the select has {}", position,
                        count_of(items.size(), "column")),

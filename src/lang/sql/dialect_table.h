@@ -38,8 +38,8 @@ inline constexpr Dialects kKeywordAliases{Postgres, Databricks, Unknown};  // `s
 inline constexpr Dialects kStringAliases{DuckDb, Databricks, Unknown};
 inline constexpr Dialects kBracketsMayFollow{Snowflake, Databricks, Unknown};
 inline constexpr Dialects kEmptySchema{Snowflake, Redshift, Unknown};  // `database..table`
-inline constexpr Dialects kEmptyElements{Snowflake, Unknown};  // `[1,,2]`
-inline constexpr Dialects kBareSubqueries{Snowflake, Unknown};  // `f(a, select b)`
+inline constexpr Dialects kEmptyElements{Snowflake, Unknown};          // `[1,,2]`
+inline constexpr Dialects kBareSubqueries{Snowflake, Unknown};         // `f(a, select b)`
 inline constexpr Dialects kAliasedArguments{Snowflake, Databricks, Unknown};
 
 // Names.

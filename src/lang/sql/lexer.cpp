@@ -282,8 +282,8 @@ class Lexer {
     const bool allows_triple = is(Dialect::BigQuery) || (is(Dialect::Unknown) && quote == '"');
     if (allows_triple && looking_at(triple)) {
       size_t end = at_ + triple.size();
-while (end < text_.size() && !text_.substr(end).starts_with(triple)) end += text_[end] == '\\' ? 2 : 1;
-skip_past(triple, end);
+      while (end < text_.size() && !text_.substr(end).starts_with(triple)) end += text_[end] == '\\' ? 2 : 1;
+      skip_past(triple, end);
       return TokenKind::String;
     }
     const size_t begin = at_;

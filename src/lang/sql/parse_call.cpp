@@ -51,8 +51,8 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
     if (has_keys && at(":", 1) && !follows(":")) at_ += 2;
     if (at_any({"=>", ":="}, 1)) is_plain = false;
     const bool at_subquery = at_any({"select", "with"}, at("=>", 1) ? 2 : 0);
-if ((at_subquery || at("distinct")) && (!is_strict() || in(dialects::kBareSubqueries))) give_up();
-if (arguments.empty() && needs_window(function) && accept_words({"order", "by"})) list = &controls;
+    if ((at_subquery || at("distinct")) && (!is_strict() || in(dialects::kBareSubqueries))) give_up();
+    if (arguments.empty() && needs_window(function) && accept_words({"order", "by"})) list = &controls;
     const size_t start = at_;
     const Expr* argument = parse_argument(function, arguments.size());
     skip_ordering();

@@ -72,7 +72,8 @@ bool Parser::may_be_name(size_t index) const {
   const Token& before = tokens_.list[index - 1];
   const Token& next = tokens_.list[index + 1];
   const bool ends_item = is_one_of(next.text, {",", "from"});
-  if (in(dialects::kKeywordAliases) && in_item_ && ends_item && !is_one_of(token.text, {"as", "from", "where"}))
+  if (in(dialects::kKeywordAliases) && in_item_ && ends_item &&
+      !is_one_of(token.text, {"as", "from", "where"}))
     return true;
   if (!in(dialects::kKeywordColumns)) return false;
   const bool follows_operator = before.kind == TokenKind::Symbol || before.kind == TokenKind::Open ||
@@ -100,16 +101,18 @@ bool Parser::is_rare(size_t index) const {
       if (token.text == "not") return next.text == "null";
       if (token.text == "using") return next.text != "(";
       if (token.text == "at") return next.text != "time";
-if (token.text == "all") return next.text != "select" && (index == 0 || tokens_.list[index - 1].text != "union");
-if (token.text == "array" && next.text != "[") return true;
-return is_rare_keyword(token.text, dialect_) || may_be_name(index);
+      if (token.text == "all")
+        return next.text != "select" && (index == 0 || tokens_.list[index - 1].text != "union");
+      if (token.text == "array" && next.text != "[") return true;
+      return is_rare_keyword(token.text, dialect_) || may_be_name(index);
     }
     case TokenKind::Number: return !is_plain_number(token.text);
     case TokenKind::Symbol: {
       if (is_one_of(token.text, {",", "."})) return false;
       // It may be one operator: Postgres's `||/`, Snowflake's `> =`.
-      const bool joins_next = is_common_operator(next.text) &&
-                              (token.range.end == next.range.begin || (is_one_of(token.text, {"<", ">"}) && token.text != next.text));
+      const bool joins_next =
+          is_common_operator(next.text) && (token.range.end == next.range.begin ||
+                                            (is_one_of(token.text, {"<", ">"}) && token.text != next.text));
       return joins_next || !is_common_operator(token.text);
     }
     case TokenKind::Open: return token.text != "(";
@@ -129,7 +132,8 @@ bool Parser::is_near_rare_syntax() const {
     if (tokens_.list[i].text == "interval" && (has_unit || i + 2 >= at_)) return true;
   }
   if (at("with") && !at("as", 2)) return true;
-  if (at(TokenKind::String) && in(dialects::kStringAliases) && in_item_ && at_any({",", "from"}, 1)) return true;
+  if (at(TokenKind::String) && in(dialects::kStringAliases) && in_item_ && at_any({",", "from"}, 1))
+    return true;
   if (at("as") && follows(")") && at_any({"|>", "union"}, 2)) return true;
   // ClickHouse has `f(a)(b)`, Snowflake `identifier('f')(a)`, and Spark column names without a table's.
   return at("(") && follows(")") && in(dialects::kBracketsMayFollow);
@@ -160,7 +164,10 @@ Cause Parser::refuse(size_t index, std::string message, std::string_view help) {
 
 void Parser::refuse_in(Dialects refusing, size_t index, std::string message, std::string_view help) {
   if (error_ || !in(refusing)) return;
-  if (refuse(index, std::move(message), help) == Cause::Error) error_->spoils_tree = false;
+  refuse(index, std::move(message), help);
+  if (!error_) return;
+  error_->spoils_tree = false;
+  error_->is_of_dialect = !refusing.has(Dialect::Unknown);
 }
 
 Cause Parser::refuse_token(std::string_view help) {

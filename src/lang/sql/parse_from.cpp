@@ -170,9 +170,9 @@ void Parser::parse_table(Source& source) {
     source.kind = SourceKind::Function;
     source.call = in_brackets([&] { return parse_expression(); });
   } else if (at(TokenKind::Parameter) || (at("unpivot") && at_name(1) && dialect_ == Dialect::Redshift)) {
-give_up();  // a stage, or the pairs of an object
-while (!at_item_end() && !at_join()) skip();
-} else if (at_name() || at(".", 1)) {
+    give_up();  // a stage, or the pairs of an object
+    while (!at_item_end() && !at_join()) skip();
+  } else if (at_name() || at(".", 1)) {
     if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at_any({".", "(", "-"}, 1))
       refuse_reserved_name();
     source.kind = SourceKind::Table;
@@ -182,8 +182,10 @@ while (!at_item_end() && !at_join()) skip();
     source.call = parse_call(start, ExprKind::Call, tokens_.list[at_ - 1].text);
   } else {
     // A string may name a file or a stage, and Salesforce has a table called `case`.
-    (at(TokenKind::String) && dialect_ != Dialect::Postgres) || at(TokenKind::Hole) || at_any({"case", "when"}) ? give_up()
-                                                                             : refuse_missing("a table");
+    (at(TokenKind::String) && dialect_ != Dialect::Postgres) || at(TokenKind::Hole) ||
+            at_any({"case", "when"})
+        ? give_up()
+        : refuse_missing("a table");
     if (!at_clause()) skip();
   }
 }

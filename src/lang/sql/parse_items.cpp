@@ -23,12 +23,12 @@ bool may_expand(const Expr& value, Dialect dialect) {
 std::span<const SelectItem> Parser::parse_select_items() {
   std::vector<SelectItem> items;
   skip_select_options();
-in_item_ = true;
-while (!at_clause()) {
+  in_item_ = true;
+  while (!at_clause()) {
     if (!accept_comma(items.empty(), dialects::kNoCommaAfterItems)) parse_select_item(items);
-}
-in_item_ = false;
-return arena_.copy(items);
+  }
+  in_item_ = false;
+  return arena_.copy(items);
 }
 
 // What T-SQL, MySQL and Oracle allow before the first item.
@@ -103,7 +103,8 @@ void Parser::recover_select_item(size_t start, SelectItem item, std::vector<Sele
     }
   }
   // A star can have a pattern, a cast or an alias.
-  const bool may_go_on = item.star != nullptr && at_any({"like", "ilike", "not", "as", "::"}) && !at(TokenKind::Relation, 1);
+  const bool may_go_on =
+      item.star != nullptr && at_any({"like", "ilike", "not", "as", "::"}) && !at(TokenKind::Relation, 1);
   const Cause cause = may_go_on ? give_up() : refuse_token("a comma or an operator may be missing");
   skip_item();
   const ExprList understood = item.value != nullptr ? ExprList{item.value} : ExprList{};

@@ -65,7 +65,8 @@ const Expr* Parser::parse_string() {
   for (; at(TokenKind::String, 1); skip()) {
     const bool is_on_one_line = !contains(spelling({peek().range.end, peek(1).range.begin}), "\n");
     const bool may_be_alias = in_item_ && in(dialects::kStringAliases) && !at("as", 2);
-if (in(dialects::kNoAdjacentStrings) || (is_on_one_line && !may_be_alias && in(dialects::kNoAdjacentStringsOnALine)))
+    if (in(dialects::kNoAdjacentStrings) ||
+        (is_on_one_line && !may_be_alias && in(dialects::kNoAdjacentStringsOnALine)))
       refuse(at_ + 1, "a string follows a string", "a comma or `||` may be missing");
   }
   const ExprKind kind = has_placeholder(peek().text) ? ExprKind::Opaque : ExprKind::Literal;
@@ -105,7 +106,7 @@ const Expr* Parser::parse_word() {
   if (at(TokenKind::Word) && !at(".", 1)) {
     if (at("case")) return parse_case();
     if (at("not")) return parse_negation();
-if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like");
+    if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like");
     if (is_reserved(peek().text) || (at_clause() && !at("(", 1)))
       return unknown(refuse_missing("a value"), start);
     if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at("(", 1))
@@ -124,7 +125,8 @@ if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like
       star->path = arena_.copy(path);
       return star;
     }
-    if (at_end() || at(TokenKind::Symbol)) at(".") && in(dialects::kEmptySchema) ? give_up() : refuse_missing("a name");
+    if (at_end() || at(TokenKind::Symbol))
+      at(".") && in(dialects::kEmptySchema) ? give_up() : refuse_missing("a name");
     path.push_back(parse_name());
   }
   if (at("!") && at("(", 2)) at_ += 2;  // a method in Snowflake: `model!predict(a)`
@@ -207,8 +209,8 @@ void Parser::check_case_word(std::string_view previous) {
 
 const Expr* Parser::parse_case() {
   const size_t start = at_++;
-const bool was_in_item = std::exchange(in_item_, false);
-ExprList results;
+  const bool was_in_item = std::exchange(in_item_, false);
+  ExprList results;
   ExprList conditions;
   const auto at_part = [&] { return at_any({"when", "then", "else", "end"}) && !follows("."); };
   ExprList* list = &conditions;
@@ -243,7 +245,7 @@ ExprList results;
     }
   }
   in_item_ = was_in_item;
-Expr* expression = make(ExprKind::Case, start, {}, results);
+  Expr* expression = make(ExprKind::Case, start, {}, results);
   expression->controls = arena_.copy(conditions);
   return expression;
 }

@@ -251,9 +251,9 @@ const Select* Parser::parse_select() {
   if (accept("from")) select->from = parse_sources();
   const size_t grouping = parse_select_clauses(*select);
   select->range = range_from(start);
-  select->is_guessed = is_lost_ == Cause::Unsupported ;
-select->hides_grouping = has_hole_between(start, items_end) ||
-                           has_hole_between(std::max(grouping, items_end), at_);
+  select->is_guessed = is_lost_ == Cause::Unsupported;
+  select->hides_grouping =
+      has_hole_between(start, items_end) || has_hole_between(std::max(grouping, items_end), at_);
   return select;
 }
 

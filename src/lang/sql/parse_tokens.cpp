@@ -23,7 +23,7 @@ bool is_semicolon(const Token& token) { return token.kind == TokenKind::Semicolo
 
 std::optional<Fault> Parser::find_token_error() const {
   std::optional<Fault> commas;
-  size_t array_end = 0;  
+  size_t array_end = 0;
   for (size_t i = 0; i < last_; ++i) {
     const Token& token = tokens_.list[i];
     if (token.kind == TokenKind::Open && token.text == "[" && in(dialects::kEmptyElements))

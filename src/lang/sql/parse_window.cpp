@@ -6,7 +6,7 @@ namespace pipelint::sql {
 
 // Gives the number of partition keys.
 size_t Parser::parse_window(ExprList& controls) {
-const bool is_filter = follows("filter");
+  const bool is_filter = follows("filter");
   return in_brackets([&] {
     const auto at_frame = [&] { return at_any({"rows", "range", "groups"}); };
     if (at_name() && !at("by", 1) && !at_frame() && !at_any({"partition", "order"}))
@@ -24,8 +24,7 @@ const bool is_filter = follows("filter");
         parse_frame();
       } else {
         // DuckDB's FILTER needs no WHERE, and Trino's windows can hold patterns.
-        const bool may_be_other =
-            is_filter || at("measures");
+        const bool may_be_other = is_filter || at("measures");
         may_be_other && !at("by", 1) && !at("by") ? give_up()
                                                   : refuse_token("write `(partition by ... order by ...)`");
         skip();

@@ -49,7 +49,8 @@ bool Parser::at_clause() const {
   if (!at(TokenKind::Word)) return at_end() || at("|>");
   if (follows(".") || is_ordinary(peek().text)) return false;
   if (at(".", 1) && peek().range.end == peek(1).range.begin && at_name(2)) return false;
-  if (at("from")) return !follows("distinct") || at_ < 2 || !is_one_of(tokens_.list[at_ - 2].text, {"is", "not"});
+  if (at("from"))
+    return !follows("distinct") || at_ < 2 || !is_one_of(tokens_.list[at_ - 2].text, {"is", "not"});
   if (at_any({"select", "where", "having", "qualify", "into", "returning"})) return true;
   if (at("by", 1) && at_any({"group", "order", "connect", "cluster", "distribute", "sort"})) return true;
   if (at_any({"limit", "offset"})) {

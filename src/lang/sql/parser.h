@@ -53,13 +53,13 @@ class Parser {
   auto in_brackets(const Parse& parse) {
     const size_t close = peek().partner;
     const std::optional<Cause> was_lost = is_lost_;
-const bool was_in_item = std::exchange(in_item_, false);
+    const bool was_in_item = std::exchange(in_item_, false);
     if (!is_lost_ && at_ > 0 && tokens_.list[at_ - 1].touches_hole) is_lost_ = Cause::Hole;
     ++at_;
     auto result = parse();
     if (at_ < close) give_up();
     is_lost_ = was_lost;
-in_item_ = was_in_item;
+    in_item_ = was_in_item;
     at_ = std::min(close + 1, tokens_.list.size() - 1);
     return result;
   }
@@ -222,8 +222,8 @@ in_item_ = was_in_item;
   size_t at_ = 0;
   size_t depth_ = 0;
   std::optional<Cause> is_lost_;  // why, since when the parser has only been guessing
-  bool in_item_ = false;  // in a select list, where an alias can stand
-std::optional<Fault> error_;
+  bool in_item_ = false;          // in a select list, where an alias can stand
+  std::optional<Fault> error_;
   std::optional<Range> unsupported_;
 };
 

@@ -71,10 +71,10 @@ Slot Tracer::resolve(Names path, Range range, const Scope& scope) {
   if (const std::optional<Slot> slot = resolve_qualified(path, range, scope)) return *slot;
 
   const bool is_sequence = is_one_of(lower(path.back().text), {"nextval", "currval"});
-const bool may_be_struct = has_dotted_fields() && is_in_reach(&scope, lower(path[0].text));
-if (!is_sequence && !may_be_struct && check_qualifier(path, scope)) return unknown;
+  const bool may_be_struct = has_dotted_fields() && is_in_reach(&scope, lower(path[0].text));
+  if (!is_sequence && !may_be_struct && check_qualifier(path, scope)) return unknown;
 
-// A template's table may go by another name than we were told.
+  // A template's table may go by another name than we were told.
   for (const Scope* level = &scope; level != nullptr && !is_in_reach(&scope, lower(path[0].text));
        level = level->outer) {
     for (const Binding& binding : level->bindings) {

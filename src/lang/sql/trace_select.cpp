@@ -24,7 +24,7 @@ bool is_plain_name(std::string_view text) { return std::all_of(text.begin(), tex
 Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* outer) {
   Scope scope{.outer = outer, .items = select.items};
   const Range around = std::exchange(context_, select.range);
-const size_t known_faults = result_.faults.size();
+  const size_t known_faults = result_.faults.size();
   bind_sources(select.from, scope);
 
   Table table;
@@ -41,9 +41,12 @@ const size_t known_faults = result_.faults.size();
       append(table, unknown_table(item.range, Gap::Kind::Dynamic));
     } else {
       table.slots.push_back(trace_item(item, scope));
-      table.may_expand =
-          table.may_expand || (item.value->kind == ExprKind::Call && returns_columns(item.value->text) &&
-                               dialects::kItemsMayExpand.has(options_.dialect));
+      // A template's loop over unknown items shows its body once.
+      const bool may_repeat =
+          has_hole_marker(sql_.substr(item.range.begin, item.range.end - item.range.begin));
+      table.may_expand = table.may_expand || may_repeat ||
+                         (item.value->kind == ExprKind::Call && returns_columns(item.value->text) &&
+                          dialects::kItemsMayExpand.has(options_.dialect));
     }
     if (table.slots.size() > limits::kColumns)
       return {.gap = Gap{Gap::Kind::TooLarge, locate(item.range)}, .opaque = true};
@@ -61,8 +64,9 @@ const size_t known_faults = result_.faults.size();
   }
   trace_values(order_by, scope);
   check_select(select, order_by, scope);
-  for (size_t i = known_faults; select.is_guessed && i < result_.faults.size(); ++i) result_.faults[i].message.clear();
-context_ = around;
+  for (size_t i = known_faults; select.is_guessed && i < result_.faults.size(); ++i)
+    result_.faults[i].message.clear();
+  context_ = around;
   return table;
 }
 

@@ -31,21 +31,27 @@ bool is_rare_keyword(std::string_view word, Dialect dialect) {
   static const WordSet of_all(
       "any asymmetric collate cube default delete escape except fetch for format grouping insert into json "
       "lateral limit local merge national of offset only ordinality overlaps percent recursive repeatable "
-      "returning rollup row rows similar some symmetric table tablesample ties unique update values varying window within "
+      "returning rollup row rows similar some symmetric table tablesample ties unique update values varying "
+      "window within "
       "without ignore respect filter qualify");
   static const WordSet of_snowflake(
-      "asof before changes connect identifier match_condition match_recognize minus nocycle pivot prior procedure "
+      "asof before changes connect identifier match_condition match_recognize minus nocycle pivot prior "
+      "procedure "
       "regexp rename replace resample rlike sample top unpivot exclude");
   static const WordSet of_big_query(
-      "aggregation_threshold anonymization corresponding differential_privacy graph_table hash lookup match_recognize model outer "
+      "aggregation_threshold anonymization corresponding differential_privacy graph_table hash lookup "
+      "match_recognize model outer "
       "pivot replace struct unpivot");
-  static const WordSet of_postgres("cycle document materialized nfc nfd nfkc nfkd normalized operator search setof variadic");
+  static const WordSet of_postgres(
+      "cycle document materialized nfc nfd nfkc nfkd normalized operator search setof variadic");
   static const WordSet of_redshift("approximate connect exclude minus operator pivot prior top unpivot");
   static const WordSet of_databricks(
-      "anti distribute div identifier minus partition pivot regexp rlike semi sort stream struct transform unpivot watermark");
+      "anti distribute div identifier minus partition pivot regexp rlike semi sort stream struct transform "
+      "unpivot watermark");
   static const WordSet of_trino("corresponding function keep match match_recognize session");
   static const WordSet of_duck_db(
-      "anti asof columns describe exclude glob key lambda materialized operator pivot pivot_longer pivot_wider positional rename "
+      "anti asof columns describe exclude glob key lambda materialized operator pivot pivot_longer "
+      "pivot_wider positional rename "
       "replace sample semi show struct summarize unpivot variadic");
   static const WordSet of_others(
       "all apply array contains final force global loop member mod option prewhere settings siblings sounds "
@@ -53,9 +59,10 @@ bool is_rare_keyword(std::string_view word, Dialect dialect) {
   const auto is_of = [&](Dialect own, const WordSet& words) {
     return (dialect == own || dialect == Dialect::Unknown) && words.contains(word);
   };
-  return of_all.contains(word) || is_of(Dialect::Snowflake, of_snowflake) || is_of(Dialect::BigQuery, of_big_query) ||
-         is_of(Dialect::Postgres, of_postgres) || is_of(Dialect::Redshift, of_redshift) ||
-         is_of(Dialect::Databricks, of_databricks) || is_of(Dialect::Trino, of_trino) || is_of(Dialect::DuckDb, of_duck_db) ||
+  return of_all.contains(word) || is_of(Dialect::Snowflake, of_snowflake) ||
+         is_of(Dialect::BigQuery, of_big_query) || is_of(Dialect::Postgres, of_postgres) ||
+         is_of(Dialect::Redshift, of_redshift) || is_of(Dialect::Databricks, of_databricks) ||
+         is_of(Dialect::Trino, of_trino) || is_of(Dialect::DuckDb, of_duck_db) ||
          is_of(Dialect::Unknown, of_others);
 }
 

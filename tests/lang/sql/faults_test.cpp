@@ -52,19 +52,38 @@ bool fails_on(const char* sql, Dialect dialect, std::string_view column) {
 }  // namespace
 
 TEST_CASE("what every dialect refuses is a syntax error in each") {
-  for (const Dialect dialect : {Unknown, Snowflake, BigQuery, Postgres, Redshift, Databricks, Trino, DuckDb}) {
+  for (const Dialect dialect :
+       {Unknown, Snowflake, BigQuery, Postgres, Redshift, Databricks, Trino, DuckDb}) {
     INFO(static_cast<int>(dialect));
     check_faulty(FaultKind::Syntax, dialect,
-                 {"select a,, b from t", "select , a from t", "select (a from t", "select a) from t",
-                  "select 'a from t", "select a as x b as y from t", "select a from t and b = 1",
-                  "select a from t where", "select a from t where a = 1 b = 2", "select a from t where a = 1 where b = 2",
-                  "select a from t where a = 1, b = 2", "select a from t group by a where b = 2", "select a from t group by",
-                  "select case when a then b as x from t", "select case when a b end from t", "select cast(a int) from t",
-                  "select a from t where a between 1", "select a from t wher a = 1", "x as (select 1) select * from x",
-                  "with x as (select 1)", "with x as select 1", "select a from t union all",
-                  "select * from (values (1, 2) (3, 4)) as v (a, b)", "select coalesce(a b) from t",
-                  "select sum(a) over (order a) from t", "select sum(a) over (order by a rows between 1 and 2) from t",
-                  "select a from t;", "insert into u select a from t"});
+                 {"select a,, b from t",
+                  "select , a from t",
+                  "select (a from t",
+                  "select a) from t",
+                  "select 'a from t",
+                  "select a as x b as y from t",
+                  "select a from t and b = 1",
+                  "select a from t where",
+                  "select a from t where a = 1 b = 2",
+                  "select a from t where a = 1 where b = 2",
+                  "select a from t where a = 1, b = 2",
+                  "select a from t group by a where b = 2",
+                  "select a from t group by",
+                  "select case when a then b as x from t",
+                  "select case when a b end from t",
+                  "select cast(a int) from t",
+                  "select a from t where a between 1",
+                  "select a from t wher a = 1",
+                  "x as (select 1) select * from x",
+                  "with x as (select 1)",
+                  "with x as select 1",
+                  "select a from t union all",
+                  "select * from (values (1, 2) (3, 4)) as v (a, b)",
+                  "select coalesce(a b) from t",
+                  "select sum(a) over (order a) from t",
+                  "select sum(a) over (order by a rows between 1 and 2) from t",
+                  "select a from t;",
+                  "insert into u select a from t"});
   }
 }
 
@@ -92,9 +111,11 @@ TEST_CASE("a hole may explain anything near it, and nothing far off") {
                          "select a from t -- <?>\n and b = 1", "select a, count(*) from t <?>",
                          "select a, b, count(*) from t group by a <?>", "select a, sum(b) <?> from t",
                          "select nullif(<?>) from t", "select a from t union all select a, <?> from u",
-                         "select z.a from t <?>", "select t.b from t join u <?>"});
-  check_faulty(FaultKind::Syntax, Postgres,
-               {"with x as (select <?> from t) select a from x and b = 1", "select <?> as x from t where a = = 1"});
+                         "select z.a from t <?>", "select a, b from t union all select '<?>'",
+                         "select nullif('<?>') from t", "select t.b from t join u <?>"});
+  check_faulty(
+      FaultKind::Syntax, Postgres,
+      {"with x as (select <?> from t) select a from x and b = 1", "select <?> as x from t where a = = 1"});
 }
 
 TEST_CASE("syntax that the parser lacks is unchecked, and no error") {
@@ -107,14 +128,17 @@ TEST_CASE("syntax that the parser lacks is unchecked, and no error") {
     CHECK(lineage.faults.empty());
     CHECK(lineage.unchecked);
   }
-  check_sound(Databricks, {"select from, to from x", "select 1, from.rate from x", "select in.a from t in join u on u.a = in.a"});
-  check_sound(Snowflake, {"select like(a, 'x') from t", "select $1 from @db.stage/a/b.csv", "select a from t union by name select d from u"});
+  check_sound(Databricks, {"select from, to from x", "select 1, from.rate from x",
+                           "select in.a from t in join u on u.a = in.a"});
+  check_sound(Snowflake, {"select like(a, 'x') from t", "select $1 from @db.stage/a/b.csv",
+                          "select a from t union by name select d from u"});
   check_sound(BigQuery, {R"(select """a \"""" as x)"});
 }
 
 TEST_CASE("names of tables") {
   check_faulty(FaultKind::UnknownTable, Snowflake,
-               {"select z.a from x", "select t.a from t as y", "select 1 from t join u on v.a = t.a join x as v on true",
+               {"select z.a from x", "select t.a from t as y",
+                "select 1 from t join u on v.a = t.a join x as v on true",
                 "with orders as (select 1 as n) select orders.n from ordrs"});
   check_faulty(FaultKind::UnknownTable, BigQuery, {"select z.a from t"});
   check_sound(BigQuery, {"select z.a from x", "select b.field from t"});
@@ -127,40 +151,47 @@ TEST_CASE("ambiguous names") {
                {"select a from t join u on t.a = u.a", "select b from t, u where a = 1",
                 "select a from t join t as v using (b)", "with x as (select * from t, u) select x.a from x",
                 "select 1 from t as x, u as x"});
-  check_sound(Postgres, {"select a from t join u using (a)", "select a from t natural join u",
-                         "select t.a from t, u order by a", "select (select a from u) as x from t",
-                         "select 1 from t, u join x on a = x.k", R"(select "A" from (select 1 as "A") as x, t)"});
+  check_sound(Postgres,
+              {"select a from t join u using (a)", "select a from t natural join u",
+               "select t.a from t, u order by a", "select (select a from u) as x from t",
+               "select 1 from t, u join x on a = x.k", R"(select "A" from (select 1 as "A") as x, t)"});
   check_sound(Snowflake, {"select a from t join t as v using (b)"});
   check_sound(Databricks, {"select a from t left semi join u on t.a = u.a"});
 }
 
 TEST_CASE("duplicate columns") {
-  check_faulty(FaultKind::DuplicateColumn, Trino, {"select a, b as A from t", "select *, 1 as c from t", "select * from t, u"});
+  check_faulty(FaultKind::DuplicateColumn, Trino,
+               {"select a, b as A from t", "select *, 1 as c from t", "select * from t, u"});
   check_sound(Postgres, {"select * from t join u using (a)", R"(select 1 as "A", 2 as a)"});
   check_sound(Trino, {"select t.*, a from t join u using (a)"});
 }
 
 TEST_CASE("grouping") {
-  check_faulty(FaultKind::UngroupedColumn, Snowflake,
-               {"select a, b from t group by a", "select a, count(*) from x", "select a, lower(b) from t group by 1",
-                "select b from t group by lower(b)", "select a from t group by a having b > 1",
-                "select a, sum(b) over () from t group by a", "select a from t group by 1, 2",
-                "select u.a from t, u group by t.a", "select a, b from t group by rollup (a)"});
-  check_sound(Snowflake, {"select lower(a) as x, x || 'y' as y from t group by x", "select a, b, count(*) from t group by all",
-                          "select a, own_aggregate(b) from t group by a", "select a, sum(b) as s from t group by a having s > 1 order by s",
-                          "select a + 1 as x from t group by a + 1", "select a, sum(b) over () from t",
-                          "select a, (select max(d) from u) from t", "select dateadd(day, 1, a) from t group by a",
-                          "select a, b from t group by grouping sets ((a), (a, b), ())"});
+  check_faulty(
+      FaultKind::UngroupedColumn, Snowflake,
+      {"select a, b from t group by a", "select a, count(*) from x", "select a, lower(b) from t group by 1",
+       "select b from t group by lower(b)", "select a from t group by a having b > 1",
+       "select a, sum(b) over () from t group by a", "select a from t group by 1, 2",
+       "select u.a from t, u group by t.a", "select a, b from t group by rollup (a)"});
+  check_sound(Snowflake,
+              {"select lower(a) as x, x || 'y' as y from t group by x",
+               "select a, b, count(*) from t group by all", "select a, own_aggregate(b) from t group by a",
+               "select a, sum(b) as s from t group by a having s > 1 order by s",
+               "select a + 1 as x from t group by a + 1", "select a, sum(b) over () from t",
+               "select a, (select max(d) from u) from t", "select dateadd(day, 1, a) from t group by a",
+               "select a, b from t group by grouping sets ((a), (a, b), ())"});
   check_sound(Postgres, {"select id, name from x group by id"});
   CHECK(!checked("select a, b from t group by a", Postgres).faults.at(0).is_refused);
 }
 
 TEST_CASE("aggregates and windows") {
   check_faulty(FaultKind::MisplacedAggregate, Postgres,
-               {"select a from t where sum(b) > 1", "select max(count(*)) from t group by a", "select a, sum(b) from t group by 1, 2",
-                "select a from t where row_number() over () = 1", "select sum(lag(a) over ()) from t",
-                "select 1 from t join u on max(t.a) = u.a", "select a from t where a > (select max(t.a) from u)"});
-  check_sound(Postgres, {"select sum(count(*)) over () from t group by a", "select a from t where a > (select max(a) from u)",
+               {"select a from t where sum(b) > 1", "select max(count(*)) from t group by a",
+                "select a, sum(b) from t group by 1, 2", "select a from t where row_number() over () = 1",
+                "select sum(lag(a) over ()) from t", "select 1 from t join u on max(t.a) = u.a",
+                "select a from t where a > (select max(t.a) from u)"});
+  check_sound(Postgres, {"select sum(count(*)) over () from t group by a",
+                         "select a from t where a > (select max(a) from u)",
                          "select a from t group by a having exists (select 1 from u where d = max(t.b))"});
   CHECK(fails_on("select a from t where b > (select max(b) from u)", Postgres, "b"));
 }
@@ -168,26 +199,32 @@ TEST_CASE("aggregates and windows") {
 TEST_CASE("set operations") {
   check_faulty(FaultKind::UnionMismatch, DuckDb,
                {"select * from t union all select * from u", "select a from t except select a, d from u",
-                "select a, b from t union all select d as b, a from u", "select * from (values (1, 2), (3)) as v (a, b)"});
-  check_sound(DuckDb, {"select * from t union all by name select * from u", "select * from x union all select a from t",
-                       "select a, b from t union all select b, a from t", "select unnest(a) from t union all select a, d from u"});
+                "select a, b from t union all select d as b, a from u",
+                "select * from (values (1, 2), (3)) as v (a, b)"});
+  check_sound(DuckDb,
+              {"select * from t union all by name select * from u",
+               "select * from x union all select a from t", "select a, b from t union all select b, a from t",
+               "select unnest(a) from t union all select a, d from u"});
 }
 
 TEST_CASE("calls") {
   check_faulty(FaultKind::InvalidCall, Snowflake,
-               {"select iff(a, b) from t", "select row_number() from t", "select date_trunc(lower(a), 'month') from t",
-                "select dateadd('mnth', 1, a) from t"});
-  check_faulty(FaultKind::InvalidCall, BigQuery, {"select date_trunc('month', a) from t", "select date_diff(a, b) from t"});
-  check_sound(Postgres, {"select iff(a, b) from t", "select own.nullif(a) from t", "select substring(a from 1 for 2) from t",
-                         "select rank(1) within group (order by a) from t"});
+               {"select iff(a, b) from t", "select row_number() from t",
+                "select date_trunc(lower(a), 'month') from t", "select dateadd('mnth', 1, a) from t"});
+  check_faulty(FaultKind::InvalidCall, BigQuery,
+               {"select date_trunc('month', a) from t", "select date_diff(a, b) from t"});
+  check_sound(Postgres,
+              {"select iff(a, b) from t", "select own.nullif(a) from t",
+               "select substring(a from 1 for 2) from t", "select rank(1) within group (order by a) from t"});
 }
 
 TEST_CASE("vacuous expressions") {
   check_faulty(FaultKind::VacuousExpression, Trino,
-               {"select 1 from t where a = a", "select 1 from t where a between b and b", "select 1 from t where a != null",
-                "select coalesce(0, a) from t", "select 1 from t, u join x on t.a = u.a"});
-  check_sound(Trino, {"select a != a from t", "select 1 from t left join u on t.b > 0", "select 1 from t, u join x on t.a = k",
-                      "select coalesce(null, a) from t"});
+               {"select 1 from t where a = a", "select 1 from t where a between b and b",
+                "select 1 from t where a != null", "select coalesce(0, a) from t",
+                "select 1 from t, u join x on t.a = u.a"});
+  check_sound(Trino, {"select a != a from t", "select 1 from t left join u on t.b > 0",
+                      "select 1 from t, u join x on t.a = k", "select coalesce(null, a) from t"});
 }
 
 TEST_CASE("an alias is out of reach where the dialect says so") {
