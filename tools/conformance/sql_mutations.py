@@ -2,9 +2,9 @@
 
 python -m tools.conformance.sql_mutations [--seed N] [--count N] [--adapter duckdb|postgres]... CHECKOUT...
 
-It needs the packages duckdb and psycopg, and Postgres's server programs. A model takes part if its only Jinja is config()
-and ref(), its parents' columns are known, and the engine accepts it over empty tables with those columns. It exits 1 if
-an accepted mutation gets an error, or under 90% of the refusals for syntax or names are reported.
+It needs the packages duckdb and psycopg, and Postgres's server programs. A model takes part if its only Jinja is
+config() and ref(), its parents' columns are known, and the engine accepts it over empty tables with those columns. It
+exits 1 if an accepted mutation gets an error, or under 90% of the refusals for syntax or names are reported.
 """
 
 import argparse
