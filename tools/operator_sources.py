@@ -126,7 +126,8 @@ class Class:
 
     @property
     def is_operator(self) -> bool:
-        return any(BASES & set(one.base_names) for one in self.mro)
+        """A base may come from a provider that is not installed, so its name is enough."""
+        return any(name.endswith("Operator") for one in self.mro for name in one.base_names)
 
     @property
     def is_followed(self) -> bool:

@@ -14,9 +14,11 @@ import signal
 import socket
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
 SECONDS_PER_JOB = 120
@@ -116,10 +118,18 @@ def template_context(dag: Any, task: Any) -> Any:
     return find("airflow.sdk:Context", "airflow.utils.context:Context")(**context)
 
 
+@contextmanager
+def without_results() -> Iterator[None]:
+    """Only a run could resolve another task's result, or a DAG's parameter."""
+    results = find("airflow.sdk:XComArg", "airflow.models.xcom_arg:XComArg").__subclasses__()
+    with ExitStack() as patches:
+        for kind in [*results, find("airflow.sdk.definitions.param:DagParam", "airflow.models.param:DagParam")]:
+            patches.enter_context(patch.object(kind, "resolve", lambda *_, **__: None))
+        yield
+
+
+@without_results()
 def render_problems(dag: Any) -> list[str]:
-    for result in find("airflow.sdk:XComArg", "airflow.models.xcom_arg:XComArg").__subclasses__():
-        result.resolve = lambda *_, **__: None
-    find("airflow.sdk.definitions.param:DagParam", "airflow.models.param:DagParam").resolve = lambda *_, **__: None
     problems = []
     for task in dag.tasks:
         for name in task.template_fields:

@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "airflow/eval/arguments.h"
 #include "airflow/eval/mapping.h"
 #include "airflow/eval/outside.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/templated_fields.h"
+#include "airflow/operators.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -32,7 +36,15 @@ struct TaskClass {
       if (ancestor.is_unknown() || (ancestor.is(Kind::Host) && ancestor.object() != &base))
         return std::nullopt;
     }
-    return Accepted::by_operator(*base.signature, base.name.starts_with("airflow.providers."));
+    Accepted result = Accepted::by_operator(*base.signature, base.name.starts_with("airflow.providers."));
+    // The table of operators may have a later release of the provider than the catalog has.
+    const OperatorFacts* facts = operator_facts(base.name);
+    if (facts == nullptr || &facts->signature == base.signature) return result;
+    for (const auto& [keyword, releases] : facts->signature.accepted) {
+      if (releases == std::bit_floor(catalog().all()) && !base.signature->accepted.contains(keyword))
+        result.extra.push_back(keyword);
+    }
+    return result;
   }
 
   // The named parameters of the repository's own constructors.
@@ -125,7 +137,7 @@ struct OperatorPartial : SessionObject {
         spec(from.spec(Keywords::of(call), call.span)),
         accepted(from.accepted()) {
     if (!accepted) return;
-    accepted->extra = task_class.own_parameters();
+    std::ranges::copy(task_class.own_parameters(), std::back_inserter(accepted->extra));
     const Callee callee = describe(call.span);
     refuse_positional(session, {"partial", callee.subject, call.span, callee.cause}, call);
     check_task_values(session, {callee.name, callee.subject, call.span}, spec, *accepted, true);
@@ -297,7 +309,9 @@ void OperatorClass::before_init(Interpreter& in, python::Instance& instance, con
   if (is_checked && !required.empty()) {
     // A misspelt keyword is the one cause of both an unknown and a missing argument.
     std::optional<Accepted> accepted = TaskClass{*this, instance.type}.accepted();
-    if (accepted) accepted->extra = TaskClass{*this, instance.type}.own_parameters();
+    if (accepted)
+      std::ranges::copy(TaskClass{*this, instance.type}.own_parameters(),
+                        std::back_inserter(accepted->extra));
     const bool misspelt = accepted && !check_keywords(session, callee, Keywords::of(call), *accepted);
     if (!misspelt) check_required(session, callee, required, {});
   }

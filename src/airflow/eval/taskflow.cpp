@@ -106,9 +106,7 @@ struct TaskFunction : Decorated<TaskFunction> {
     }
     if (const Parameters parameters = in.signature(function)) {
       check_call(session, {name(), task.subject(), call.span}, *parameters, call,
-                 [&](std::string_view parameter) {
-                   return is_context_key(parameter) || defaults.may_have(parameter);
-                 });
+                 [&](std::string_view parameter) { return is_supplied(parameter); });
       check_context_defaults(task, *parameters);
     }
     return result_of(task, call.span);
@@ -132,9 +130,7 @@ struct TaskFunction : Decorated<TaskFunction> {
     if (fits && parameters) {
       check_call(session, about, *parameters,
                  {.span = expand.call.span, .keywords = given.listed, .more_keywords = given.open},
-                 [&](std::string_view parameter) {
-                   return is_context_key(parameter) || defaults.may_have(parameter);
-                 });
+                 [&](std::string_view parameter) { return is_supplied(parameter); });
     }
     return result_of(task, expand.call.span);
   }
@@ -163,6 +159,13 @@ struct TaskFunction : Decorated<TaskFunction> {
   Task::Role role = Task::Role::Work;
 
  private:
+  // A provider's decorator may give arguments of its own, as `@task.snowpark` gives `session`.
+  bool is_supplied(std::string_view parameter) const {
+    return is_context_key(parameter) || defaults.may_have(parameter) ||
+           (catalog().signature("@task." + variant) == nullptr &&
+            !is_one_of(variant, {"docker", "kubernetes"}));
+  }
+
   // It looks at the arguments of `expand`, and at the dicts in a list given to `expand_kwargs`.
   bool is_checked_by_airflow(const ExpandCall& expand, const TaskObject& task) const {
     const std::vector<XComInput>& sources = task.expansion->sources;
