@@ -64,6 +64,12 @@ void add_workspace_options(CLI::App& command, Arguments& arguments, const std::s
   add_file_options(command, arguments);
 }
 
+void add_consumer(CLI::App& command, Arguments& arguments) {
+  add_repeatable(
+      command, "--consumer", "DIR", [&](const std::string& folder) { arguments.consumers.push_back(folder); },
+      "Another checkout whose pipelines count as readers");
+}
+
 void add_comparison_options(CLI::App& check, Arguments& arguments) {
   auto* base = add_text(check, "--base", "REV", arguments.base,
                         "Report only what is new since the merge base with REV");
@@ -80,9 +86,7 @@ void add_comparison_options(CLI::App& check, Arguments& arguments) {
       ->excludes(changes)
       ->excludes("--fix")
       ->excludes("--diff");
-  add_repeatable(
-      check, "--consumer", "DIR", [&](const std::string& folder) { arguments.consumers.push_back(folder); },
-      "Another checkout whose pipelines count as readers");
+  add_consumer(check, arguments);
 }
 
 void add_check(CLI::App& app, Arguments& arguments) {
@@ -118,6 +122,35 @@ void add_compile(CLI::App& app, Arguments& arguments) {
   add_file_options(compile, arguments);
 }
 
+void add_impact(CLI::App& app, Arguments& arguments) {
+  CLI::App& impact = *app.add_subcommand("impact", "Show all that reads a model, source, table, macro or column");
+  impact.add_option("NAME[.COLUMN]", arguments.model, "Such as orders, orders.total or shop.raw_orders.id")
+      ->type_name("")
+      ->required();
+  impact.add_flag("--upstream", arguments.upstream, "Show where it comes from, and the jobs that write it");
+  impact
+      .add_option_function<size_t>(
+          "--depth", [&](size_t depth) { arguments.depth = depth; }, "Go no further than N steps")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  add_choice(impact, "--format", {"text", "json", "markdown"}, arguments.answer_format, "How to write it");
+  add_consumer(impact, arguments);
+  impact.add_flag("-v,--verbose", arguments.verbose, "List every place where knowledge ends");
+  add_file_options(impact, arguments);
+}
+
+void add_ls(CLI::App& app, Arguments& arguments) {
+  CLI::App& ls = *app.add_subcommand("ls", "List dbt nodes by a selection, or those that a change affects");
+  ls.add_option("-s,--select", arguments.node_select, "As dbt's, such as tag:daily +orders")->type_name("SELECTOR");
+  ls.add_option("--exclude", arguments.node_exclude, "As dbt's")->type_name("SELECTOR");
+  add_text(ls, "--selector", "NAME", arguments.selector, "One of selectors.yml");
+  ls.add_option("--resource-type", arguments.resource_types, "Only these (default: what `dbt build` needs named)")
+      ->type_name("TYPE")
+      ->check(CLI::IsMember({"model", "seed", "snapshot", "test", "unit_test", "source", "exposure", "analysis", "function"}));
+  add_text(ls, "--base", "REV", arguments.base, "Only what the change since the merge base with REV affects");
+  add_file_options(ls, arguments);
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   add_check(app, arguments);
   CLI::App& explain = *app.add_subcommand("explain", "Show a rule's manual");
@@ -130,6 +163,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_workspace_options(*app.add_subcommand("inspect", "Print the DAGs and models as JSON"), arguments,
                         "Print those in these files and folders");
   add_compile(app, arguments);
+  add_impact(app, arguments);
+  add_ls(app, arguments);
   add_workspace_options(*app.add_subcommand("report", "Write the pipeline and its findings as one HTML page"),
                         arguments, "Show what is in these files and folders");
   CLI::App& graph = *app.add_subcommand("graph", "Print the lineage from DAG to model to consumer");

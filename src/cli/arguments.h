@@ -14,6 +14,15 @@ struct Arguments {
   std::string model;
   bool incremental = false;
 
+  bool upstream = false;
+  std::optional<size_t> depth;
+  std::string answer_format;
+
+  std::vector<std::string> node_select;
+  std::vector<std::string> node_exclude;
+  std::optional<std::string> selector;
+  std::vector<std::string> resource_types;
+
   std::string format = "text";
   std::string graph_format;
   std::optional<std::string> output;

@@ -15,6 +15,7 @@
 #include "engine/run_rules.h"
 #include "engine/stale_entries.h"
 #include "engine/superseded.h"
+#include "pipeline/change/edits.h"
 #include "policy/load.h"
 #include "workspace/discovery.h"
 #include "workspace/settings_files.h"
@@ -49,18 +50,21 @@ Loaded load_tree(const Request& request, const Analysis* previous) {
   if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
   validate_rule_names(request, analysis);
   // A change may move a file from anywhere, and break a reader anywhere.
-  load_models(analysis, inputs, request.base ? Scope() : request.scope);
+  load_models(analysis, inputs, request.base || request.loads_everything ? Scope() : request.scope);
   analysis.files_read = snapshot->files_read().size();
   return {std::move(analysis), snapshot};
 }
 
-Loaded load_base(const Request& request, const Analysis& now) {
+// It also becomes the base of `now`.
+Loaded load_base(const Request& request, Analysis& now) {
   const auto snapshot =
       std::make_shared<Snapshot>(request.base, now.snapshot, request.cancelled, request.cache);
   Inputs inputs = snapshot->inputs();
   Analysis before{snapshot, settings_for_base(inputs, request, now.settings), now.rules};
   if (before.settings != now.settings) snapshot->forget_previous();
   load_models(before, inputs, Scope());
+  now.base = before.pipeline;
+  now.base_snapshot = snapshot;
   return {std::move(before), snapshot};
 }
 
@@ -120,6 +124,14 @@ std::vector<Unseen> unseen_in_scope(const Analysis& analysis, const Scope& scope
 
 SourcePtr Analysis::source(FileId file) const { return snapshot->read(file); }
 
+Revision Analysis::revision() const {
+  return {pipeline, [this](FileId file) { return source(file); }};
+}
+
+Revision Analysis::base_revision() const {
+  return {*base, [this](FileId file) { return base_snapshot->read(file); }};
+}
+
 std::vector<rules::Rule> load_rules(const Request& request) {
   Snapshot snapshot(request.tree);
   Inputs inputs = snapshot.inputs();
@@ -128,6 +140,7 @@ std::vector<rules::Rule> load_rules(const Request& request) {
 
 Analysis load_workspace(const Request& request, const Analysis* previous) {
   Loaded loaded = load_tree(request, previous);
+  if (request.base) load_base(request, loaded.analysis).snapshot->finish();
   loaded.snapshot->finish();
   return std::move(loaded.analysis);
 }
@@ -136,11 +149,7 @@ Analysis analyze(const Request& request, const Analysis* previous) {
   Loaded now = load_tree(request, previous);
   Analysis analysis = std::move(now.analysis);
   std::optional<Loaded> before;
-  if (request.base) {
-    before = load_base(request, analysis);
-    analysis.base = before->analysis.pipeline;
-    analysis.base_snapshot = before->snapshot;
-  }
+  if (request.base) before = load_base(request, analysis);
   RuleResults results = run_rules(request, analysis, *now.snapshot, request.fixes_for);
   // The base comes second, and so takes over the findings of all that the change left alone.
   if (before)

@@ -18,6 +18,7 @@ namespace pipelint {
 class Snapshot;
 class UnitCache;
 struct Discovery;
+struct Revision;
 
 // What a merge, a pick or a push carries along: a tree, and the one that it was made from.
 struct Incoming {
@@ -46,6 +47,8 @@ struct Request {
   // Set where the base may hold unmerged work. It gives the tree that is deployed, or null if that is the
   // base.
   std::function<std::shared_ptr<const FileTree>()> production;
+
+  bool loads_everything = false;  // and not only what can bear on the findings in the scope
 };
 
 // Findings that were left out, and why.
@@ -71,6 +74,9 @@ struct Analysis {
   size_t files_read = 0;
 
   SourcePtr source(FileId file) const;  // null for a file that does not exist
+
+  Revision revision() const;
+  Revision base_revision() const;  // it must have a base
 };
 
 // The one entry point of the command line, the hooks and the language server. It reuses the units of
@@ -81,7 +87,7 @@ Analysis analyze(const Request& request, const Analysis* previous = nullptr);
 // The built-in rules and the workspace's own policies.
 std::vector<rules::Rule> load_rules(const Request& request);
 
-// The first half of analyze(): the settings, rules and pipeline, with no findings.
+// The first half of analyze(): the settings, rules and pipelines, with no findings.
 Analysis load_workspace(const Request& request, const Analysis* previous = nullptr);
 
 }  // namespace pipelint

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <map>
+#include <span>
+
 #include "base/text.h"
-#include "dbt/node.h"
-#include "pipeline/impact/impact.h"
 #include "pipeline/owners/owner_map.h"
+#include "report/change_markdown.h"
 #include "report/markdown_text.h"
 #include "report/report.h"
 #include "report/summary.h"
@@ -19,70 +21,56 @@ std::string location_as_code(Span span, const Report& report, Places& places) {
       fmt::format("{}:{}", report.folders.from_root(span.file), places.range(span).begin.line));
 }
 
-void add_table(std::string& text, std::string_view header, const std::vector<std::string>& rows,
-               size_t limit = kLongestSummary) {
-  if (rows.empty()) return;
-  text += fmt::format("\n| {} |\n|", header);
-  for (size_t column = split(header, '|').size(); column > 0; --column) text += " --- |";
-  text += "\n";
-  size_t shown = 0;
-  for (; shown < rows.size() && text.size() + rows[shown].size() < limit; ++shown)
-    text += "| " + rows[shown] + " |\n";
-  if (shown < rows.size())
-    text += fmt::format("\n{} did not fit; run `pipelint check` for all.\n",
-                        count_of(rows.size() - shown, "more row"));
-}
-
 std::string owner_cell(std::vector<std::string> teams) {
   for (std::string& team : teams) team = markdown_code(team);
-  return join(teams, ", with ");
+  if (teams.size() < 2) return join(teams, "");
+  return teams.front() + ", with " + join({teams.begin() + 1, teams.end()}, ", ");
 }
 
-std::string readers_cell(const LostColumn& column, const OwnerMap& owners) {
-  std::vector<std::string> readers;
-  for (const BrokenReader& reader : column.readers) {
-    const std::string team = owners.at(reader.span).team;
-    readers.push_back(markdown_message(reader.name) + (team.empty() ? "" : " of " + markdown_code(team)));
+// Findings of one rule that lead back to one place, and are mended alike. The gravest come first.
+std::vector<std::vector<const Finding*>> by_cause(std::vector<const Finding*> findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding* a, const Finding* b) { return a->severity > b->severity; });
+  std::map<std::tuple<std::string_view, Severity, Span, std::string_view>, size_t> numbers;
+  std::vector<std::vector<const Finding*>> causes;
+  for (const Finding* finding : findings) {
+    const Span cause = finding->related.empty() ? finding->span : finding->related.front().span;
+    const auto [number, is_new] =
+        numbers.try_emplace({finding->rule, finding->severity, cause, finding->help}, causes.size());
+    if (is_new) causes.emplace_back();
+    causes[number->second].push_back(finding);
   }
-  if (readers.empty()) readers.emplace_back("nothing that was seen");
-  std::vector<std::string> exposures;
-  exposures.reserve(column.exposures.size());
-  for (const dbt::Consumer* exposure : column.exposures)
-    exposures.push_back(markdown_code(exposure->entry->name.value));
-  return join(readers, ", ") + (exposures.empty() ? "" : "; exposures downstream: " + join(exposures, ", "));
+  return causes;
 }
 
-std::vector<std::string> impact_rows(const Analysis& analysis, const OwnerMap& owners) {
-  std::vector<std::string> rows;
-  const auto add = [&](const dbt::Node& node, const std::string& column, const std::string& change,
-                       const std::string& readers) {
-    rows.push_back(join({markdown_code(dbt::display_name(node) + "." + column),
-                         markdown_code(owners.at(node.span).team), change, readers},
-                        " | "));
-  };
-  const Impact impact = compute_impact(*analysis.base, analysis.pipeline);
-  for (const LostColumn& column : impact.lost) {
-    add(*column.node, column.name,
-        column.renamed_to.empty() ? "removed" : "renamed to " + markdown_code(column.renamed_to),
-        readers_cell(column, owners));
+void add_once(std::vector<std::string>& items, std::string item) {
+  if (!has_item(items, item)) items.push_back(std::move(item));
+}
+
+std::string cause_row(const std::vector<const Finding*>& findings, const Report& report, Places& places,
+                      const OwnerMap& owners) {
+  constexpr size_t kMostShown = 5;
+  std::vector<std::string> locations;
+  std::vector<std::string> messages;
+  std::vector<std::string> teams;
+  for (const Finding* finding : std::span(findings).first(std::min(findings.size(), kMostShown))) {
+    add_once(locations, location_as_code(finding->span, report, places));
+    add_once(messages, markdown_message(finding->message));
   }
-  for (const AddedColumn& column : impact.added) add(*column.node, column.name, "added", "");
-  return rows;
+  if (findings.size() > kMostShown) messages.push_back(fmt::format("and {} more", findings.size() - kMostShown));
+  for (const Finding* finding : findings) {
+    for (std::string& team : owners.teams_of(*finding)) add_once(teams, std::move(team));
+  }
+  const Finding& first = *findings.front();
+  return join({std::string(severity_name(first.severity)), markdown_code(first.rule), join(locations, ", "),
+               owner_cell(std::move(teams)), join(messages, "; "), markdown_message(first.help)},
+              " | ");
 }
 
 std::vector<std::string> finding_rows(const Report& report, Places& places, const OwnerMap& owners) {
-  std::vector<const Finding*> findings = report.listed();
-  std::stable_sort(findings.begin(), findings.end(),
-                   [](const Finding* a, const Finding* b) { return a->severity > b->severity; });
   std::vector<std::string> rows;
-  rows.reserve(findings.size());
-  for (const Finding* finding : findings) {
-    rows.push_back(
-        join({std::string(severity_name(finding->severity)), markdown_code(finding->rule),
-              location_as_code(finding->span, report, places), owner_cell(owners.teams_of(*finding)),
-              markdown_message(finding->message), markdown_message(finding->help)},
-             " | "));
-  }
+  for (const std::vector<const Finding*>& findings : by_cause(report.listed()))
+    rows.push_back(cause_row(findings, report, places, owners));
   return rows;
 }
 
@@ -99,15 +87,14 @@ std::vector<std::string> unseen_rows(const Report& report, Places& places) {
 std::string render_markdown(const Report& report) {
   Places places(report.analysis);
   const OwnerMap owners(report.analysis.pipeline);
-  std::string text = "## pipelint\n";
-  if (report.analysis.base) {
-    add_table(text, "Column changed | Owner | Change | Still read by", impact_rows(report.analysis, owners),
-              kLongestSummary / 3);
-  }
-  text += "\n" + join(summarize(report), " ") + "\n";
-  add_table(text, "Severity | Rule | Where | Owner | Finding | What to do",
-            finding_rows(report, places, owners));
-  if (report.verbose) add_table(text, "Not seen | Why", unseen_rows(report, places));
+  const std::string change = report.analysis.base ? render_change(report.analysis, owners, kLongestSummary / 3) : "";
+  const std::vector<std::string> summary = summarize(report);
+  if (report.analysis.base && change.empty() && report.listed().empty() && !report.verbose)
+    return "**pipelint:** no model, column, task or schedule changes. " + summary.back() + "\n";
+  std::string text = "## pipelint\n" + change + "\n" + join(summary, " ") + "\n";
+  add_markdown_table(text, "Severity | Rule | Where | Owner | Finding | What to do",
+                     finding_rows(report, places, owners), kLongestSummary);
+  if (report.verbose) add_markdown_table(text, "Not seen | Why", unseen_rows(report, places), kLongestSummary);
   return text;
 }
 

@@ -1,5 +1,7 @@
 #include "report/markdown_text.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 #include "report/terminal.h"
 
@@ -38,6 +40,20 @@ std::string markdown_message(std::string_view text) {
     result += part;
   }
   return result;
+}
+
+void add_markdown_table(std::string& text, std::string_view header, const std::vector<std::string>& rows,
+               size_t limit) {
+  if (rows.empty()) return;
+  text += fmt::format("\n| {} |\n|", header);
+  for (size_t column = split(header, '|').size(); column > 0; --column) text += " --- |";
+  text += "\n";
+  size_t shown = 0;
+  for (; shown < rows.size() && text.size() + rows[shown].size() < limit; ++shown)
+    text += "| " + rows[shown] + " |\n";
+  if (shown < rows.size())
+    text += fmt::format("\n{} did not fit; run `pipelint check` for all.\n",
+                        count_of(rows.size() - shown, "more row"));
 }
 
 }  // namespace pipelint::report

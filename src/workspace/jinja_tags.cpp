@@ -40,4 +40,17 @@ Span jinja_tag_at(const SourceFile& file, size_t offset) {
   return {};
 }
 
+std::vector<std::pair<size_t, size_t>> jinja_tags_in(std::string_view text) {
+  std::vector<std::pair<size_t, size_t>> tags;
+  for (size_t at = text.find('{'); at < text.size(); at = text.find('{', at)) {
+    const std::string_view opener = text.substr(at, 2);
+    if (opener == "{{" || opener == "{%") {
+      at = tags.emplace_back(at, std::min(past_tag(text, at), text.size())).second;
+    } else {
+      at = opener == "{#" ? text.find("#}", at) : at + 1;
+    }
+  }
+  return tags;
+}
+
 }  // namespace pipelint

@@ -117,6 +117,7 @@ ColumnReader statement_reader(const graph::Reader& statement, const graph::Graph
                                   [&](const sql::Range& range) { return step.locate(range); }};
   ColumnReader reader{statement.name, statement.subject, nullptr,
                       std::make_shared<sql::Lineage>(sql::trace(*step.query(), step.text(), options))};
+  reader.statement = &statement;
   for (const sql::Relation& relation : reader.lineage->relations) {
     const graph::Table* table = relation.name.empty() ? nullptr : find_table(graph, step, relation.name);
     const Node* node = table != nullptr ? table->node : nullptr;

@@ -11,6 +11,10 @@ namespace pipelint::dbt {
 struct Node;
 }
 
+namespace pipelint::graph {
+struct Reader;
+}
+
 namespace pipelint {
 
 struct Pipeline;
@@ -23,6 +27,7 @@ struct ColumnReader {
   std::shared_ptr<const sql::Lineage> lineage;
   std::vector<const dbt::Node*> producers;  // one for each of lineage->relations; null if no node builds it
   std::vector<const dbt::Node*> matched_by_name;  // those of them whose schema could not be compared
+  const graph::Reader* statement = nullptr;       // if it is no node's
 };
 
 // dbt's enabled nodes, each project's in build order, and then the SQL of other tools.

@@ -32,6 +32,13 @@ std::map<std::string, std::vector<size_t>> nodes_by_domain(const Map& map) {
   return domains;
 }
 
+std::string dot_label(std::string_view text) {
+  const std::string escaped = replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\"");
+  return '"' + replace_all(escaped, "&", "&amp;") + '"';
+}
+
+}  // namespace
+
 // Mermaid reads HTML, Markdown and its own directives inside a label, so punctuation becomes its code.
 std::string mermaid_label(std::string_view text) {
   std::string label;
@@ -42,13 +49,6 @@ std::string mermaid_label(std::string_view text) {
   }
   return '"' + (label.empty() ? " " : label) + '"';
 }
-
-std::string dot_label(std::string_view text) {
-  const std::string escaped = replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\"");
-  return '"' + replace_all(escaped, "&", "&amp;") + '"';
-}
-
-}  // namespace
 
 std::string render_mermaid(const Map& map) {
   std::string text = "flowchart LR\n";

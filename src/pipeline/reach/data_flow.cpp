@@ -1,0 +1,164 @@
+#include "pipeline/reach/data_flow.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/model.h"
+#include "dbt/relation.h"
+#include "lang/sql/placeholder.h"
+#include "pipeline/tables/dbt_tables.h"
+#include "pipeline/tables/graph.h"
+
+namespace pipelint {
+namespace {
+
+Dataset dataset_of(const graph::Table& table) {
+  return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table};
+}
+
+std::optional<Dataset> dataset_named(const std::vector<std::string>& name) {
+  if (name.empty() || sql::has_placeholder(name.back())) return std::nullopt;
+  const auto unknown = std::find_if(name.rbegin(), name.rend(), sql::has_placeholder);
+  return Dataset{.literal = to_lower(join({unknown.base(), name.end()}, "."))};
+}
+
+bool writes_target(const sql::Statement& statement) {
+  using enum sql::Verb;
+  if (statement.verb == Create)
+    return statement.object == sql::ObjectKind::Table || statement.object == sql::ObjectKind::View;
+  return has_item(std::initializer_list<sql::Verb>{Insert, Overwrite, Merge, Update, Delete}, statement.verb);
+}
+
+template <class Items>
+const typename Items::mapped_type& items_at(const Items& items, const Dataset& dataset) {
+  static const typename Items::mapped_type none;
+  const auto found = items.find(dataset);
+  return found != items.end() ? found->second : none;
+}
+
+}  // namespace
+
+std::string_view Dataset::kind() const {
+  if (node != nullptr) return dbt::kind_name(node->kind);
+  if (source != nullptr) return "source";
+  return table != nullptr && table->kind == warehouse::TableKind::View ? "view" : "table";
+}
+
+std::string Dataset::name() const {
+  if (node != nullptr) return dbt::display_name(*node);
+  if (source != nullptr) return source->source_name() + "." + source->name();
+  return table != nullptr ? table->name.display() : literal;
+}
+
+Span Dataset::span() const {
+  if (node != nullptr) return node->span;
+  if (source != nullptr) return source->entry->name.span;
+  return table != nullptr ? table->span : Span();
+}
+
+DataFlow::DataFlow(const Pipeline& pipeline)
+    : pipeline_(pipeline), readers_(column_readers(pipeline)), by_reader_(readers_.size()) {
+  for (const auto& project : pipeline.dbt->projects) {
+    for (const dbt::Source& source : project->sources) {
+      const dbt::RelationName name = dbt::relation_name(source);
+      if (name.schema && name.identifier) sources_.emplace(to_lower(*name.schema + "." + *name.identifier), &source);
+    }
+  }
+  for (const ColumnReader& reader : readers_) {
+    reader.node != nullptr ? add_node_edges(reader) : add_statement_edges(reader);
+    if (const std::optional<Dataset> output = output_of(reader)) writers_[*output].push_back(&reader);
+  }
+}
+
+void DataFlow::add(DataEdge edge) {
+  if (edge.dataset.node != nullptr && edge.dataset.node == edge.reader->node) return;
+  by_dataset_[edge.dataset].push_back(edge);
+  by_reader_[static_cast<size_t>(edge.reader - readers_.data())].push_back(std::move(edge));
+}
+
+void DataFlow::add_sources_named(const std::vector<std::string>& name, const DataEdge& edge) {
+  if (name.size() < 2) return;
+  const auto [first, last] = sources_.equal_range(to_lower(name[name.size() - 2] + "." + name.back()));
+  for (auto source = first; source != last; ++source)
+    add({{.source = source->second}, edge.reader, edge.relation, edge.span});
+}
+
+void DataFlow::add_node_edges(const ColumnReader& reader) {
+  const dbt::Node& node = *reader.node;
+  const sql::Dialect dialect = sql::dialect_named(node.project->adapter.name);
+  for (sql::RelationIndex at = 0; at < reader.producers.size(); ++at) {
+    const sql::Relation& relation = reader.lineage->relations[at];
+    const dbt::Ref* ref = ref_of(node, at);
+    const dbt::Source* source = ref != nullptr ? ref->source : nullptr;
+    const auto add_as = [&](Dataset dataset) { add({std::move(dataset), &reader, at, relation.span}); };
+    if (source != nullptr) add_as({.source = source});
+    if (reader.producers[at] != nullptr) {
+      add_as({.node = reader.producers[at]});
+      continue;
+    }
+    if (source == nullptr && relation.name.empty()) continue;
+    const warehouse::ObjectName name =
+        source != nullptr ? graph::table_name(*source) : warehouse::name_from_text(join(relation.name, "."));
+    const graph::Table* table = find_table(*pipeline_.graph, name, dialect);
+    if (source == nullptr) add_sources_named(relation.name, {{}, &reader, at, relation.span});
+    if (table != nullptr && table->node == nullptr) {
+      add_as({.table = table});
+    } else if (table != nullptr && source == nullptr) {
+      add({{.node = table->node}, &reader, at, relation.span, false});
+    } else if (const std::optional<Dataset> literal = dataset_named(relation.name)) {
+      add_as(*literal);
+    }
+  }
+  for (const dbt::Ref& ref : node.refs) {
+    const std::optional<Dataset> target = target_of(ref);
+    const auto is_target = [&](const DataEdge& edge) { return edge.dataset == target; };
+    if (target && std::ranges::none_of(readings_by(reader), is_target))
+      add({*target, &reader, std::nullopt, ref.call->span});
+  }
+}
+
+void DataFlow::add_statement_edges(const ColumnReader& reader) {
+  for (sql::RelationIndex at = 0; at < reader.producers.size(); ++at) {
+    const sql::Relation& relation = reader.lineage->relations[at];
+    if (relation.name.empty()) continue;
+    const graph::Table* table = find_table(*pipeline_.graph, reader.statement->step, relation.name);
+    const std::optional<Dataset> dataset = table != nullptr ? dataset_of(*table) : dataset_named(relation.name);
+    if (!dataset) continue;
+    const DataEdge edge{*dataset, &reader, at, relation.span, !has_item(reader.matched_by_name, dataset->node)};
+    add(edge);
+    add_sources_named(relation.name, edge);
+  }
+}
+
+const std::vector<DataEdge>& DataFlow::readings_of(const Dataset& dataset) const {
+  return items_at(by_dataset_, dataset);
+}
+
+const std::vector<DataEdge>& DataFlow::readings_by(const ColumnReader& reader) const {
+  return by_reader_[static_cast<size_t>(&reader - readers_.data())];
+}
+
+const std::vector<const ColumnReader*>& DataFlow::writers_of(const Dataset& dataset) const {
+  return items_at(writers_, dataset);
+}
+
+std::optional<Dataset> DataFlow::output_of(const ColumnReader& reader) const {
+  if (reader.node != nullptr) return Dataset{.node = reader.node};
+  const warehouse::Step& step = reader.statement->step;
+  if (!writes_target(*step.statement) || step.statement->name.empty()) return std::nullopt;
+  if (const graph::Table* table = find_table(*pipeline_.graph, step.target(), step.dialect()))
+    return dataset_of(*table);
+  std::vector<std::string> parts;
+  for (const sql::Name& part : step.statement->name) parts.emplace_back(part.text);
+  return dataset_named(parts);
+}
+
+std::optional<Dataset> DataFlow::target_of(const dbt::Ref& written) const {
+  const dbt::Ref ref =
+      written.state == dbt::RefState::OtherProject ? find_in_other_project(*pipeline_.dbt, *written.call) : written;
+  if (ref.state != dbt::RefState::Found) return std::nullopt;
+  return Dataset{.node = ref.node, .source = ref.source};
+}
+
+}  // namespace pipelint

@@ -1,0 +1,81 @@
+// Which SQL reads and writes which data, across dbt, Airflow and the warehouse.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/impact/column_readers.h"
+#include "pipeline/pipeline.h"
+
+namespace pipelint::dbt {
+struct Project;
+struct Ref;
+struct Source;
+}  // namespace pipelint::dbt
+namespace pipelint::graph {
+struct Table;
+}
+
+namespace pipelint {
+
+// Something that has rows. One field is set.
+struct Dataset {
+  const dbt::Node* node = nullptr;
+  const dbt::Source* source = nullptr;
+  const graph::Table* table = nullptr;  // one that the repository defines, and dbt does not build
+  std::string literal;                  // the name of any other, in lower case
+
+  auto operator<=>(const Dataset&) const = default;
+
+  std::string_view kind() const;  // "model", "source", "view"
+  std::string name() const;
+  Span span() const;  // unset for a literal name
+};
+
+// One reading of a dataset.
+struct DataEdge {
+  Dataset dataset;
+  const ColumnReader* reader = nullptr;
+  std::optional<sql::RelationIndex> relation;  // nothing when no traced SQL names it, as in a Python model
+  Span span;
+  bool is_sure = true;  // false when only the table's last name agrees
+};
+
+// It points into the pipeline.
+class DataFlow {
+ public:
+  explicit DataFlow(const Pipeline& pipeline);
+  DataFlow(const DataFlow&) = delete;
+  DataFlow& operator=(const DataFlow&) = delete;
+
+  const Pipeline& pipeline() const { return pipeline_; }
+  const std::vector<ColumnReader>& readers() const { return readers_; }
+  const std::map<Dataset, std::vector<DataEdge>>& all_read() const { return by_dataset_; }
+
+  // A source that a node builds, or that is a known table, is read as both.
+  const std::vector<DataEdge>& readings_of(const Dataset& dataset) const;
+  const std::vector<DataEdge>& readings_by(const ColumnReader& reader) const;
+
+  std::optional<Dataset> output_of(const ColumnReader& reader) const;
+  const std::vector<const ColumnReader*>& writers_of(const Dataset& dataset) const;
+
+  // The node, of any project, or the source.
+  std::optional<Dataset> target_of(const dbt::Ref& ref) const;
+
+ private:
+  void add_node_edges(const ColumnReader& reader);
+  void add_statement_edges(const ColumnReader& reader);
+  void add_sources_named(const std::vector<std::string>& name, const DataEdge& edge);
+  void add(DataEdge edge);
+
+  const Pipeline& pipeline_;
+  std::vector<ColumnReader> readers_;
+  std::multimap<std::string, const dbt::Source*> sources_;  // by "schema.table", in lower case
+  std::map<Dataset, std::vector<DataEdge>> by_dataset_;
+  std::vector<std::vector<DataEdge>> by_reader_;
+  std::map<Dataset, std::vector<const ColumnReader*>> writers_;
+};
+
+}  // namespace pipelint
