@@ -9,6 +9,7 @@
 #include "lsp/actions/code_actions.h"
 #include "lsp/navigation/navigation.h"
 #include "lsp/protocol/uri.h"
+#include "lsp/rename/rename.h"
 #include "workspace/snapshot.h"
 
 namespace pipelint::lsp {
@@ -137,16 +138,31 @@ std::string Session::ask(Feature feature, const std::string& uri, const Json& pa
   return feature(workspace->file_at(*path), params, locator);
 }
 
+std::string Session::find_symbols(std::string_view query) {
+  JsonWriter json = new_json();
+  json.begin_array();
+  for (const auto& [root, workspace] : editor_.workspaces()) {
+    Locator locator(editor_, workspace);
+    if (workspace.analysis() != nullptr) add_workspace_symbols(query, locator, json);
+  }
+  return json.end_array().finish();
+}
+
 std::string Session::answer(const Message& request) {
   static const std::map<std::string, Feature> features = {
       {"textDocument/codeAction", code_actions},
       {"textDocument/completion", completion},
       {"textDocument/definition", definition},
+      {"textDocument/documentSymbol", document_symbols},
       {"textDocument/hover", hover},
+      {"textDocument/prepareRename", prepare_rename},
+      {"textDocument/references", references},
+      {"textDocument/rename", rename},
+      {"pipelint/compiledSql", compiled_sql},
   };
   const auto feature = features.find(request.method);
   if (feature == features.end() &&
-      !is_one_of(request.method, {"textDocument/diagnostic", "codeAction/resolve"}))
+      !is_one_of(request.method, {"textDocument/diagnostic", "codeAction/resolve", "workspace/symbol"}))
     throw ProtocolError(ErrorCode::MethodNotFound, fmt::format("unknown method `{}`", request.method));
   if (inbox_.holds([&](const Message& message) { return message.cancels(request.id); })) throw Cancelled();
   const Json& params = request.params();
@@ -157,6 +173,7 @@ std::string Session::answer(const Message& request) {
   catch_up(request);
   if (feature != features.end()) return ask(feature->second, document_uri(params), params);
   if (request.method == "textDocument/diagnostic") return diagnostics_.pull(editor_, params);
+  if (request.method == "workspace/symbol") return find_symbols(require_string(params, "query"));
   return params["data"] ? ask(resolve_fix_all, require_string(params["data"], "uri"), params)
                         : to_text(params);
 }

@@ -32,7 +32,7 @@ void write_text_edits(JsonWriter& json, FileId file, const std::vector<Edit>& ed
 }
 
 // With a version, a client refuses an edit that was made for an older text.
-void write_document_changes(JsonWriter& json, const EditsByFile& by_file, Locator& locator) {
+void write_document_changes(JsonWriter& json, const EditsByFile& by_file, const FileMove& move, Locator& locator) {
   json.key("documentChanges").begin_array();
   for (const auto& [file, edits] : by_file) {
     const std::string uri = locator.uri(file);
@@ -46,6 +46,10 @@ void write_document_changes(JsonWriter& json, const EditsByFile& by_file, Locato
     write_text_edits(json.key("edits"), file, edits, locator);
     json.end_object();
   }
+  if (move) {
+    json.begin_object().key("kind").string("rename").key("oldUri").string(locator.uri(move->first));
+    json.key("newUri").string(locator.uri(move->second)).end_object();
+  }
   json.end_array();
 }
 
@@ -58,17 +62,20 @@ void write_changes(JsonWriter& json, const EditsByFile& by_file, Locator& locato
 
 }  // namespace
 
-std::optional<std::string> workspace_edit(const std::vector<Edit>& edits, Locator& locator) {
+std::optional<std::string> workspace_edit(const std::vector<Edit>& edits, Locator& locator, const FileMove& move) {
   EditsByFile by_file;
   for (const Edit& edit : edits) {
     if (!can_edit(edit.span.file, locator)) return std::nullopt;
     by_file[edit.span.file].push_back(edit);
   }
   const Client& client = locator.editor().client();
+  if (move && !client.can_rename_files) return std::nullopt;
   JsonWriter json = new_json();
-  const auto write =
-      client.can_version_edits || client.can_create_files ? write_document_changes : write_changes;
-  write(json.begin_object(), by_file, locator);
+  if (client.can_version_edits || client.can_create_files || move) {
+    write_document_changes(json.begin_object(), by_file, move, locator);
+  } else {
+    write_changes(json.begin_object(), by_file, locator);
+  }
   return json.end_object().finish();
 }
 

@@ -1,4 +1,4 @@
-// Go to definition, hover and completion.
+// Go to definition, hover, completion, symbols and the compiled SQL.
 #pragma once
 
 #include "lsp/locator.h"
@@ -9,5 +9,10 @@ namespace pipelint::lsp {
 std::string definition(FileId file, const Json& params, Locator& locator);
 std::string hover(FileId file, const Json& params, Locator& locator);
 std::string completion(FileId file, const Json& params, Locator& locator);
+std::string document_symbols(FileId file, const Json& params, Locator& locator);
+std::string compiled_sql(FileId file, const Json& params, Locator& locator);
+
+// Adds items to an array.
+void add_workspace_symbols(std::string_view query, Locator& locator, JsonWriter& json);
 
 }  // namespace pipelint::lsp

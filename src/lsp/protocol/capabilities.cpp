@@ -25,7 +25,10 @@ void write_capabilities(JsonWriter& json, const Client& client) {
   json.key("textDocumentSync").literal(R"({"openClose":true,"change":2,"save":{"includeText":false}})");
   json.key("workspace").literal(R"({"workspaceFolders":{"supported":true,"changeNotifications":true}})");
   json.key("definitionProvider").boolean(true).key("hoverProvider").boolean(true);
-  json.key("completionProvider").literal(R"({"triggerCharacters":["'","\""]})");
+  json.key("completionProvider").literal(R"({"triggerCharacters":["'","\"","."]})");
+  json.key("referencesProvider").boolean(true).key("renameProvider");
+  client.can_prepare_rename ? json.literal(R"({"prepareProvider":true})") : json.boolean(true);
+  json.key("documentSymbolProvider").boolean(true).key("workspaceSymbolProvider").boolean(true);
   json.key("codeActionProvider").begin_object().key("resolveProvider").boolean(true);
   json.key("codeActionKinds")
       .begin_array()
@@ -57,6 +60,8 @@ Client read_client(const Json& initialize_params) {
   client.can_resolve_edits = document["codeAction"]["dataSupport"].is_true() &&
                              document["codeAction"]["resolveSupport"]["properties"].lists("edit");
   client.can_create_files = workspace["workspaceEdit"]["resourceOperations"].lists("create");
+  client.can_rename_files = workspace["workspaceEdit"]["resourceOperations"].lists("rename");
+  client.can_prepare_rename = document["rename"]["prepareSupport"].is_true();
   client.can_version_edits = workspace["workspaceEdit"]["documentChanges"].is_true();
   client.can_show_markdown = document["hover"]["contentFormat"].lists("markdown");
   return client;

@@ -16,6 +16,8 @@ struct Client {
   bool can_resolve_edits = false;
   bool can_version_edits = false;
   bool can_create_files = false;
+  bool can_rename_files = false;
+  bool can_prepare_rename = false;
   bool can_show_markdown = false;
 };
 

@@ -17,6 +17,7 @@ enum class ErrorCode {
   InternalError = -32603,
   ServerNotInitialized = -32002,
   RequestCancelled = -32800,
+  RequestFailed = -32803,
 };
 
 // Becomes the error of a response.

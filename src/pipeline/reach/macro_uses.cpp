@@ -26,6 +26,10 @@ bool is_called_for_all(std::string_view name) {
 
 }  // namespace
 
+bool is_called_by_dbt(std::string_view macro) {
+  return is_called_for_all(macro) || macro.starts_with("materialization_") || macro.starts_with("get_incremental_");
+}
+
 JinjaNames::JinjaNames(const dbt::Project& project) {
   for (const auto& file : project.macros->files()) {
     for (const dbt::Macro& macro : file->macros)

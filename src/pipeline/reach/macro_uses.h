@@ -18,6 +18,9 @@ struct Test;
 
 namespace pipelint {
 
+// Whether dbt itself calls a macro of this name, as it does a materialization or generate_schema_name.
+bool is_called_by_dbt(std::string_view macro);
+
 // One of the first three is set.
 struct NameUser {
   const dbt::Macro* macro = nullptr;
