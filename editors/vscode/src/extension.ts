@@ -18,6 +18,37 @@ async function start(output: vscode.OutputChannel): Promise<void> {
   }
 }
 
+const compiledScheme = "pipelint-compiled";
+
+// The query of a compiled document's address is that of its model.
+class CompiledSql implements vscode.TextDocumentContentProvider {
+  private readonly changes = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changes.event;
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    try {
+      const request = { textDocument: { uri: uri.query } };
+      return (await client?.sendRequest<{ sql: string } | null>("pipelint/compiledSql", request))?.sql ?? "";
+    } catch (error) {
+      return `-- ${error instanceof Error ? error.message : error}\n`;
+    }
+  }
+
+  // An edit of a macro or a setting may change any model.
+  refresh(edited: vscode.Uri): void {
+    if (edited.scheme !== "file") return;
+    for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === compiledScheme) this.changes.fire(uri);
+  }
+}
+
+async function showCompiledSql(): Promise<void> {
+  const model = vscode.window.activeTextEditor?.document.uri;
+  if (model?.scheme !== "file") return;
+  const path = model.path.replace(/\.\w+$/, ".compiled.sql");
+  const uri = vscode.Uri.from({ scheme: compiledScheme, path, query: model.toString() });
+  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+}
+
 export async function deactivate(): Promise<void> {
   if (client?.isRunning()) await client.dispose();
   client = undefined;
@@ -31,8 +62,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     started = started.then(deactivate).then(() => start(output));
     return started;
   };
+  const compiled = new CompiledSql();
   context.subscriptions.push(
     output,
+    vscode.workspace.registerTextDocumentContentProvider(compiledScheme, compiled),
+    vscode.workspace.onDidChangeTextDocument((event) => compiled.refresh(event.document.uri)),
+    vscode.commands.registerCommand("pipelint.showCompiledSql", showCompiledSql),
     vscode.commands.registerCommand("pipelint.restart", restart),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("pipelint.path")) void restart();

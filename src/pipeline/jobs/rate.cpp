@@ -21,6 +21,17 @@ bool fires_on(const cron::Expression& expression, size_t weekday) {
                      [&](const auto& days) { return days[weekday]; });
 }
 
+// Of a schedule that fires once on some days, and not on others.
+std::string display_rare(const Rate& rate) {
+  const double days = std::round(*rate.longest_gap / kSecondsPerDay);
+  const auto weekdays = std::ranges::count_if(rate.by_weekday, [](double runs) { return runs > 0; });
+  if (days == 7) return "once a week";
+  if (days < 7 && weekdays < 7) return "on " + count_of(static_cast<size_t>(weekdays), "day") + " a week";
+  if (days >= 28 && days <= 31) return "once a month";
+  if (days == 365 || days == 366) return "once a year";
+  return "at least once in " + display_duration(*rate.longest_gap);
+}
+
 }  // namespace
 
 Rate Rate::daily(double runs) {
@@ -60,7 +71,7 @@ Rate& Rate::operator+=(const Rate& other) {
 
 std::string Rate::display() const {
   if (basis == Basis::Continuous) return "continuously";
-  if (per_day() <= 1 && longest_gap > kSecondsPerDay) return "at most once a day";
+  if (per_day() <= 1 && longest_gap > kSecondsPerDay) return display_rare(*this);
   const std::string times = whole(per_day()) == 1 ? "once" : count_of(whole(per_day()), "time");
   return (basis == Basis::Estimate ? "about " : "") + times + " a day";
 }

@@ -1,6 +1,8 @@
 #include "pipeline/reach/reach_builder.h"
 
 #include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/node.h"
 #include "dbt/render/macros.h"
 
 namespace pipelint {
@@ -31,6 +33,13 @@ std::string_view tie_name(Tie tie) {
   return {};
 }
 
+Span definition_of(const ReachStart& start) {
+  if (start.macro != nullptr) return start.macro->name_span;
+  const dbt::Node* node = start.dataset.node;
+  const sql::Column* column = node != nullptr && !start.column.empty() ? node->columns->find(start.column) : nullptr;
+  return column != nullptr && column->definition ? column->definition : start.dataset.span();
+}
+
 Reached item_described_as(std::string_view description, Tie tie, Span span) {
   const size_t name = std::min(description.find('`'), description.size());
   return {std::string(trim(description.substr(0, name))), replace_all(description.substr(name), "`", ""), "", tie,
@@ -38,8 +47,7 @@ Reached item_described_as(std::string_view description, Tie tie, Span span) {
 }
 
 ReachBuilder::ReachBuilder(const ReachStart& start, std::optional<size_t> depth) : depth_(depth) {
-  reach_.items.push_back(
-      item_for(start, Tie::Start, start.macro != nullptr ? start.macro->name_span : start.dataset.span()));
+  reach_.items.push_back(item_for(start, Tie::Start, definition_of(start)));
   visited_.emplace(start.dataset, start.column, start.macro);
   waiting_.push_back({0, start});
 }

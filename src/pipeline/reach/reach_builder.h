@@ -39,6 +39,9 @@ class ReachBuilder {
   std::set<std::pair<Span, std::string>> limits_;
 };
 
+// Unset for a table that the repository only names.
+Span definition_of(const ReachStart& start);
+
 // Splits "task `export` of DAG `daily`" into its kind and "export of DAG daily".
 Reached item_described_as(std::string_view description, Tie tie, Span span);
 

@@ -92,10 +92,7 @@ class UpstreamWalk {
   }
 
   void add_input(size_t parent, const DataEdge& edge, const std::string& column, Tie tie) {
-    const dbt::Node* node = edge.dataset.node;
-    const sql::Column* traced = node != nullptr && !column.empty() ? node->columns->find(column) : nullptr;
-    Span span = traced != nullptr ? traced->definition : Span();
-    if (!span) span = edge.dataset.span();
+    const Span span = definition_of({edge.dataset, column});
     builder_.add_branch(parent, {edge.dataset, column}, edge.is_sure ? tie : Tie::MayUse, span ? span : edge.span);
   }
 

@@ -1,11 +1,11 @@
-// The page's scripts are joined in this order: common, views, map, tables. They share `pipelint`.
+// The page's scripts are joined in this order: common, address, views, map, tables, findings. They share `pipelint`.
 // Text from the repository reaches the page only as text nodes, never as markup.
 globalThis.pipelint = (() => {
   const data = JSON.parse(document.getElementById("data").textContent);
   const NO_DOMAIN = "(no domain)";
   const COLOURS = ["#3b6fd4", "#0f9488", "#8b5cd6", "#4d9a2a", "#c2509b", "#0b8fb8", "#9a7b2e", "#5560c9"];
 
-  for (const place of data.unseen) place.severity = "unseen";
+  for (const place of data.unseen) Object.assign(place, { severity: "unseen", id: place.place });
   const remarks = [...data.findings, ...data.unseen];
   for (const item of [...data.nodes, ...remarks]) item.domain ||= NO_DOMAIN;
   for (const [index, node] of data.nodes.entries()) {
@@ -25,6 +25,19 @@ globalThis.pipelint = (() => {
       groups.get(key).push(item);
     }
     return groups;
+  }
+
+  for (const same of groupBy(remarks, (remark) => remark.id).values())
+    for (const [index, remark] of same.entries()) if (index > 0) remark.id += `.${index}`;
+
+  // An address has a node's name, which outlasts other changes, and its kind and file only if that is shared.
+  const namesakes = groupBy(data.nodes, (node) => node.name);
+  const whereIs = (node) => `${node.kind} ${node.place.replace(/:\d+$/, "")}`;
+  const nodeKeys = (node) => ({ node: node.name, in: namesakes.get(node.name).length > 1 && whereIs(node) });
+
+  function nodeNamed(name, where) {
+    const all = namesakes.get(name) ?? [];
+    return all.find((node) => whereIs(node) === where) ?? all.find((node) => node.kind === "model") ?? all[0];
   }
 
   const sizes = groupBy(data.nodes, (node) => node.domain);
@@ -52,7 +65,11 @@ globalThis.pipelint = (() => {
   // Shows the first items, and a button for each further batch: thousands of rows would make the page slow.
   function paged(items, render, size, wrap = (button) => button) {
     if (items.length <= size) return items.map(render);
-    const onclick = () => more.replaceWith(...paged(items.slice(size), render, Math.max(size, 100), wrap));
+    const onclick = () => {
+      const next = paged(items.slice(size), render, Math.max(size, 100), wrap);
+      more.replaceWith(...next);
+      next[0].querySelector("a, summary, button")?.focus();
+    };
     const more = wrap(
       html("button", { type: "button", class: "more", onclick }, `Show more (${number(items.length - size)} left)`),
     );
@@ -74,9 +91,14 @@ globalThis.pipelint = (() => {
     colourOf: (domain) => `--domain: ${colours.get(domain)}`,
     // Names in backticks become code.
     prose: (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part)),
+    nodeKeys,
+    nodeNamed,
     nodeLink: (node, text = node.name) =>
-      html("a", { href: `#node=${node.index}`, title: `${node.name}\n${node.place}` }, text),
-    groupAddress: (path) => `#group=${encodeURIComponent(JSON.stringify(path))}`,
+      html("a", { ...pipelint.address.link("lineage", nodeKeys(node)), title: `${node.name}
+${node.place}` }, text),
+    groupLink: (path) => pipelint.address.link("lineage", { group: JSON.stringify(path) }),
+    remarkLink: (remark, attributes, ...text) =>
+      html("a", { ...pipelint.address.link("findings", { finding: remark.id }), ...attributes }, text),
     matcher(query) {
       const words = query.toLowerCase().split(/\s+/);
       return (text) => words.every((word) => text.toLowerCase().includes(word));

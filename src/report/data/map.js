@@ -1,4 +1,4 @@
-// Draws the lineage map and its panel for the page's address: #node=INDEX or #group=PATH.
+// Draws the lineage map and its panel for the page's address: #node=NAME or #group=PATH.
 (() => {
   const {
     data,
@@ -13,11 +13,12 @@
     withSeverity,
     colourOf,
     nodeLink,
-    groupAddress,
+    groupLink,
+    address,
   } = pipelint;
   const BOX_HEIGHT = 44;
-  const LONGEST_NAME = 34;
-  const SMALLEST_FIT = 0.7;
+  const LONGEST_NAME = 44;
+  const SMALLEST_FIT = 0.6;
   const ruler = document.createElement("canvas").getContext("2d");
   let current;
   let zoom = () => {};
@@ -104,7 +105,7 @@
     return svg(
       "a",
       {
-        href: box.node ? `#node=${box.node.index}` : groupAddress(box.path),
+        ...(box.node ? address.link("lineage", pipelint.nodeKeys(box.node)) : groupLink(box.path)),
         class: classes.filter(Boolean).join(" "),
         style: colourOf(domain),
         transform: `translate(${x - width / 2},${y - height / 2})`,
@@ -118,6 +119,20 @@
       svg("text", { x: 14, y: 34, class: "detail" }, detail),
       drawBadge(box, width),
     );
+  }
+
+  // The scale at which a layout would fill the room that the map has.
+  function fitOf(graph) {
+    const { width, height } = graph.graph();
+    return Math.min((find("#canvas").clientWidth - 16) / width, (0.86 * innerHeight - 60) / height);
+  }
+
+  // Unless the address says how far to go, a neighbourhood is cut down until all of it can be read at once.
+  function neighbourhood(centre, steps) {
+    if (steps) return { ...views.around(centre, steps), steps };
+    const choices = [{ steps: 2 }, { steps: 1 }, { steps: 1, most: 8 }, { steps: 1, most: 4 }];
+    const viewOf = ({ steps, most }) => ({ ...views.around(centre, steps, most), steps });
+    return viewOf(choices.find((choice) => fitOf(layOut(viewOf(choice))) >= SMALLEST_FIT) ?? choices.at(-2));
   }
 
   function draw() {
@@ -152,7 +167,7 @@
       boxes,
     );
     canvas.replaceChildren(picture);
-    let scale = Math.min(1.1, Math.max(SMALLEST_FIT, (canvas.clientWidth - 16) / width));
+    let scale = Math.min(1.1, Math.max(SMALLEST_FIT, fitOf(graph)));
     zoom = (factor) => {
       scale = Math.min(2, Math.max(0.2, scale * factor));
       picture.setAttribute("width", width * scale);
@@ -169,8 +184,13 @@
       html("ul", {}, paged(items, render, size)),
     ];
   const nodeItem = (node) =>
-    html("li", { class: "dot clipped", style: colourOf(node.domain) }, nodeLink(node), html("small", {}, node.kind));
-  const remarkItem = (remark) => html("li", { class: `remark ${remark.severity}` }, prose(remark.message));
+    html("li", { class: "dot", style: colourOf(node.domain) }, nodeLink(node), html("small", {}, node.kind));
+  const resultItem = (node) => {
+    const item = nodeItem(node);
+    item.append(html("div", { class: "place" }, node.place));
+    return item;
+  };
+  const remarkItem = (remark) => html("li", { class: `remark ${remark.severity}` }, pipelint.remarkLink(remark, {}, ...prose(remark.message)));
 
   function columnItem({ name, type, tests = [], from = [] }) {
     const origins = from.map(([index, column]) =>
@@ -190,7 +210,7 @@
   function nodePanel(node) {
     const facts = [describe(node), node.public && "public", node.contract && "contract"].filter(Boolean).join(" · ");
     return [
-      html("h3", {}, node.name),
+      html("h3", { class: "target", tabindex: -1 }, node.name),
       html("p", { class: "muted" }, facts),
       html(
         "p",
@@ -205,21 +225,21 @@
         remarkItem,
         2,
       ),
-      section("Not seen", withSeverity(node.remarks, "unseen"), remarkItem, 3),
-      section(node.complete ? "Columns" : "Columns known", node.columns, columnItem, 30),
+      section(node.isJob ? "Writes" : "Read by", node.children, nodeItem, 6),
       section(
         "Run by",
         node.parents.filter((one) => one.isJob),
         nodeItem,
-        10,
+        6,
       ),
       section(
         "Reads",
         node.parents.filter((one) => !one.isJob),
         nodeItem,
-        10,
+        6,
       ),
-      section(node.isJob ? "Writes" : "Read by", node.children, nodeItem, 10),
+      section(node.complete ? "Columns" : "Columns known", node.columns, columnItem, 30),
+      section("Not seen", withSeverity(node.remarks, "unseen"), remarkItem, 3),
     ];
   }
 
@@ -228,12 +248,12 @@
     const domainItem = ([domain, nodes]) =>
       html(
         "li",
-        { class: "dot clipped", style: colourOf(domain) },
-        html("a", { href: groupAddress([domain]) }, domain),
+        { class: "dot", style: colourOf(domain) },
+        html("a", groupLink([domain]), domain),
         html("small", {}, countOf(nodes.length, "node")),
       );
     return [
-      html("h3", {}, path.filter(Boolean).join(" / ") || "The whole pipeline"),
+      html("h3", { class: "target", tabindex: -1 }, path.filter(Boolean).join(" / ") || "The whole pipeline"),
       html(
         "p",
         { class: "muted" },
@@ -250,12 +270,13 @@
     const found =
       query && data.nodes.filter((node) => matches(node.name)).sort((a, b) => a.name.length - b.name.length);
     const parts = found
-      ? [html("h3", {}, countOf(found.length, "result")), html("ul", {}, paged(found, nodeItem, 50))]
+      ? [html("h3", {}, countOf(found.length, "result")), html("ul", {}, paged(found, resultItem, 50))]
       : current.centre
         ? nodePanel(current.centre)
         : groupPanel(current);
     find("#panel").replaceChildren(html("div", {}, parts));
     find("#panel").scrollTop = 0;
+    find(".split").classList.toggle("searching", Boolean(found));
   }
 
   function pathIn(text) {
@@ -266,14 +287,16 @@
     }
   }
 
-  function show() {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const centre = data.nodes[Number(address.get("node") ?? -1)];
-    current = centre
-      ? views.around(centre, Number(find("#reach select").value))
-      : views.ofGroup(pathIn(address.get("group")));
+  function show(state) {
+    const centre = pipelint.nodeNamed(state.get("node"), state.get("in"));
+    const group = !centre && views.ofGroup(pathIn(state.get("group")));
+    const isLost = !centre && (state.has("node") || (group.members.length === 0 && group.path.length > 0));
+    const reach = [1, 2, 3].find((steps) => `${steps}` === state.get("steps"));
+    current = centre ? neighbourhood(centre, reach) : isLost ? views.ofGroup([]) : group;
+    if (isLost) current.caption = `${state.get("node") ?? group.path.join(" / ")} is not in this report.`;
+    find("#reach select").value = current.steps ?? 2;
     const steps = ["All", ...current.path].map(
-      (name, depth) => name && html("a", { href: groupAddress(current.path.slice(0, depth)) }, name),
+      (name, depth) => name && html("a", groupLink(current.path.slice(0, depth)), name),
     );
     find("#trail").replaceChildren(...steps.filter(Boolean));
     find("#caption").textContent = current.caption;
@@ -283,13 +306,22 @@
     showPanel();
   }
 
-  addEventListener("hashchange", () => {
-    show();
-    find("#lineage").scrollIntoView({ block: "nearest" });
   });
   find("#node-search").addEventListener("input", showPanel);
-  find("#reach select").addEventListener("change", show);
+  find("#node-search").addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && find(".searching")) find("#panel a")?.click();
+  });
+  // A result may be the node that is shown already, whose address then does not change.
+  find("#panel").addEventListener("click", (event) => {
+    if (!event.target.closest("a") || !find(".searching")) return;
+    find("#node-search").value = "";
+    showPanel();
+    find("#panel .target").focus();
+  });
+  find("#reach select").addEventListener("change", (event) =>
+    address.go("lineage", { ...pipelint.nodeKeys(current.centre), steps: event.target.value }),
+  );
   find("#zoom-in").addEventListener("click", () => zoom(1.25));
   find("#zoom-out").addEventListener("click", () => zoom(0.8));
-  show();
+  address.show("lineage", show);
 })();

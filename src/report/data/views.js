@@ -105,7 +105,7 @@ pipelint.views = (() => {
   }
 
   // A job is shown but not walked through: all else that it runs has little to do with this node.
-  function around(centre, steps) {
+  function around(centre, steps, most = MOST_IN_A_STEP) {
     const shown = new Set([centre]);
     const hidden = new Set();
     for (const direction of ["parents", "children"]) {
@@ -115,7 +115,7 @@ pipelint.views = (() => {
           front.flatMap((node) => node[direction]).filter((node) => !shown.has(node) && (step === 0 || !node.isJob)),
         );
         const chosen = busiestFirst(next);
-        for (const node of chosen.splice(MOST_IN_A_STEP)) hidden.add(node);
+        for (const node of chosen.splice(most)) hidden.add(node);
         for (const node of chosen) shown.add(node);
         front = chosen.filter((node) => !node.isJob);
       }

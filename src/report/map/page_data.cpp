@@ -1,6 +1,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "airflow/model.h"
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -11,7 +12,6 @@
 #include "pipeline/tables/graph.h"
 #include "report/map/map.h"
 #include "report/map/page.h"
-#include "report/summary.h"
 
 namespace pipelint::report {
 namespace {
@@ -52,6 +52,7 @@ class PageData {
       if (!is_entry) starts_[node.span] = index;
       if (node.source != nullptr && node.table != nullptr) starts_[node.table->span] = index;
     }
+    add_dag_starts();
   }
 
   std::string write() {
@@ -59,7 +60,7 @@ class PageData {
     const std::string folder =
         paths::join(report_.folders.root, scope.paths.size() == 1 ? *scope.paths.begin() : "");
     json_.begin_object().key("title").string(paths::file_name(folder));
-    json_.key("read").string(what_was_read(report_.analysis));
+    json_.key("files").number(report_.analysis.files_read).key("disabled").number(count_nodes(pipeline_).disabled_models);
     write_list("nodes", map_.nodes, [&](const MapNode& node) { write_node(node); });
     write_list("edges", map_.edges,
                [&](MapEdge edge) { json_.begin_array().number(edge.from).number(edge.to).end_array(); });
@@ -70,6 +71,23 @@ class PageData {
   }
 
  private:
+  // A DAG that a helper builds starts where its own file calls that, and the first has all above it too.
+  void add_dag_starts() {
+    std::map<std::pair<Span, std::string>, size_t> indexes;
+    for (size_t index = 0; index < map_.nodes.size(); ++index) {
+      const MapNode& node = map_.nodes[index];
+      if (node.kind == MapNode::Kind::Dag) indexes[{node.span, node.name}] = index;
+    }
+    for (const auto& file : pipeline_.airflow->files) {
+      for (const airflow::Dag& dag : file->dags) {
+        const auto found = indexes.find({dag.span, dag.id.value_or("(unknown id)")});
+        if (found == indexes.end()) continue;
+        starts_.try_emplace(Span{file->file}, found->second);
+        starts_.try_emplace(dag.site, found->second);
+      }
+    }
+  }
+
   template <class Items, class Write>
   void write_list(std::string_view key, const Items& items, const Write& write_item) {
     json_.key(key).begin_array();
@@ -173,7 +191,10 @@ class PageData {
     std::optional<size_t> node = node_at(finding.span);
     for (auto file = finding.also_in.begin(); !node && file != finding.also_in.end(); ++file)
       node = node_at({*file});
+    for (auto label = finding.related.begin(); !node && label != finding.related.end(); ++label)
+      node = node_at(label->span);
     if (node) json_.key("node").number(*node);
+    json_.key("id").string(finding.fingerprint);
     write_list("related", finding.related, [&](const Label& label) {
       json_.begin_object().key("message").string(label.message);
       write_place(label.span);
