@@ -15,7 +15,7 @@ PATIENCE = 120  # seconds; only a hung server takes that long
 
 MODERN = {
     "workspace": {
-        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]},
+        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]},
         "didChangeWatchedFiles": {"dynamicRegistration": True},
     },
     "textDocument": {
@@ -110,6 +110,10 @@ class Editor:
             if isinstance(change, types.CreateFile):
                 self.repository.write({self.name(change.uri): ""})
                 continue
+            if isinstance(change, types.RenameFile):
+                (self.repository.path / self.name(change.old_uri)).rename(self.repository.path / self.name(change.new_uri))
+                self.notice(self.name(change.old_uri), self.name(change.new_uri))
+                continue
             name = self.name(change.text_document.uri)
             assert change.text_document.version == (self.versions[name] if name in self.buffers else None)
             by_uri[change.text_document.uri] = change.edits
@@ -147,6 +151,15 @@ class Editor:
         """The file and the text of each target."""
         places = await self.client.text_document_definition_async(types.DefinitionParams(**self.cursor(name, marked)))
         return [(self.name(place.uri), self.slice(self.name(place.uri), place.range)) for place in places or []]
+
+    async def references(self, name, marked):
+        params = types.ReferenceParams(types.ReferenceContext(True), **self.cursor(name, marked))
+        places = await self.client.text_document_references_async(params)
+        return [(self.name(place.uri), self.slice(self.name(place.uri), place.range)) for place in places]
+
+    async def rename(self, name, marked, new_name):
+        params = types.RenameParams(new_name=new_name, **self.cursor(name, marked))
+        self.apply(await self.client.text_document_rename_async(params))
 
     async def hover(self, name, marked):
         result = await self.client.text_document_hover_async(types.HoverParams(**self.cursor(name, marked)))

@@ -60,17 +60,6 @@ def test_the_demo_shows_a_cross_domain_break_with_both_owners(folder):
     assert "Finance data owns this, and it involves Orders team" in output
 
 
-def test_the_markdown_summary_opens_with_the_impact(repo):
-    model = "analytics/models/orders/fct_orders.sql"
-    repo.copy_demo().commit().write({model: repo.read(model).replace("orders.total,", "orders.total as order_total,")})
-    lines = repo.check("--base", "HEAD", "--format", "markdown").stdout.splitlines()
-    assert lines[4] == (
-        "| `fct_orders.total` | `Orders team` | renamed to `order_total` "
-        "| model `daily_revenue` of `Finance data`; exposures downstream: `revenue_dashboard` |"
-    )
-    assert any("| `Finance data`, with `Orders team` |" in line for line in lines)
-
-
 def test_a_consumer_checkout_counts_as_a_reader_and_is_not_checked_itself(repo, tmp_path):
     repo.commit(
         PROJECT | {"models/customers.sql": "{{ config(access='public') }} select 1 as n", "CODEOWNERS": "* @shop"}

@@ -60,7 +60,7 @@ Proposal propose_variable(const airflow::DagFile& file, size_t offset, std::stri
   }
   if (holder == "params") return proposal;
   const airflow::Catalog& catalog = airflow::catalog();
-  for (std::string& name : names_in(holder.empty() ? catalog.context_keys : catalog.macros, file.evidence->version.candidates()))
+  for (std::string& name : airflow::names_in(holder.empty() ? catalog.context_keys : catalog.macros, file.evidence->version.candidates()))
     proposal.candidates.emplace(std::move(name), holder.empty() ? "template variable" : "macro");
   return proposal;
 }
