@@ -20,7 +20,7 @@ define build_sanitized
 	cmake --build build-$1 --parallel $(JOBS)
 endef
 
-.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql trigger-table lint format wheel vscode clean
+.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql trigger-table lint format wheel vscode test-vscode clean
 
 build:
 	@tools/setup.sh build
@@ -119,6 +119,9 @@ wheel: $(VENV)/installed
 vscode: editors/vscode/node_modules
 	@mkdir -p build
 	cd editors/vscode && npm run --silent lint && npm run --silent typecheck && npm run --silent package
+
+test-vscode: build vscode
+	cd editors/vscode && PIPELINT=$(CURDIR)/build/pipelint npm test --silent
 
 editors/vscode/node_modules: editors/vscode/package-lock.json
 	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund

@@ -71,7 +71,7 @@ def test_tasks_and_views_read_too(folder):
         "with DAG('daily', schedule=None):\n"
         "    SQLExecuteQueryOperator(task_id='send', conn_id='c', sql='select big from ops.large_orders')\n"
     )
-    view = "create view ops.large_orders copy grants as select total as big from marts.orders;\n"
+    view = "create transient table ops.t (n int);\ncreate view ops.large_orders as select total as big from marts.orders;\n"
     orders = "{{ config(schema='marts') }}" + FILES["models/orders.sql"]
     found = reached(folder.write(FILES | {"dags/daily.py": dag, "ddl/views.sql": view, "models/orders.sql": orders}), "orders.total")
     assert {("ops.large_orders", "big", "selects"), ("send of DAG daily", None, "selects")} <= found

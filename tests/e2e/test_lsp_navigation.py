@@ -150,5 +150,5 @@ async def test_a_new_yaml_entry_is_offered_the_models_that_have_none(folder):
     async with editing(folder.write(FILES)) as editor:
         editor.replace(SCHEMA, "  - name: orders", "  - name: zz\n  - name: orders")
         assert list(await editor.completions(SCHEMA, "name: zz|")) == ["customers", "looped", "opaque", "scored"]
-        assert await editor.completions(SCHEMA, "name: tot|al") == {}
+        assert list(await editor.completions(SCHEMA, "name: tot|al")) == ["c", "day", "total"]
         assert await editor.completions(SCHEMA, "name: w|eb") == {}

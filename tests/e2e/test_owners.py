@@ -56,6 +56,7 @@ def test_findings_of_the_demo_carry_their_owners(repo):
 
 def test_the_demo_shows_a_cross_domain_break_with_both_owners(folder):
     output = folder.run(ROOT / "tools/demo-change.sh").stdout
+    assert "└─ model daily_revenue.revenue" in output
     assert "error[change/broken-consumer]" in output
     assert "Finance data owns this, and it involves Orders team" in output
 

@@ -45,13 +45,17 @@ class Server:
 
     def wait_until_published(self) -> None:
         """The server publishes every file's diagnostics before it answers a request."""
-        nowhere = {"textDocument": {"uri": "untitled:wait"}, "position": {"line": 0, "character": 0}}
-        self.send("textDocument/hover", nowhere, id="wait")
+        self.ask("textDocument/hover", {"textDocument": {"uri": "untitled:wait"}, "position": {"line": 0, "character": 0}})
+
+    def ask(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        """The response, with its `result` or its `error`."""
+        self.send(method, params, id="asked")
         assert self.process.stdout
         while header := self.process.stdout.readline():
             self.process.stdout.readline()
-            if json.loads(self.process.stdout.read(int(header.split(b":")[1]))).get("id") == "wait":
-                return
+            message: dict[str, Any] = json.loads(self.process.stdout.read(int(header.split(b":")[1])))
+            if message.get("id") == "asked":
+                return message
         raise SystemExit(f"the server ended with status {self.process.wait()}")
 
     def resident_megabytes(self) -> float:

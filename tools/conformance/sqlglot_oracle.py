@@ -61,6 +61,8 @@ class Verdict:
     reads: set[tuple[str, str]] = field(default_factory=set)  # (model, column), for each column that it names
     ctes: list[str] = field(default_factory=list)
     tables: set[str] = field(default_factory=set)  # those that are no CTE
+    query: exp.Expr | None = None  # with every column qualified
+    parents: dict[str, str] = field(default_factory=dict)  # the models that it refs, by their tables
 
 
 class Oracle:
@@ -158,7 +160,8 @@ class Oracle:
         if not names or any(name == "*" or name.startswith("_col_") or OPAQUE in name for name in names):
             return None
         origins = [origin(scope, column) for scope in scopes for column in scope.columns if column.meta.get("written")]
-        return Verdict(names, {(parents[table], name) for table, name in origins if table in parents}, ctes, tables)
+        reads = {(parents[table], name) for table, name in origins if table in parents}
+        return Verdict(names, reads, ctes, tables, query, parents)
 
 
 def has_opaque_items(query: exp.Query) -> bool:

@@ -99,7 +99,7 @@ class Outliner {
                           tokens_[at].text.ends_with("_object_keys") || tokens_[at].text == "regexp_matches");
     }
     for (size_t at = begin; at < end; at = after(at)) {
-      const bool is_star = tokens_[at].text == "*" && (at == begin || tokens_[at - 1].text == ".");
+      const bool is_star = tokens_[at].text == "*" && (at == begin || is_one_of(tokens_[at - 1].text, {".", "distinct", "all"}));
       if (is_star || tokens_[at].kind == TokenKind::Star) item.name = "*";
     }
     // Without `as`, `a::date` and `case ... end` do not end in their name.

@@ -92,7 +92,7 @@ Proposal propose_macro(const dbt::Project& project, const SourceFile& file, size
   const Span tag = jinja_tag_at(file, offset);
   const Span word = word_at(file, offset);
   const std::string_view before = tag ? file.slice({file.id, tag.begin, word.begin}) : "";
-  if (!tag || std::ranges::count(before, '\'') % 2 == 1 || std::ranges::count(before, '"') % 2 == 1) return {};
+  if (!tag || call_at(std::string_view(file.text).substr(0, offset), offset) || std::ranges::count(before, '\'') % 2 == 1 || std::ranges::count(before, '"') % 2 == 1) return {};
   Proposal proposal{{}, word.begin};
   const bool is_qualified = before.ends_with('.');
   const std::string package(is_qualified ? file.slice(word_at(file, word.begin - 1)) : project.name);

@@ -133,13 +133,21 @@ class SymbolFinder {
     }
   }
 
+  // A statement's mention that lineage takes for its select item of that name.
+  bool is_alias_in(const ColumnReader& reader) const {
+    if (reader.statement == nullptr || reader.lineage->find(name_) == nullptr) return false;
+    const warehouse::Step& step = reader.statement->step;
+    return step.locate(step.statement->range).contains(word_) &&
+           std::ranges::none_of(*reader.lineage->reads, [&](const sql::Read& read) { return read.span.contains(word_); });
+  }
+
   // Of one relation, the first edge is the nearest: a source comes before the table behind it.
   void read_columns() {
     for (const ColumnReader& reader : flow_.readers()) {
       if (reader.node != nullptr && reader.node->span.file != file_.id) continue;
       const sql::Column* own = reader.node != nullptr ? reader.lineage->find(name_) : nullptr;
       for (const sql::Read& read : *reader.lineage->reads) {
-        if (read.column != name_ || !read.span.contains(word_)) continue;
+        if (read.column != name_ || !(read.span.contains(word_) || (found_.empty() && is_alias_in(reader)))) continue;
         const std::vector<DataEdge>& edges = flow_.readings_by(reader);
         const auto edge = std::ranges::find(edges, std::optional(read.relation), &DataEdge::relation);
         const bool is_item = own != nullptr && (own->item == read.span || own->definition == read.span);

@@ -64,7 +64,9 @@ class MacroRenamer {
   }
 
   void add_operation(Span command) {
-    const std::vector<Span> words = find_word(analysis_, command, name_);
+    const std::string& text = analysis_.source(command.file)->text;
+    const size_t line_end = std::min(text.find('\n', command.end), text.size());
+    const std::vector<Span> words = find_word(analysis_, make_span(command.file, command.begin, line_end), name_);
     if (words.empty()) return mentions_.obstruct(command, "this command runs it");
     mentions_.replace(words.front(), new_name_);
   }

@@ -137,18 +137,18 @@ class QueryRenamer {
       const size_t known = edits_.renamed.size();
       for (const Binding& binding : bindings_in(lineage, edited, rename_)) {
         const auto is_it = [&](sql::Range range) { return range.begin == binding.range.begin; };
-        if (!others_.contains({binding.range.begin, binding.table}) && std::ranges::none_of(edits_.renamed, is_it) &&
-            !(binding.table.empty() && was_other_tables(binding.range.begin)))
-          edits_.renamed.push_back(binding.range);
+        if (!means_other_column(binding) && std::ranges::none_of(edits_.renamed, is_it)) edits_.renamed.push_back(binding.range);
       }
       edits_.has_failed = pass == kMostPasses;
       if (edits_.renamed.size() == known || edits_.has_failed) return lineage;
     }
   }
 
-  bool was_other_tables(uint32_t offset) const {
-    const auto found = others_.lower_bound({offset, ""});
-    return found != others_.end() && found->first == offset;
+  // A table that is known to have a column of the old name outranks an alias of that name.
+  bool means_other_column(const Binding& binding) const {
+    return !binding.is_renamed && std::ranges::any_of(others_, [&](const auto& other) {
+      return other.first == binding.range.begin || (!binding.table.empty() && other.second == binding.table);
+    });
   }
 
   std::string_view text_;

@@ -35,7 +35,7 @@ std::optional<sql::Difference> difference_in_reader(const DataEdge& edge, const 
                                                     const Pipeline& pipeline) {
   const dbt::Node& node = *edge.reader->node;
   const std::vector<sql::Outline> outlines = outlines_of(node, pipeline);
-  if (outlines.empty() || has_hole(node)) return sql::Difference{true};
+  if (outlines.empty() || may_hide_use_of(node, columns)) return sql::Difference{true};
   sql::NameSet used;
   for (const std::string& column : columns) {
     if (!uses_of_column(edge, column).empty() || has_lost_by_star(edge, column)) used.insert(column);

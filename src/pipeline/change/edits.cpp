@@ -172,7 +172,7 @@ class ProjectComparison {
       if (own.in_rows) return own;
       all.columns.merge(own.columns);
     }
-    return !all.columns.empty() && has_hole(node) ? sql::Difference{true} : all;
+    return !all.columns.empty() && may_hide_use_of(node, all.columns) ? sql::Difference{true} : all;
   }
 
   void add_tests(Edits& edits) const {
@@ -212,6 +212,13 @@ void add_whole_project(const dbt::Project& project, Edits& edits) {
 }  // namespace
 
 bool has_hole(const dbt::Node& node) { return has_token(node, sql::TokenKind::Hole); }
+
+bool may_hide_use_of(const dbt::Node& node, const sql::NameSet& columns) {
+  if (has_hole(node)) return true;
+  const std::string code = to_lower(jinja_code_of(text_of_file(node)));
+  return std::ranges::any_of(columns, [&](const std::string& name) { return contains(code, name); }) &&
+         has_token(node, sql::TokenKind::Value);
+}
 
 std::vector<sql::Outline> outlines_of(const dbt::Node& node, const Pipeline& pipeline) {
   std::vector<sql::Outline> outlines;

@@ -47,4 +47,7 @@ std::vector<sql::Outline> outlines_of(const dbt::Node& node, const Pipeline& pip
 // Whether SQL that is not known, and so may use any column, stands outside its strings and names.
 bool has_hole(const dbt::Node& node);
 
+// The same, or a value that a macro writes may be made of one of these columns.
+bool may_hide_use_of(const dbt::Node& node, const sql::NameSet& columns);
+
 }  // namespace pipelint

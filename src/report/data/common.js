@@ -94,8 +94,15 @@ globalThis.pipelint = (() => {
     nodeKeys,
     nodeNamed,
     nodeLink: (node, text = node.name) =>
-      html("a", { ...pipelint.address.link("lineage", nodeKeys(node)), title: `${node.name}
-${node.place}` }, text),
+      html(
+        "a",
+        {
+          ...pipelint.address.link("lineage", nodeKeys(node)),
+          title: `${node.name}
+${node.place}`,
+        },
+        text,
+      ),
     groupLink: (path) => pipelint.address.link("lineage", { group: JSON.stringify(path) }),
     remarkLink: (remark, attributes, ...text) =>
       html("a", { ...pipelint.address.link("findings", { finding: remark.id }), ...attributes }, text),

@@ -190,7 +190,8 @@
     item.append(html("div", { class: "place" }, node.place));
     return item;
   };
-  const remarkItem = (remark) => html("li", { class: `remark ${remark.severity}` }, pipelint.remarkLink(remark, {}, ...prose(remark.message)));
+  const remarkItem = (remark) =>
+    html("li", { class: `remark ${remark.severity}` }, pipelint.remarkLink(remark, {}, ...prose(remark.message)));
 
   function columnItem({ name, type, tests = [], from = [] }) {
     const origins = from.map(([index, column]) =>
@@ -306,7 +307,6 @@
     showPanel();
   }
 
-  });
   find("#node-search").addEventListener("input", showPanel);
   find("#node-search").addEventListener("keydown", (event) => {
     if (event.key === "Enter" && find(".searching")) find("#panel a")?.click();

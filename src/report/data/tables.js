@@ -28,7 +28,8 @@
       .filter((kind) => counted.has(kind))
       .map((kind) => countOf(counted.get(kind).length, kind));
     const disabled = data.disabled ? `, and leaves out ${countOf(data.disabled, "disabled model")}` : "";
-    find("#read").textContent = `Shows ${counts.join(", ") || "nothing"}${disabled} (${countOf(data.files, "file")} read).`;
+    find("#read").textContent =
+      `Shows ${counts.join(", ") || "nothing"}${disabled} (${countOf(data.files, "file")} read).`;
     const names = ["errors", "warnings", "notes", "not seen"];
     find("#totals").append(...SEVERITIES.map((severity, index) => countButton(remarks, severity, "", names[index])));
   }
@@ -56,7 +57,10 @@
     const count = (severity) => cell(withSeverity(own, severity).length, countButton(own, severity, domain));
     const part = (all, fits) => {
       const some = all.filter(fits).length;
-      return { value: all.length ? some / all.length : -1, element: html("td", { class: "share" }, share(some, all.length)) };
+      return {
+        value: all.length ? some / all.length : -1,
+        element: html("td", { class: "share" }, share(some, all.length)),
+      };
     };
     const isOnMap = data.nodes.some((node) => node.domain === domain);
     const link = html("a", isOnMap ? pipelint.groupLink([domain]) : address.link("findings", { domain }), domain);
@@ -77,7 +81,9 @@
     const headers = [...document.querySelectorAll("#domains th")];
     const columnOf = (name) => headers.findIndex((header) => header.dataset.sort === name);
     const compare = (a, b, column) =>
-      typeof a[column].value === "string" ? a[column].value.localeCompare(b[column].value) : b[column].value - a[column].value;
+      typeof a[column].value === "string"
+        ? a[column].value.localeCompare(b[column].value)
+        : b[column].value - a[column].value;
     const [chosen, way] = [Math.max(columnOf(order.replace("-", "")), 0), order.startsWith("-") ? -1 : 1];
     rows.sort(
       (a, b) => way * compare(a, b, chosen) || compare(a, b, columnOf("errors")) || compare(a, b, columnOf("warnings")),
@@ -87,7 +93,17 @@
       header.ariaSort = column === chosen ? (rises ? "ascending" : "descending") : null;
     }
     find("#domains tbody").replaceChildren(
-      ...paged(rows, (cells) => html("tr", {}, cells.map((cell) => cell.element)), 12, wideRow),
+      ...paged(
+        rows,
+        (cells) =>
+          html(
+            "tr",
+            {},
+            cells.map((cell) => cell.element),
+          ),
+        12,
+        wideRow,
+      ),
     );
   }
 
@@ -98,7 +114,9 @@
     );
     const own = pipelint.groupBy(remarks, (remark) => remark.domain);
     const names = domains.filter((domain) => nodes.get(domain)?.some(isScored) || own.has(domain));
-    const rows = names.map((domain) => domainCells({ domain, nodes: nodes.get(domain) ?? [], own: own.get(domain) ?? [] }));
+    const rows = names.map((domain) =>
+      domainCells({ domain, nodes: nodes.get(domain) ?? [], own: own.get(domain) ?? [] }),
+    );
     const order = () => address.read().get("sort") ?? "errors";
     find("#domains").hidden = rows.length === 0;
     find("#domain").append(...names.map((domain) => html("option", { value: domain }, domain)));
@@ -117,18 +135,26 @@
   function clusteredRow(node) {
     const { key, suspended, writers, stated } = node.clustering;
     const jobLink = (job) => {
-      const runner = node.parents.find((one) => one.isJob && [one.name, `DAG ${one.name}`].includes(job.replaceAll("`", "")));
+      const runner = node.parents.find(
+        (one) => one.isJob && [one.name, `DAG ${one.name}`].includes(job.replaceAll("`", "")),
+      );
       return runner ? nodeLink(runner, prose(job)) : prose(job);
     };
-    const writes = [...pipelint.groupBy(writers, ({ what, job, scatters }) => `${what} ${job} ${scatters}`).values()].map(
-      ([{ what, job, scatters }]) => html("div", {}, what, job && [" by ", jobLink(job)], !scatters && ", in key order"),
+    const writes = [
+      ...pipelint.groupBy(writers, ({ what, job, scatters }) => `${what} ${job} ${scatters}`).values(),
+    ].map(([{ what, job, scatters }]) =>
+      html("div", {}, what, job && [" by ", jobLink(job)], !scatters && ", in key order"),
     );
     const rates = writers
       .filter((writer) => writer.rate)
       .map(({ rate, job }) => (writers.length > 1 ? `${rate} (${job})` : rate));
     if (stated) rates.unshift(`${stated.rate}, ${stated.by}`);
     const tags = costFindings(node).map((remark) =>
-      pipelint.remarkLink(remark, { class: `tag ${remark.severity}`, title: remark.message }, remark.rule.split("/")[1]),
+      pipelint.remarkLink(
+        remark,
+        { class: `tag ${remark.severity}`, title: remark.message },
+        remark.rule.split("/")[1],
+      ),
     );
     return html(
       "tr",
