@@ -6,6 +6,7 @@
 #include "pipeline/impact/counterparts.h"
 #include "pipeline/impact/impact.h"
 #include "rules/change/helpers/lost_jinja.h"
+#include "rules/change/helpers/lost_routes.h"
 #include "rules/change/helpers/lost_tables.h"
 #include "rules/change/helpers/removals.h"
 #include "rules/rule.h"
@@ -62,6 +63,7 @@ void check_change(const Context& context, Findings& findings) {
     for (const BrokenReader& reader : column.readers) findings.push_back(describe(column, reader));
   }
   check_lost_tables(context, findings);
+  check_lost_routes(context, findings);
   check_removed_macros(context, findings);
   for_each_changed_project(*context.base()->dbt, *context.pipeline().dbt,
                            [&](const auto& before, const auto& after) {

@@ -109,6 +109,7 @@ void check_change(const Context& context, Findings& findings) {
     if (const std::optional<WriteEvidence> evidence = weigh_writes(context, *table))
       findings.push_back(report_new_key(old, *table, *evidence, ownership));
   }
+  add_measured_costs(context, findings);
 }
 
 }  // namespace

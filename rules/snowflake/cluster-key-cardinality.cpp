@@ -82,6 +82,7 @@ void check_tables(const Context& context, Findings& findings) {
     findings.push_back(std::move(*finding));
   }
   keep_one_for_each_place(findings);
+  add_measured_costs(context, findings);
 }
 
 }  // namespace

@@ -109,6 +109,7 @@ void check_tables(const Context& context, Findings& findings) {
     allow_for_unknown_schedule(found);
     findings.insert(findings.end(), found.begin(), found.end());
   }
+  add_measured_costs(context, findings);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ void check_tables(const Context& context, Findings& findings) {
             full_refresh_note(*table)));
   }
   keep_one_for_each_place(findings);
+  add_measured_costs(context, findings);
 }
 
 }  // namespace

@@ -151,6 +151,13 @@ void add_ls(CLI::App& app, Arguments& arguments) {
   add_file_options(ls, arguments);
 }
 
+void add_tickets(CLI::App& app, Arguments& arguments) {
+  CLI::App& tickets = *app.add_subcommand("tickets", "Price the maintenance tax from a ticket export");
+  tickets.add_option("FILE", arguments.ticket_file, "A CSV export")->type_name("")->required();
+  add_choice(tickets, "--format", {"text", "json", "markdown"}, arguments.answer_format, "How to write it");
+  add_file_options(tickets, arguments);
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   add_check(app, arguments);
   CLI::App& explain = *app.add_subcommand("explain", "Show a rule's manual");
@@ -165,6 +172,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_compile(app, arguments);
   add_impact(app, arguments);
   add_ls(app, arguments);
+  add_tickets(app, arguments);
   add_workspace_options(*app.add_subcommand("report", "Write the pipeline and its findings as one HTML page"),
                         arguments, "Show what is in these files and folders");
   CLI::App& graph = *app.add_subcommand("graph", "Print the lineage from DAG to model to consumer");

@@ -17,6 +17,7 @@ struct Arguments {
   bool upstream = false;
   std::optional<size_t> depth;
   std::string answer_format;
+  std::string ticket_file;
 
   std::vector<std::string> node_select;
   std::vector<std::string> node_exclude;

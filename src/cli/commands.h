@@ -18,6 +18,7 @@ int run_inspect(const Arguments& arguments);
 int run_compile(const Arguments& arguments);
 int run_impact(const Arguments& arguments);
 int run_ls(const Arguments& arguments);
+int run_tickets(const Arguments& arguments);
 int run_graph(const Arguments& arguments);
 int run_report(const Arguments& arguments);
 int run_lsp(const Arguments& arguments);

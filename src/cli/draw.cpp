@@ -12,6 +12,7 @@
 #include "report/map/diagrams.h"
 #include "report/map/openlineage.h"
 #include "report/map/page.h"
+#include "report/tax_tables.h"
 
 // The commands that draw the pipeline: graph and report.
 namespace pipelint::cli {
@@ -56,7 +57,8 @@ int run_report(const Arguments& arguments) {
   Arguments destination = arguments;
   const bool needs_file = !arguments.output && writes_to_terminal(arguments);
   if (needs_file) destination.output = "pipelint-report.html";
-  emit(destination, report::render_page({invocation.request, analysis, invocation.folders}));
+  const std::optional<report::TaxReport> tax = report::tax_in_settings(analysis);
+  emit(destination, report::render_page({.request = invocation.request, .analysis = analysis, .folders = invocation.folders, .tax = tax ? &*tax : nullptr}));
   if (needs_file) tell("wrote " + *destination.output);
   return kClean;
 }

@@ -8,10 +8,12 @@ namespace {
 
 using SettingMap = StringMap<Setting>;
 
-Setting make_setting(std::string_view text, Span span) {
-  const bool is_placeholder = contains(text, "$") || contains(text, "{{") || text.starts_with('<');
-  if (is_placeholder) return {span, std::nullopt};
-  return {span, to_lower(trim(text))};
+// A Postgres connector's own settings hold no pattern, and are compared without their case.
+SettingMap folded(SettingMap settings) {
+  for (auto& [key, setting] : settings) {
+    if (setting.value) setting.value = contains(*setting.value, "$") ? std::nullopt : std::optional(to_lower(*setting.value));
+  }
+  return settings;
 }
 
 SettingMap settings_of(const yaml::Node& config) {
@@ -21,7 +23,7 @@ SettingMap settings_of(const yaml::Node& config) {
     const Span span{key->span.file, key->span.begin, value->written_span().end};
     const auto truth = value->as_bool();
     const std::string_view text = !truth ? value->text : *truth ? "true" : "false";
-    settings.emplace(key->text, value->is_scalar() ? make_setting(text, span) : Setting{span});
+    settings.emplace(key->text, value->is_scalar() ? exact_setting(text, span) : Setting{span});
   }
   return settings;
 }
@@ -39,7 +41,13 @@ bool advances_on_events_only(SettingMap& settings) {
   return mode.span ? mode.value == "connector" : settings["flush.lsn.source"].or_default("true") == "true";
 }
 
-void add_connector(std::string_view name, Span span, SettingMap settings, Repository& found) {
+// Gives the connector if it is Debezium's for Postgres; else null.
+Connector* add_connector(std::string_view name, const Located<std::string>& type, const SettingMap& written, Repository& found) {
+  const std::optional<ConnectorConfig::Kind> kind = connector_kind(type.value);
+  const Span span = type.span;
+  if (kind) found.configs.push_back({*kind, std::string(name.empty() ? paths::stem(span.file.path()) : name), span, written});
+  if (type.value != kPostgresConnector) return nullptr;
+  SettingMap settings = folded(written);
   Connector connector{.name = std::string(name),
                       .span = span,
                       .host = settings["database.hostname"],
@@ -52,7 +60,7 @@ void add_connector(std::string_view name, Span span, SettingMap settings, Reposi
                       .advances_on_events_only = advances_on_events_only(settings)};
   if (name.empty())
     connector.name = settings["topic.prefix"].value.value_or(std::string(paths::stem(span.file.path())));
-  found.connectors.push_back(std::move(connector));
+  return &found.connectors.emplace_back(std::move(connector));
 }
 
 // One logical line of a Java properties file, which a backslash carries on to the next.
@@ -87,34 +95,32 @@ void read_connectors(const yaml::Node& document, Repository& found) {
     read_connectors(*item, found);
   }
   const yaml::Node& spec = document["spec"];
-  if (document["kind"].text == "KafkaConnector" && spec["class"].text == kPostgresConnector) {
-    add_connector(document["metadata"]["name"].text, spec["class"].span, settings_of(spec["config"]), found);
-    found.connectors.back().network.kubernetes_namespace = document["metadata"]["namespace"].text;
-    found.connectors.back().is_stopped = spec["state"].text == "stopped";
-  }
-  const yaml::Node& config = document["config"].is_mapping() ? document["config"] : document;
-  if (config["connector.class"].text == kPostgresConnector) {
-    const yaml::Node& name = document["name"] ? document["name"] : config["name"];
-    add_connector(name.text, config["connector.class"].span, settings_of(config), found);
-    found.connectors.back().is_stopped = equals_ignoring_case(document["initial_state"].text, "stopped");
-  }
+  const bool is_strimzi = document["kind"].text == "KafkaConnector";
+  const yaml::Node& config = is_strimzi ? spec["config"] : document["config"].is_mapping() ? document["config"] : document;
+  const yaml::Node& type = is_strimzi ? spec["class"] : config["connector.class"];
+  const yaml::Node& name = is_strimzi ? document["metadata"]["name"] : document["name"] ? document["name"] : config["name"];
+  if (!type) return read_topic(document, found);
+  Connector* connector = add_connector(name.text, {std::string(type.text), type.span}, settings_of(config), found);
+  if (connector == nullptr) return;
+  if (is_strimzi) connector->network.kubernetes_namespace = document["metadata"]["namespace"].text;
+  connector->is_stopped = equals_ignoring_case((is_strimzi ? spec["state"] : document["initial_state"]).text, "stopped");
 }
 
 void read_connector_properties(const SourceFile& file, Repository& found) {
   constexpr std::string_view kServerPrefix = "debezium.source.";
   SettingMap settings;
   std::string name;
-  Span class_span;
+  Located<std::string> type;
   for (const PropertyLine& line : property_lines(file)) {
     std::string_view key = std::string_view(line.text).substr(0, line.text.find_first_of("=: \t"));
     std::string_view value = trim(std::string_view(line.text).substr(key.size()));
     if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
     if (key.starts_with(kServerPrefix)) key.remove_prefix(kServerPrefix.size());
     if (key == "name") name = value;
-    if (key == "connector.class") class_span = value == kPostgresConnector ? line.span : Span{};
-    settings[std::string(key)] = make_setting(value, line.span);
+    if (key == "connector.class") type = {std::string(value), line.span};
+    settings[std::string(key)] = exact_setting(value, line.span);
   }
-  if (class_span) add_connector(name, class_span, std::move(settings), found);
+  add_connector(name, type, settings, found);
 }
 
 }  // namespace pipelint::contracts

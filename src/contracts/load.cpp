@@ -95,7 +95,7 @@ FormatHints find_hints(std::string_view path, std::string_view text, bool is_lin
       .soda = is_yaml(path) && contains(text, "checks") &&
               (contains(text, "checks for ") || contains(text, "for each dataset ") ||
                contains(text, "for each table ") || contains(text, "dataset:")),
-      .connector = contains(text, kPostgresConnector),
+      .connector = contains(text, "io.debezium.connector.") || contains(text, "SinkConnector") || contains(text, "kind: KafkaTopic"),
   };
 }
 
@@ -149,6 +149,7 @@ bool may_hold_contract(Inputs& inputs, const Settings& settings, const Scope& sc
   return std::any_of(candidates->paths.begin(), candidates->paths.end(), [&](const std::string& path) {
     const SourcePtr file = scope.covers(path) ? inputs.read(path) : nullptr;
     // Only a model's `meta` tells whether a JSON Schema is a contract.
+    if (file && find_hints(path, file->text, false).connector) return true;
     return file && (find_hints(path, file->text, false).odcs || contains(file->text, "json-schema.org") ||
                     contains(file->text, "\"properties\""));
   });
@@ -172,6 +173,8 @@ std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings,
     append(all->contracts, part->contracts);
     append(all->avro_schemas, part->avro_schemas);
     append(all->connectors, part->connectors);
+    append(all->configs, part->configs);
+    append(all->topics, part->topics);
     append(all->soda_checks, part->soda_checks);
     append(all->unseen, part->unseen);
     all->contracts_complete = all->contracts_complete && part->contracts_complete;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "base/hash.h"
 
 namespace pipelint::contracts {
 
@@ -107,6 +108,27 @@ struct Connector {
   bool is_stopped = false;
 };
 
+// Any connector that carries changes to or from Kafka, with its settings as they are written.
+struct ConnectorConfig {
+  enum class Kind : uint8_t { Debezium, SnowflakeSink, IcebergSink };
+
+  Kind kind = Kind::Debezium;
+  std::string name;
+  Span span;  // its class
+  StringMap<Setting> settings;
+
+  Setting setting(std::string_view key) const;
+};
+
+struct Topic {
+  std::string name;
+  Span span;                      // of its retention
+  std::optional<double> seconds;  // for which it keeps a message; nothing when that is for ever
+};
+
+// Nothing when the retention is no number.
+std::optional<Topic> make_topic(std::string name, const Located<std::string>& retention_ms, std::string_view cleanup_policy);
+
 // A Soda check that fails on the first bad row of the whole table.
 struct SodaCheck {
   enum class Kind : uint8_t { NotNull, Unique, Reference };
@@ -122,6 +144,8 @@ struct Repository {
   std::vector<Contract> contracts;
   std::vector<AvroSchema> avro_schemas;
   std::vector<Connector> connectors;
+  std::vector<ConnectorConfig> configs;
+  std::vector<Topic> topics;
   std::vector<SodaCheck> soda_checks;
   std::vector<Unseen> unseen;
   bool contracts_complete = true;  // false when a file that seems to be a contract could not be read

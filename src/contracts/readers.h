@@ -15,6 +15,10 @@ void read_avro(const yaml::Node& document, Repository& found);
 void read_soda(const yaml::Node& document, Repository& found);
 void read_connectors(const yaml::Node& document, Repository& found);
 void read_connector_properties(const SourceFile& file, Repository& found);
+void read_topic(const yaml::Node& document, Repository& found);
+
+std::optional<ConnectorConfig::Kind> connector_kind(std::string_view class_name);
+Setting exact_setting(std::string_view text, Span span);
 
 // Empty, and without a span, unless the node is a scalar with a value.
 inline Located<std::string> located_text(const yaml::Node& node) {

@@ -16,6 +16,7 @@ struct Breach {
 
 std::string noun_of(Key key) {
   if (key == Key::Meta) return "meta key";
+  if (key == Key::Reconciled) return "test that compares it with the inputs that it merges";
   if (key == Key::Materialized) return "materialization";
   return key == Key::Contract ? "enforced contract" : std::string(name_of(key));
 }
@@ -45,6 +46,8 @@ std::string describe_value(const Clause& clause, const Subject& subject, std::st
 std::string_view verb_of(Key key) {
   if (key == Key::DependsOn) return "depends on";
   if (key == Key::UsedBy) return "is used by";
+  if (key == Key::ConflictsWith) return "differs in type or description from";
+  if (key == Key::Merges) return "merges";
   return key == Key::Parent ? "belongs to" : "has";
 }
 

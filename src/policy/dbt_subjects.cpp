@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/model.h"
+#include "policy/across_domains.h"
 #include "policy/dbt_values.h"
 
 namespace pipelint::policy {
@@ -22,6 +23,7 @@ class Resource : public Subject {
   Resource(const World& world, const Project& project, const dbt::Config& config, bool complete)
       : world_(world), project_(project), config_(config), complete_(complete) {}
 
+  const World& world() const { return world_; }
   bool is_complete() const { return complete_; }
   virtual Known<std::string> tests(std::string_view /*column*/) const { return {}; }
 
@@ -84,9 +86,7 @@ class ColumnSubject : public Subject {
     return flag(key == Key::Description && has_description(entry_->yaml));
   }
 
-  Known<Neighbour> neighbours(Key key) const override {
-    return key == Key::Parent ? Known<Neighbour>{{{parent_}}} : Known<Neighbour>();
-  }
+  Known<Neighbour> neighbours(Key key) const override;
 
  private:
   std::shared_ptr<const Resource> parent_;
@@ -116,6 +116,7 @@ class NodeSubject : public Resource {
     if (key == Key::Contract) return flag(has_enforced_contract(node_));
     if (key == Key::Description)
       return flag(if_complete(is_described(node_.entry) || is_described(node_.version_entry)));
+    if (key == Key::Reconciled) return flag(if_complete(is_reconciled(world_, node_)));
     if (key == Key::Materialized) return one(materialization(node_));
     if (key == Key::Access) return one(access_name());
     return Resource::values(key);
@@ -123,6 +124,7 @@ class NodeSubject : public Resource {
 
   Known<Neighbour> neighbours(Key key) const override {
     if (key == Key::DependsOn) return dependencies(node_.refs, node_.refs_complete);
+    if (key == Key::Merges) return dependencies(merged_inputs(world_, node_), true);
     if (key == Key::UsedBy) return readers(node_.children, &node_);
     if (key != Key::Column) return {};
     Known<Neighbour> known{{}, node_.columns->complete()};
@@ -221,6 +223,17 @@ void Resource::add_column(Known<Neighbour>& known, const std::string& name, Span
                           const dbt::ColumnEntry* entry) const {
   const auto self = std::static_pointer_cast<const Resource>(shared_from_this());
   known.items.push_back({std::make_shared<ColumnSubject>(self, name, span, entry), span});
+}
+
+Known<Neighbour> ColumnSubject::neighbours(Key key) const {
+  if (key == Key::Parent) return {{{parent_}}};
+  Known<Neighbour> known;
+  if (key != Key::ConflictsWith || entry_ == nullptr) return known;
+  for (const auto& [node, entry] : conflicting_columns(parent_->world(), *entry_)) {
+    const auto model = std::make_shared<NodeSubject>(parent_->world(), *node);
+    known.items.push_back({std::make_shared<ColumnSubject>(model, entry->name.value, entry->name.span, entry)});
+  }
+  return known;
 }
 
 Known<Neighbour> Resource::dependencies(const std::vector<dbt::Ref>& refs, bool complete) const {

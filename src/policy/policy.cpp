@@ -21,11 +21,14 @@ const std::vector<Spelling>& spellings() {
       {"description", Key::Description, {Model, Seed, Snapshot, Column, Source, Exposure, Dag}},
       {"contract", Key::Contract, {Model}},
       {"freshness", Key::Freshness, {Source}},
+      {"reconciled", Key::Reconciled, {Model}},
       {"other-domain", Key::OtherDomain, {}},
       {"parent", Key::Parent, {Column, Task}},
       {"column", Key::Column, {Model, Seed, Snapshot, Source}},
       {"depends-on", Key::DependsOn, {Model, Snapshot, Exposure, Task}},
       {"used-by", Key::UsedBy, {Model, Seed, Snapshot, Source, Task}},
+      {"conflicts-with", Key::ConflictsWith, {Column}},
+      {"merges", Key::Merges, {Model}},
   };
   return in_key_order;
 }

@@ -37,12 +37,15 @@ enum class Key {
   Description,
   Contract,
   Freshness,
+  Reconciled,
   OtherDomain,
   // A condition on neighbours.
   Parent,
   Column,
   DependsOn,
   UsedBy,
+  ConflictsWith,
+  Merges,
 };
 
 struct Pattern {

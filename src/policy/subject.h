@@ -6,8 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.h"
 #include "pipeline/owners/ownership.h"
 #include "policy/policy.h"
+
+namespace pipelint::dbt {
+struct ColumnEntry;
+}
 
 namespace pipelint::policy {
 
@@ -56,10 +61,16 @@ inline Known<std::string> flag(std::optional<bool> value) {
           value.has_value()};
 }
 
+struct DescribedColumn {
+  const dbt::Node* node = nullptr;
+  const dbt::ColumnEntry* entry = nullptr;
+};
+
 // What subjects look one another up in. It must outlive them.
 struct World {
   const Pipeline& pipeline;
   Ownership ownership;
+  mutable std::optional<StringMap<std::vector<DescribedColumn>>> columns_by_name;  // made when it is first needed
 };
 
 // Enabled and of the workspace's own.

@@ -10,6 +10,8 @@
 
 namespace pipelint::report {
 
+struct TaxReport;
+
 // The outcome of `pipelint check`, and how to show it.
 struct Report {
   const Request& request;
@@ -18,6 +20,7 @@ struct Report {
   bool verbose = false;
   bool color = false;
   size_t fixed = 0;
+  const TaxReport* tax = nullptr;  // for the HTML page, if the settings name an export
 
   // The findings that a format for people lists: notes only when they were asked for.
   std::vector<const Finding*> listed() const;

@@ -64,6 +64,11 @@ void CatalogBuilder::add(Routine routine) {
   routines_.push_back({std::move(routine)});
 }
 
+void CatalogBuilder::add(Stream stream) {
+  std::erase_if(streams_, [&](const Stream& present) { return present.name == stream.name; });
+  streams_.push_back(std::move(stream));
+}
+
 void CatalogBuilder::mark_unique(const ObjectName& table, const Located<std::string>& column) {
   const std::optional<size_t> number = table_names_.find(table);
   Column* found = number ? tables_[*number].table.find_column(column.value) : nullptr;
@@ -105,7 +110,7 @@ void CatalogBuilder::create(const Change& change) {
   if (is_table(statement)) create_table(change);
   if (!change.is_snowflake) return;
   if (statement.object == ObjectKind::Stream && !statement.others.empty()) {
-    add(Stream{step.target(), step.resolve(statement.others[0])});
+    add(Stream{step.target(), step.resolve(statement.others[0]), step.locate(statement.head)});
   }
   const std::optional<Routine::Kind> kind = routine_kind(statement);
   if (kind && !(statement.if_not_exists && find_routine(*kind, step.target()) != nullptr)) {
@@ -185,6 +190,10 @@ void CatalogBuilder::drop(const Change& change) {
     tables_[*number].is_dropped = true;
     table_names_.remove(tables_[*number].table.name, *number);
   }
+  std::erase_if(streams_, [&](const Stream& stream) {
+    return step.statement->object == ObjectKind::Stream && agreement(stream.name, step.target()) &&
+           may_drop(stream.span, step, change.order);
+  });
   const std::optional<Routine::Kind> kind = routine_kind(*step.statement);
   RoutineEntry* entry = kind ? find_routine(*kind, step.target()) : nullptr;
   if (entry != nullptr && may_drop(entry->routine.span, step, change.order)) {

@@ -36,11 +36,14 @@ struct Routine {
   std::vector<ObjectName> after;  // a task's predecessors
   Span trigger;                   // a task's condition on a stream; else unset
   bool suspended = false;
+  Span resumed;            // what starts a task; else unset
+  bool may_start = false;  // it has a condition, or a part that is not known may be a schedule or a predecessor
 };
 
 struct Stream {
   ObjectName name;
   ObjectName table;
+  Span span;
 };
 
 // What a warehouse holds when all its definitions have been applied.
@@ -63,7 +66,7 @@ class CatalogBuilder {
 
   void add(Table table, Order order);
   void add(Routine routine);
-  void add(Stream stream) { streams_.push_back(std::move(stream)); }
+  void add(Stream stream);
 
   void mark_unique(const ObjectName& table, const Located<std::string>& column);
 

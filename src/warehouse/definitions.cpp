@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "lang/sql/lineage.h"
+#include "lang/sql/placeholder.h"
 
 namespace pipelint::warehouse {
 namespace {
@@ -124,6 +125,10 @@ void set_routine_properties(Routine& routine, const Step& step) {
 }
 
 void set_body(Routine& routine, const Step& step) {
+  const sql::Statement& statement = *step.statement;
+  const size_t clauses = std::max(statement.head.end, statement.range.begin);
+  const size_t body = statement.body.empty() ? statement.range.end : statement.body[0].range.begin;
+  routine.may_start |= statement.has_condition || (body > clauses && sql::has_placeholder(step.text().substr(clauses, body - clauses)));
   if (!step.body.empty()) routine.steps = step.body;
   if (!sql::is_empty(step.statement->stream_condition))
     routine.trigger = step.locate(step.statement->stream_condition);
@@ -247,8 +252,11 @@ Routine define_routine(Routine::Kind kind, const Step& step) {
 
 void alter_routine(Routine& routine, const Step& step) {
   switch (step.statement->action) {
-    case Action::Suspend: routine.suspended = true; break;
-    case Action::Resume: routine.suspended = false; break;
+    case Action::Suspend:
+    case Action::Resume:
+      routine.suspended = step.statement->action == Action::Suspend;
+      routine.resumed = routine.suspended ? Span() : step.locate(step.statement->range);
+      break;
     case Action::Set:
     case Action::Unset: set_routine_properties(routine, step); break;
     case Action::Modify: set_body(routine, step); break;

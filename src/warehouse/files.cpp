@@ -17,6 +17,7 @@ struct Prescan {
   bool may_be_snowflake = false;
   bool may_be_iceberg = false;
   bool defines_or_merges = false;
+  bool grants_to_roles = false;
   std::string problem;  // why the file cannot be read
 };
 
@@ -31,6 +32,7 @@ Prescan prescan_of(const SourceFile& file) {
     prescan.may_be_snowflake |=
         is_created ? is_one_of(word, {"task", "pipe", "stream", "hybrid", "dynamic", "transient"})
                    : is_one_of(word, {"timestamp_ntz", "timestamp_ltz", "timestamp_tz", "external_volume"});
+    prescan.grants_to_roles |= word == "role" && is_one_of(previous, {"to", "from"});
     prescan.may_be_iceberg |= is_one_of(word, {"iceberg", "expire_snapshots", "tblproperties"});
     prescan.defines_or_merges |= is_one_of(word, {"create", "alter", "drop", "merge", "expire_snapshots"});
     previous = word;
@@ -114,7 +116,7 @@ SqlFile describe_file(const std::string& path, std::shared_ptr<const Script> scr
   return {FileId(path), is_ordered ? Order::Migration : Order::Loose, runs_once, std::move(script)};
 }
 
-void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& files) {
+void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& files, std::vector<std::string>& role_files) {
   std::vector<Prescan> prescans(paths.size());
   std::vector<std::shared_ptr<const Script>> scripts(paths.size());
   parallel_for(paths.size(), [&](size_t index) {
@@ -128,6 +130,7 @@ void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& file
     }
   });
   for (size_t index = 0; index < paths.size(); ++index) {
+    if (prescans[index].grants_to_roles) role_files.push_back(paths[index]);
     if (!prescans[index].problem.empty())
       files.unseen.push_back({{FileId(paths[index])}, "the file " + prescans[index].problem});
   }
@@ -144,6 +147,19 @@ void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& file
     if (scripts[index]) in_order[order_key(paths[index]) + paths[index]] = index;
   }
   for (const auto& [key, index] : in_order) files.sql.push_back(describe_file(paths[index], scripts[index]));
+}
+
+// Terraform's first, and then those of the scripts in their order.
+void read_grants(Inputs& inputs, std::vector<std::string> paths, Files& files) {
+  for (const auto& module : files.terraform) files.grants.insert(files.grants.end(), module->grants.begin(), module->grants.end());
+  std::ranges::stable_sort(paths, {}, order_key);
+  for (const std::string& path : paths) {
+    const SqlFile file = describe_file(path, parse_file(inputs, path));
+    const size_t known = files.grants.size();
+    add_grants(file.script->steps, files.grants);
+    if (!file.script->unseen.empty()) files.grants.push_back(unknown_grant({file.file}));
+    for (Grant& grant : std::span(files.grants).subspan(known)) grant.is_in_migration = file.order == Order::Migration;
+  }
 }
 
 }  // namespace
@@ -165,7 +181,9 @@ Files read_files(Inputs& inputs, const std::vector<std::string>& paths, bool kno
   std::erase_if(sql_paths, [&](const std::string& path) {
     return terraform::is_module_file(path) || included.contains(path) || stage_of(path) == Stage::Undo;
   });
-  read_sql(inputs, sql_paths, files);
+  std::vector<std::string> role_files;
+  read_sql(inputs, sql_paths, files, role_files);
+  read_grants(inputs, std::move(role_files), files);
   for (const SqlFile& file : files.sql) {
     files.unseen.insert(files.unseen.end(), file.script->unseen.begin(), file.script->unseen.end());
   }

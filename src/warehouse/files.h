@@ -22,6 +22,7 @@ struct Files {
   std::vector<SqlFile> sql;  // as they apply: loose scripts, versioned migrations, repeatable ones
   bool sql_is_snowflake = false;
   std::vector<std::shared_ptr<const TerraformModule>> terraform;
+  std::vector<Grant> grants;  // in the order in which they apply
   std::vector<Unseen> unseen;
 };
 

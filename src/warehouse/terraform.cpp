@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "warehouse/templates.h"
+#include "warehouse/terraform_grants.h"
 #include "warehouse/terraform_values.h"
 
 namespace pipelint::warehouse {
@@ -37,11 +38,12 @@ class ResourceReader {
       read_procedure(type);
     } else if (type == "stream" || type == "stream_on_table" || type == "stream_on_external_table") {
       const std::string_view attribute = type == "stream" ? "on_table" : type.substr(type.find("_on_") + 4);
-      result_.catalog.streams.push_back({name(), name_from_text(text(attribute))});
+      result_.catalog.streams.push_back({name(), name_from_text(text(attribute)), block_.span});
     } else if (type == "table_constraint") {
       read_constraint();
     } else if (type == "execute" || type == "unsafe_execute") {
       result_.scripts.push_back(script("execute", {}));
+      add_grants(result_.scripts.back().steps, result_.grants);
     } else if (const auto seconds = retention(); seconds && (type == "database" || type == "schema")) {
       const ObjectName own = name();
       result_.retentions.emplace_back(
@@ -175,6 +177,10 @@ class ResourceReader {
     Routine& task = add_routine(Routine::Kind::Task, "sql_statement");
     task.timing = task_timing();
     task.suspended = value("started").is_text("false") || value("enabled").is_text("false");
+    for (const std::string_view name : {"started", "enabled"}) {
+      if (value(name).is_text("true")) task.resumed = place(block_, name);
+    }
+    task.may_start = block_.block("dynamic") != nullptr || !value("when").is_null() || value("after").kind == Value::Kind::Unknown;
     if (contains(to_lower(text("when")), "system$stream_has_data")) task.trigger = place(block_, "when");
     for (const Value& before : items_of(value("after"))) {
       task.after.push_back(name_from_text(text_of(before)).within(task.name));
@@ -199,15 +205,43 @@ class ResourceReader {
   TerraformModule& result_;
 };
 
+void read_topic(terraform::Module& module, const Instance& instance, TerraformModule& result) {
+  const hcl::Block& block = *instance.resource;
+  const Value name = module.attribute(instance, block, block.labels[0] == "kafka_topic" ? "name" : "topic_name");
+  const Value config = module.attribute(instance, block, "config");
+  const Value* retention = config.find("retention.ms");
+  const Value* cleanup = config.find("cleanup.policy");
+  if (name.known_text() == nullptr || retention == nullptr) return;
+  result.topics.push_back({name.text, {text_of(*retention), retention->span ? retention->span : block.span},
+                           cleanup != nullptr ? text_of(*cleanup) : ""});
+}
+
+// What a call passes to a module is not followed, so it may make any grant.
+void add_module_calls(const terraform::ParsedFiles& files, TerraformModule& result) {
+  for (const auto& file : files) {
+    for (const hcl::Block& block : file->root.blocks) {
+      if (block.type == "module") result.grants.push_back(unknown_grant(block.span));
+    }
+  }
+}
+
 TerraformModule read_module(Inputs& inputs, const std::vector<std::string>& paths) {
   TerraformModule result;
-  const terraform::ParsedFiles files = terraform::parse_folder(inputs, paths, {"snowflake_"}, result.unseen);
+  const terraform::ParsedFiles files = terraform::parse_folder(inputs, paths, {"snowflake", "kafka_topic"}, result.unseen);
   terraform::Module module(inputs, std::string(paths::parent(paths[0])), files);
   for (const hcl::Block* resource : module.resources()) {
-    if (!resource->labels[0].starts_with("snowflake_")) continue;
-    for (const Instance& instance : module.instances(*resource))
+    const bool is_topic = is_one_of(resource->labels[0], {"kafka_topic", "confluent_kafka_topic"});
+    if (!is_topic && !resource->labels[0].starts_with("snowflake_")) continue;
+    for (const Instance& instance : module.instances(*resource)) {
+      if (is_topic) {
+        read_topic(module, instance, result);
+        continue;
+      }
       ResourceReader(module, instance, result).read();
+      terraform::read_grants(module, instance, result.grants);
+    }
   }
+  add_module_calls(files, result);
   result.included = module.included();
   return result;
 }

@@ -28,6 +28,8 @@ void apply_override(Options& options, const Options& stronger) {
   if (!stronger.dbt_schedules.empty()) options.dbt_schedules = stronger.dbt_schedules;
   replace_if_set(options.snowflake_high_dml_per_day, stronger.snowflake_high_dml_per_day);
   replace_if_set(options.snowflake_dml_history, stronger.snowflake_dml_history);
+  replace_if_set(options.snowflake_clustering_history, stronger.snowflake_clustering_history);
+  replace_if_set(options.snowflake_access_history, stronger.snowflake_access_history);
   replace_if_set(options.snowflake_account, stronger.snowflake_account);
 }
 

@@ -35,6 +35,8 @@ struct Options {
 
   std::optional<double> snowflake_high_dml_per_day;
   std::optional<Located<std::string>> snowflake_dml_history;  // from the workspace root
+  std::optional<Located<std::string>> snowflake_clustering_history;
+  std::optional<Located<std::string>> snowflake_access_history;
   std::optional<std::string> snowflake_account;
 };
 
@@ -51,6 +53,15 @@ struct Override {
   Options options;
 };
 
+// How to read a ticket export. Each map but `columns` goes from the export's label to ours.
+struct TicketSettings {
+  std::optional<Located<std::string>> export_path;  // from the workspace root
+  std::map<std::string, std::string> columns;       // "review-hours", and its heading in the export
+  std::map<std::string, std::string> resolutions;
+  std::map<std::string, std::string> categories;
+  std::map<std::string, std::string> domains;
+};
+
 struct Settings {
   Hash hash = 0;  // changes whenever any setting does
 
@@ -59,6 +70,7 @@ struct Settings {
   std::vector<PathPatterns> exclude;
   std::optional<Located<std::string>> baseline;  // from the workspace root
   std::vector<Located<std::string>> policies;    // files and folders, from the workspace root
+  TicketSettings tickets;
 
   Scope named;                                   // what the user asked for is checked even if git ignores it
   std::vector<Located<std::string>> rule_names;  // every mention, for the engine to validate

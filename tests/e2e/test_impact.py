@@ -102,3 +102,14 @@ def test_names_stay_text(folder):
     folder.write(FILES | {"models/a\x1b[2J<b>@c.sql": "select id from {{ ref('buyers') }}"})
     assert "\x1b" not in folder.pipelint("impact", "buyers").stdout
     assert "`a␛[2J<b>@c`" in folder.pipelint("impact", "buyers", "--format", "markdown").stdout
+
+
+def test_a_route_is_followed_from_and_to_its_operational_table(folder):
+    def names(*words):
+        done = folder.copy_demo().pipelint("impact", *words, "--format", "json")
+        return [item["name"] for item in json.loads(done.stdout)["items"]]
+
+    way = ["shop.customers", "storefront.shop.customers", "to-snowflake", "storefront.customers", "stg_customers"]
+    assert names("shop.customers.country_code")[:5] == way
+    assert "stg_customers" not in names("shop.customers.email")
+    assert "shop.customers" in names("stg_customers", "--upstream")

@@ -236,3 +236,11 @@ def test_focus_follows_a_count_to_its_list(folder, view):
     expect(page.locator("#findings h2")).to_be_focused()
     page.press("#search", "Enter")
     expect(page.locator("#list summary").first).to_be_focused()
+
+
+def test_the_demo_shows_a_route_and_the_tax(folder, view):
+    page = view(folder.copy_demo())
+    assert rows(page, "routes") == [["shop.customers", "storefront.shop.customers", "storefront.customers", "7 days", "none"]]
+    assert ["", "access", "1", "30.5", "0", "0", "0"] in rows(page, "tax")
+    page.locator("#routes a").first.click()
+    assert {"storefront.shop.customers", "storefront.customers"} <= set(page.locator(".box title").all_text_contents()) | boxes(page)

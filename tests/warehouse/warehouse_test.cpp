@@ -8,7 +8,7 @@
 #include "warehouse/dml_history.h"
 #include "warehouse/script.h"
 #include "warehouse/templates.h"
-#include "warehouse/timestamps.h"
+#include "lang/sheet/timestamps.h"
 
 namespace pipelint::warehouse {
 namespace {
@@ -102,7 +102,7 @@ TEST_CASE("times are read as Snowflake and spreadsheets spell them") {
         "2-Mar-26 7:00 PM", "March 2, 2026 7 pm", "Mon, 02 Mar 2026 19:00:00 +0000",
         "Mon Mar  2 19:00:00 2026", "46083.791667", "46083,791667", "1772478000", "1772478000000"}) {
     INFO(text);
-    const std::optional<Timestamp> time = parse_timestamp(text);
+    const std::optional<pipelint::sheet::Timestamp> time = pipelint::sheet::parse_timestamp(text);
     REQUIRE(time);
     CHECK(time->date() == "2026-03-02");
     CHECK(time->hour == 19);
@@ -111,7 +111,7 @@ TEST_CASE("times are read as Snowflake and spreadsheets spell them") {
 
 TEST_CASE("an export that cannot be understood is refused at its line") {
   const Table table = {
-      {"NAME,TIME\n", "dml.csv:1:1: no row names the columns START_TIME and TABLE_NAME"},
+      {"NAME,TIME\n", "dml.csv:1:1: no row names the columns `START_TIME` and `TABLE_NAME`"},
       {"START_TIME,TABLE_NAME\n03/02/2026 07:00,T\n",
        "dml.csv:2:1: the date in `03/02/2026 07:00` is ambiguous"},
       {"START_TIME,TABLE_NAME\n\n2026-02-30 07:00,T\n",

@@ -24,7 +24,7 @@ Column = tuple[str, str]  # a model and one of its columns
 def inputs_by_output(verdict: Verdict, dialect: str) -> dict[str, set[Column]]:
     assert verdict.query is not None
     inputs: dict[str, set[Column]] = {}
-    for name, root in lineage(None, verdict.query, dialect=dialect).items():
+    for name, root in lineage(None, verdict.query, {}, dialect=dialect).items():
         leaves = [(node.source, node.name.rpartition(".")[2].strip('"`').lower()) for node in root.walk()]
         tables = [(source.name.lower(), column) for source, column in leaves if isinstance(source, exp.Table)]
         inputs[name.lower()] = {(verdict.parents[table], column) for table, column in tables if table in verdict.parents}

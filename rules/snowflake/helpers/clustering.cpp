@@ -4,8 +4,10 @@
 #include <map>
 #include <unordered_set>
 
+#include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/node.h"
+#include "pipeline/owners/owner_map.h"
 #include "rules/subjects.h"
 #include "warehouse/key_order.h"
 
@@ -64,6 +66,27 @@ std::string full_refresh_note(const graph::Table& table) {
     return "; dbt leaves the key of an existing snapshot alone, so change it with `alter table`";
   return materialized == "incremental" ? "; a change to `cluster_by` takes effect at the next full refresh"
                                        : "";
+}
+
+void add_measured_costs(const Context& context, Findings& findings) {
+  std::optional<OwnerMap> owners;
+  for (const graph::Table* table : clustered_tables(context)) {
+    if (!table->cost && !table->traffic) continue;
+    const auto finding = std::ranges::find(findings, table->subject(), &Finding::subject);
+    if (finding == findings.end()) continue;
+    std::vector<std::string> facts;
+    if (table->cost) {
+      facts.push_back(graph::credits_in_words(*table->cost));
+      finding->related.push_back({table->cost->span, "reclustering took " + facts.back()});
+    }
+    if (table->traffic) {
+      facts.push_back(graph::traffic_in_words(*table->traffic));
+      finding->related.push_back({table->traffic->span, facts.back()});
+    }
+    const std::string domain = (owners ? *owners : owners.emplace(context.pipeline())).at(table->key->span).domain;
+    if (!domain.empty()) facts.push_back("the key was set by domain `" + domain + "`");
+    finding->message += " (" + join(facts, "; ") + ")";
+  }
 }
 
 void keep_one_for_each_place(Findings& findings) {

@@ -21,6 +21,9 @@ Finding finding_at_key(const graph::Table& table, std::string message, std::stri
 // For advice that changes or removes the key: what else that takes. Empty, or it starts with "; ".
 std::string full_refresh_note(const graph::Table& table);
 
+// To each finding about a table that an export names: what it costs, how it is read, and who set its key.
+void add_measured_costs(const Context& context, Findings& findings);
+
 // Keeps the gravest of the findings that share a place, as models do a folder's key.
 void keep_one_for_each_place(Findings& findings);
 

@@ -38,6 +38,8 @@ Statement StatementParser::parse_statement() {
   } else if (at_block() || accept_words({"execute", "immediate"})) {
     statement.verb = Verb::Execute;
     parse_body(statement);
+  } else if (at_any({"grant", "revoke"})) {
+    statement.verb = Verb::Grant;
   } else if (at("set") && at("=", 2)) {
     parse_variable();
   } else {

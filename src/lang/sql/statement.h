@@ -25,6 +25,7 @@ enum class Verb : uint8_t {
   Create,
   Alter,
   Drop,
+  Grant,  // or REVOKE; only its range is set
 };
 
 enum class ObjectKind : uint8_t { Other, Database, Schema, Table, View, Stream, Task, Pipe, Procedure };
@@ -91,6 +92,7 @@ struct Statement {
   bool columns_complete = false;
   Range cluster_by;  // what stands between its brackets; else empty
   std::vector<Property> properties;
+  bool has_condition = false;  // a task's WHEN
   Range stream_condition;  // a task's SYSTEM$STREAM_HAS_DATA; else empty
 
   // All that it reads. For MERGE, UPDATE and DELETE it is a select without items, whose first source is

@@ -86,6 +86,7 @@ bool StatementParser::parse_object_clause(Statement& statement) {
     move_to(start + 2);
     statement.properties.push_back({property.name, property.value, range_from(start)});
   } else if (at("when")) {
+    statement.has_condition = true;
     while (!at_end() && !at("as")) skip();
     if (contains(to_lower(spelling(range_from(start))), "system$stream_has_data")) {
       statement.stream_condition = range_from(start);

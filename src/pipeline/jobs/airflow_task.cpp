@@ -77,6 +77,13 @@ bool may_have_work(const airflow::Task& task) {
          std::any_of(task.arguments.begin(), task.arguments.end(), is_work);
 }
 
+void add_topic_reads(const AirflowTask& task) {
+  for (const Value* topic : each_of(task.argument("topics"))) {
+    if (const std::string* name = topic->known_text())
+      task.work.topic_reads.push_back({task.make_job(), {*name, topic->span ? topic->span : task.definition.span}});
+  }
+}
+
 }  // namespace
 
 const Value* find_argument(const std::vector<airflow::Entry>& arguments, std::string_view name) {
@@ -150,10 +157,12 @@ void add_airflow_work(Inputs& inputs, const airflow::Repository& airflow, Deploy
         if (work.has_dbt && hides_command(task)) {
           work.unseen.push_back({task.span, "the command of this task is not known, and may run dbt"});
         }
-        if (task.is_generated || !may_have_work(task)) continue;
+        const bool consumes = task.is_a("ConsumeFromTopicOperator");
+        if (task.is_generated || !(consumes || may_have_work(task))) continue;
         const AirflowTask reading{inputs, files, work, *file, dag, rate, task, task.arguments, &task};
         add_dbt_work(reading);
         add_sql_work(reading);
+        if (consumes) add_topic_reads(reading);
       }
     }
   }

@@ -58,6 +58,7 @@ struct Work {
   std::vector<SqlWork> sql;
   std::vector<SnapshotWork> snapshots;
   std::vector<CloudTrigger> cloud_triggers;
+  std::vector<std::pair<JobPtr, Located<std::string>>> topic_reads;
   std::vector<Unseen> unseen;  // of interest only when there are tables that it may touch
 };
 

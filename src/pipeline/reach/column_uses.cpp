@@ -80,4 +80,13 @@ std::vector<ColumnUse> uses_of_column(const DataEdge& edge, const std::string& c
   return {};
 }
 
+bool has_sql_word(std::string_view text, std::string_view word) {
+  const std::string lower = to_lower(text);
+  for (size_t at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_word_char(lower[at - 1])) && (end == lower.size() || !is_word_char(lower[end]))) return true;
+  }
+  return false;
+}
+
 }  // namespace pipelint

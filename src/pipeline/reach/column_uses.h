@@ -17,6 +17,9 @@ struct ColumnUse {
 // Empty when it certainly makes no use of it.
 std::vector<ColumnUse> uses_of_column(const DataEdge& edge, const std::string& column);
 
+// In any letter case; `word` is in lower case.
+bool has_sql_word(std::string_view text, std::string_view word);
+
 // Whether a `*`, and no select item, gives the column.
 bool comes_by_star(const sql::Lineage& lineage, const sql::Column& column);
 

@@ -42,13 +42,14 @@ const typename Items::mapped_type& items_at(const Items& items, const Dataset& d
 std::string_view Dataset::kind() const {
   if (node != nullptr) return dbt::kind_name(node->kind);
   if (source != nullptr) return "source";
+  if (!operational.empty()) return "operational table";
   return table != nullptr && table->kind == warehouse::TableKind::View ? "view" : "table";
 }
 
 std::string Dataset::name() const {
   if (node != nullptr) return dbt::display_name(*node);
   if (source != nullptr) return source->source_name() + "." + source->name();
-  return table != nullptr ? table->name.display() : literal;
+  return table != nullptr ? table->name.display() : literal + operational;
 }
 
 Span Dataset::span() const {
@@ -58,7 +59,7 @@ Span Dataset::span() const {
 }
 
 DataFlow::DataFlow(const Pipeline& pipeline)
-    : pipeline_(pipeline), readers_(column_readers(pipeline)), by_reader_(readers_.size()) {
+    : pipeline_(pipeline), readers_(column_readers(pipeline)), routes_(routes::find_routes(pipeline)), by_reader_(readers_.size()) {
   for (const auto& project : pipeline.dbt->projects) {
     for (const dbt::Source& source : project->sources) {
       const dbt::RelationName name = dbt::relation_name(source);

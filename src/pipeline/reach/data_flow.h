@@ -8,6 +8,7 @@
 
 #include "pipeline/impact/column_readers.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/routes/routes.h"
 
 namespace pipelint::dbt {
 struct Project;
@@ -26,6 +27,7 @@ struct Dataset {
   const dbt::Source* source = nullptr;
   const graph::Table* table = nullptr;  // one that the repository defines, and dbt does not build
   std::string literal;                  // the name of any other, in lower case
+  std::string operational;              // a table whose changes a connector captures
 
   auto operator<=>(const Dataset&) const = default;
 
@@ -54,6 +56,8 @@ class DataFlow {
   const std::vector<ColumnReader>& readers() const { return readers_; }
   const std::map<Dataset, std::vector<DataEdge>>& all_read() const { return by_dataset_; }
 
+  const std::vector<routes::Route>& routes() const { return routes_; }
+
   // A source that a node builds, or that is a known table, is read as both.
   const std::vector<DataEdge>& readings_of(const Dataset& dataset) const;
   const std::vector<DataEdge>& readings_by(const ColumnReader& reader) const;
@@ -72,6 +76,7 @@ class DataFlow {
 
   const Pipeline& pipeline_;
   std::vector<ColumnReader> readers_;
+  std::vector<routes::Route> routes_;
   std::multimap<std::string, const dbt::Source*> sources_;  // by "schema.table", in lower case
   std::map<Dataset, std::vector<DataEdge>> by_dataset_;
   std::vector<std::vector<DataEdge>> by_reader_;

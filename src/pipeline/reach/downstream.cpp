@@ -8,21 +8,13 @@
 #include "dbt/render/macros.h"
 #include "pipeline/impact/contract_links.h"
 #include "pipeline/reach/column_uses.h"
+#include "pipeline/reach/landings.h"
 #include "pipeline/reach/macro_uses.h"
 #include "pipeline/reach/reach_builder.h"
 #include "pipeline/tables/graph.h"
 
 namespace pipelint {
 namespace {
-
-bool has_sql_word(std::string_view text, std::string_view word) {
-  const std::string lower = to_lower(text);
-  for (size_t at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || !is_word_char(lower[at - 1])) && (end == lower.size() || !is_word_char(lower[end]))) return true;
-  }
-  return false;
-}
 
 // In a string at any depth: a column's name, or an expression over it.
 bool names_column(const Value& value, std::string_view column) {
@@ -74,6 +66,7 @@ class DownstreamWalk {
       }
       for (const DataEdge& edge : flow_.readings_of(step->from.dataset))
         step->from.column.empty() ? add_reader(step->item, edge) : add_uses(*step, edge);
+      add_routes(*step);
       add_tests(*step);
       add_dependents(*step);
       if (step->from.dataset.node == nullptr) continue;
@@ -143,7 +136,9 @@ class DownstreamWalk {
 
   void add_uses(const Step& step, const DataEdge& edge) {
     const dbt::Node* node = edge.reader->node;
-    for (ColumnUse& use : uses_of_column(edge, step.from.column)) {
+    std::vector<ColumnUse> uses = uses_of_column(edge, step.from.column);
+    if (uses.empty() && edge.dataset.node == nullptr) uses = uses_of_message_field(edge, step.from.column);
+    for (ColumnUse& use : uses) {
       if (use.tie == Tie::MayUse)
         builder_.add_limit(use.span, fmt::format("the columns of {} are not all traced", edge.reader->name));
       if (!edge.is_sure) use.tie = Tie::MayUse;
@@ -154,6 +149,21 @@ class DownstreamWalk {
       } else {
         builder_.add_branch(step.item, {{.node = node}, use.output}, use.tie, use.span);
       }
+    }
+  }
+
+  void add_routes(const Step& step) {
+    for (const routes::Route& route : flow_.routes()) {
+      if (route.table != step.from.dataset.operational) continue;
+      if (route.landing.empty()) builder_.add_limit(route.span, fmt::format("where the changes of `{}` land is not known", route.table));
+      if (route.topic.empty()) continue;
+      const auto topic = builder_.add_leaf(step.item, {"topic", route.topic, "", Tie::Carries, route.span});
+      if (topic) topics_[route.topic] = *topic;
+      if (route.sink == nullptr || !topics_.contains(route.topic)) continue;
+      const auto sink = builder_.add_leaf(topics_[route.topic], {"connector", route.sink->name, "", Tie::Carries, route.sink->span});
+      if (!sink) continue;
+      for (const Dataset& landing : datasets_at(flow_, route.landing))
+        builder_.add_branch(*sink, {landing, step.from.column}, Tie::Writes, landing.span() ? landing.span() : route.sink->span);
     }
   }
 
@@ -232,6 +242,7 @@ class DownstreamWalk {
   std::multimap<Dataset, Dependent> dependents_;
   std::map<const dbt::Node*, ContractLink> contracts_;
   std::optional<JinjaNames> names_;
+  std::map<std::string, size_t> topics_;  // their items
 };
 
 }  // namespace

@@ -36,6 +36,7 @@ enum class Tie : uint8_t {
   Promises,  // by a contract
   Calls,
   Writes,
+  Carries,  // Kafka Connect does
 };
 
 std::string_view tie_name(Tie tie);  // "selects", "may-use"

@@ -29,6 +29,7 @@ std::string_view tie_name(Tie tie) {
     case Tie::Promises: return "promises";
     case Tie::Calls: return "calls";
     case Tie::Writes: return "writes";
+    case Tie::Carries: return "carries";
   }
   return {};
 }

@@ -60,6 +60,10 @@ std::vector<Named> all_named(const DataFlow& flow) {
   for (const auto& [dataset, edges] : flow.all_read()) {
     if (!dataset.literal.empty()) all.push_back({{dataset}, "table", {}, dataset.literal});
   }
+  StringSet captured;
+  for (const routes::Route& route : flow.routes()) {
+    if (captured.insert(route.table).second) all.push_back({{{.operational = route.table}}, "table", {}, to_lower(route.table)});
+  }
   return all;
 }
 

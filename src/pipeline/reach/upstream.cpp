@@ -7,6 +7,7 @@
 #include "dbt/model.h"
 #include "dbt/render/macros.h"
 #include "pipeline/reach/column_uses.h"
+#include "pipeline/reach/landings.h"
 #include "pipeline/reach/macro_uses.h"
 #include "pipeline/reach/reach_builder.h"
 #include "pipeline/tables/graph.h"
@@ -33,6 +34,7 @@ class UpstreamWalk {
       add_jobs(*step);
       for (const ColumnReader* writer : flow_.writers_of(step->from.dataset)) add_inputs(*step, *writer);
       add_table_of_source(*step);
+      add_routes(*step);
     }
     return std::move(builder_).finish();
   }
@@ -88,6 +90,13 @@ class UpstreamWalk {
         if (edge.relation && edge.relation == reading.relation && is_written)
           add_input(step.item, edge, step.from.column, Tie::Reads);
       }
+    }
+  }
+
+  void add_routes(const Step& step) {
+    for (const routes::Route* route : routes_into(flow_, step.from.dataset)) {
+      auto item = builder_.add_leaf(step.item, {"topic", route->topic, "", Tie::Carries, route->sink->span});
+      if (item) builder_.add_branch(*item, {{.operational = route->table}}, Tie::Carries, route->span);
     }
   }
 

@@ -1,11 +1,7 @@
 #include "pipeline/tables/build_graph.h"
 
-#include <fmt/core.h>
-
-#include <map>
 #include <unordered_set>
 
-#include "base/error.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -15,14 +11,10 @@
 #include "pipeline/cosmos/expand.h"
 #include "pipeline/tables/dbt_tables.h"
 #include "pipeline/tables/links.h"
-#include "warehouse/dml_history.h"
-#include "warehouse/key_order.h"
 #include "workspace/discovery.h"
 
 namespace pipelint::graph {
 namespace {
-
-using warehouse::BusiestDay;
 
 // The files that are not dbt's.
 struct PlainFiles {
@@ -82,8 +74,7 @@ void add_other_names(const dbt::Repository& dbt, const std::vector<warehouse::St
   }
 }
 
-// Gives the routines that are left when all definitions have been applied.
-std::vector<warehouse::Routine> add_tables(const dbt::Repository& dbt, const warehouse::Files& files,
+void add_tables(const dbt::Repository& dbt, const warehouse::Files& files,
                                            const Work& work, Graph& graph) {
   std::vector<const dbt::Node*> nodes;
   for (const auto& project : dbt.projects) {
@@ -119,50 +110,8 @@ std::vector<warehouse::Routine> add_tables(const dbt::Repository& dbt, const war
     graph.names.add(table.name, number);
   }
   add_other_names(dbt, catalog.streams, graph);
-  return std::move(catalog.routines);
-}
-
-std::shared_ptr<const std::vector<BusiestDay>> read_history(Inputs& inputs,
-                                                            const Located<std::string>& path) {
-  return inputs.unit<std::vector<BusiestDay>>(path.value, [&](Inputs& own) {
-    if (const SourcePtr file = own.read(path.value)) return warehouse::parse_dml_history(*file);
-    const std::string message =
-        fmt::format("the export {} that `dml-history` names does not exist", path.value);
-    const SourcePtr settings = own.read(path.span.file.path());
-    throw settings ? error_at(*settings, path.span.begin, message) : UserError(message);
-  });
-}
-
-void add_measured_rate(Table& table, const BusiestDay& day) {
-  const auto hours = static_cast<double>(day.hours);
-  if (table.measured && table.measured->per_day >= hours) return;
-  table.measured = {hours,
-                    {day.span, fmt::format("written in {} of {}", count_of(day.hours, "hour"), day.date)},
-                    day.rewrites};
-  // What writes it lies outside the repository.
-  if (table.node == nullptr && table.writers.empty() &&
-      (day.rewrites || !warehouse::rises(table.key->parts[0], table))) {
-    table.writers.push_back({day.rewrites ? WriteKind::Rewriting : WriteKind::Appending,
-                             day.rewrites ? "updates or deletes" : "inserts"});
-  }
-}
-
-void add_measured_rates(Inputs& inputs, const Settings& settings, Graph& graph) {
-  std::map<std::string, Located<std::string>> exports;
-  for (const Options* options : all_options(settings)) {
-    if (const auto& path = options->snowflake_dml_history) exports.emplace(path->value, *path);
-  }
-  for (const auto& [path, setting] : exports) {
-    const auto history = read_history(inputs, setting);
-    if (history->empty())
-      graph.unseen.push_back({Span{FileId(path)}, "this export names no table that was written"});
-    for (const BusiestDay& day : *history) {
-      Table* table = table_named(graph, day.table, sql::Dialect::Snowflake);
-      if (table == nullptr || !table->key) continue;
-      const auto own = settings.at(table->span.file.path()).snowflake_dml_history;
-      if (own && own->value == path) add_measured_rate(*table, day);
-    }
-  }
+  graph.streams = std::move(catalog.streams);
+  graph.routines = std::move(catalog.routines);
 }
 
 Work find_work(Inputs& inputs, const Settings& settings, const airflow::Repository& airflow) {
@@ -198,9 +147,18 @@ std::vector<FileId> files_that_tie(const Work& work, const Settings& settings) {
   }
   for (const Options* options : all_options(settings)) {
     for (const SelectorSchedule& schedule : options->dbt_schedules) files.push_back(schedule.cron.span.file);
-    if (options->snowflake_dml_history) files.emplace_back(options->snowflake_dml_history->value);
+    for (const auto* path : {&options->snowflake_dml_history, &options->snowflake_clustering_history, &options->snowflake_access_history}) {
+      if (*path) files.emplace_back((*path)->value);
+    }
   }
   return files;
+}
+
+void add_grants_and_topics(const warehouse::Files& files, const Work& work, Graph& graph) {
+  graph.grants = files.grants;
+  for (const SqlWork& entry : work.sql) warehouse::add_grants(entry.script->steps, graph.grants);
+  for (const auto& module : files.terraform) graph.topics.insert(graph.topics.end(), module->topics.begin(), module->topics.end());
+  for (const auto& [job, topic] : work.topic_reads) graph.topic_reads.push_back({topic, job});
 }
 
 void add_unseen(const Work& work, Graph& graph) {
@@ -221,16 +179,17 @@ std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& setting
 
   const auto graph = std::make_shared<Graph>();
   graph->unseen = files.unseen;
-  const std::vector<warehouse::Routine> routines = add_tables(*pipeline.dbt, files, work, *graph);
+  add_tables(*pipeline.dbt, files, work, *graph);
   link_dbt(*pipeline.dbt, std::move(work.dbt), *graph);
-  link_refreshes(routines, *graph);
+  link_refreshes(graph->routines, *graph);
   link_dbt_history_reads(*graph);
-  link_sql(routines, work, files, *graph);
+  link_sql(graph->routines, work, files, *graph);
   for (const SnapshotWork& read : work.snapshots) {
     if (Table* table = table_named(*graph, read.table, sql::Dialect::Databricks))
       table->history_reads.push_back({read.span, read.job});
   }
-  add_measured_rates(inputs, settings, *graph);
+  link_usage(inputs, settings, *graph);
+  add_grants_and_topics(files, work, *graph);
   add_unseen(work, *graph);
   return graph;
 }

@@ -8,8 +8,8 @@
 
 #include "pipeline/jobs/dbt_command.h"
 #include "pipeline/jobs/job.h"
-#include "warehouse/script.h"
-#include "warehouse/table.h"
+#include "warehouse/terraform.h"
+#include "warehouse/usage.h"
 
 namespace pipelint::dbt {
 struct Node;
@@ -56,6 +56,14 @@ struct Table : warehouse::Table {
   std::optional<StatedRate> declared;  // in a model's meta
   std::optional<StatedRate> tagged;
 
+  std::optional<warehouse::ClusteringCost> cost;
+  std::optional<warehouse::TableTraffic> traffic;
+
+  std::optional<warehouse::Timing> lag;  // of a dynamic table
+  std::vector<const Table*> lag_inputs;  // the tables that it reads
+  bool is_refreshed_by_sql = false;      // some ALTER refreshes it
+  JobPtr replaced_by;                    // a job that makes it anew, if any does
+
   std::string display_name() const;
   std::string subject() const;
 };
@@ -83,11 +91,22 @@ struct DbtOperation {
   DbtCommand command;
 };
 
+// An Airflow task that consumes a Kafka topic.
+struct TopicRead {
+  Located<std::string> topic;
+  JobPtr job;
+};
+
 struct Graph {
   std::vector<Table> tables;  // dbt's come first
   std::vector<Reader> readers;
   std::vector<DbtRun> dbt_runs;
   std::vector<DbtOperation> dbt_operations;
+  std::vector<warehouse::Routine> routines;
+  std::vector<warehouse::Stream> streams;
+  std::vector<warehouse::Grant> grants;  // but for dbt's
+  std::vector<warehouse::TopicResource> topics;
+  std::vector<TopicRead> topic_reads;
   std::vector<Unseen> unseen;
 
   // A stream stands for its table. A number past the tables is a dbt source, of which nothing is known.
@@ -105,5 +124,9 @@ const Table* find_table(const Graph& graph, const warehouse::Step& step,
 bool acts_on(const DbtCommand& command, std::string_view type);
 
 std::vector<const dbt::Node*> surely_built_by(const DbtRun& run);
+
+// "41 credits in 30 days"; "0.2 reads for each write".
+std::string credits_in_words(const warehouse::ClusteringCost& cost);
+std::string traffic_in_words(const warehouse::TableTraffic& traffic);
 
 }  // namespace pipelint::graph

@@ -104,6 +104,9 @@ void link_refreshes(const std::vector<Routine>& routines, Graph& graph) {
     Writer writer{.kind = WriteKind::Rewriting, .action = "a refresh", .job = refresh.job};
     if (!refresh.job)
       writer.places.push_back({refresh.lag.span, "this lag does not show how often it is refreshed"});
+    refresh.table->lag = refresh.lag;
+    refresh.table->lag_inputs = refresh.inputs;
+    std::erase(refresh.table->lag_inputs, nullptr);
     refresh.table->writers.push_back(std::move(writer));
   }
 }

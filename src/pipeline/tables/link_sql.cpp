@@ -4,6 +4,7 @@
 
 #include "airflow/model.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "pipeline/tables/links.h"
 #include "pipeline/tables/sql_writer.h"
 
@@ -32,6 +33,7 @@ class SqlLinker {
   void add_unscheduled(const std::vector<Step>& steps) {
     for (const Step& step : steps) {
       if (step.statement->verb == Verb::Merge) add_write(step, nullptr, {});
+      note_upkeep(step, nullptr);
     }
   }
 
@@ -53,6 +55,7 @@ class SqlLinker {
  private:
   void follow(const std::vector<Step>& steps, const JobPtr& job, const std::vector<Label>& calls) {
     for (const Step& step : steps) {
+      note_upkeep(step, job);
       if (job) {
         add_write(step, job, calls);
         link_history_reads(step, job, graph_);
@@ -66,6 +69,17 @@ class SqlLinker {
       inner.insert(inner.end(), calls.begin(), calls.end());
       follow(procedure.steps, job, inner);
     }
+  }
+
+  void note_upkeep(const Step& step, const JobPtr& job) {
+    const sql::Statement& statement = *step.statement;
+    const bool replaces = job && job->rate && statement.verb == Verb::Create && statement.has_modifier("replace");
+    const bool refreshes = statement.verb == Verb::Alter && statement.has_modifier("dynamic") &&
+                           contains(to_lower(step.text().substr(statement.range.begin, statement.range.end - statement.range.begin)), "refresh");
+    if (statement.object != sql::ObjectKind::Table || !(replaces || refreshes)) return;
+    Table* table = table_named(graph_, step.target(), step.dialect());
+    if (table != nullptr && replaces) table->replaced_by = job;
+    if (table != nullptr && refreshes) table->is_refreshed_by_sql = true;
   }
 
   void add_write(const Step& step, const JobPtr& job, const std::vector<Label>& calls) {

@@ -24,6 +24,9 @@ void link_history_reads(const warehouse::Step& step, const JobPtr& job, Graph& g
 // Those that dbt's models make of their parents. It needs their writers.
 void link_dbt_history_reads(Graph& graph);
 
+// What the exports that the settings name say of clustered tables (link_usage.cpp).
+void link_usage(Inputs& inputs, const Settings& settings, Graph& graph);
+
 // The job of each task and pipe that is running; null for any other routine (snowflake_jobs.cpp).
 std::vector<JobPtr> snowflake_jobs(const std::vector<warehouse::Routine>& routines,
                                    std::vector<Unseen>& unseen);

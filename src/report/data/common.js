@@ -1,4 +1,5 @@
-// The page's scripts are joined in this order: common, address, views, map, tables, findings. They share `pipelint`.
+// The page's scripts are joined in this order: common, address, views, map, tables, platform, findings.
+// They share `pipelint`.
 // Text from the repository reaches the page only as text nodes, never as markup.
 globalThis.pipelint = (() => {
   const data = JSON.parse(document.getElementById("data").textContent);

@@ -133,7 +133,7 @@
   const lines = (texts) => [...new Set(texts)].map((text) => html("div", {}, prose(text)));
 
   function clusteredRow(node) {
-    const { key, suspended, writers, stated } = node.clustering;
+    const { key, suspended, writers, stated, credits, traffic, setBy } = node.clustering;
     const jobLink = (job) => {
       const runner = node.parents.find(
         (one) => one.isJob && [one.name, `DAG ${one.name}`].includes(job.replaceAll("`", "")),
@@ -160,7 +160,7 @@
       "tr",
       {},
       html("td", { class: "dot", style: colourOf(node.domain) }, nodeLink(node)),
-      html("td", {}, html("code", {}, key), suspended && html("small", {}, "suspended")),
+      html("td", {}, html("code", {}, key), suspended && html("small", {}, "suspended"), (credits || traffic) && lines([credits, traffic, setBy && `set by ${setBy}`].filter(Boolean))),
       html("td", {}, writes.length ? writes : nothing("no writer found")),
       html("td", {}, rates.length ? lines(rates) : nothing("not known")),
       html("td", {}, tags),

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "dbt/model.h"
 #include "lang/sql/lineage.h"
+#include "pipeline/routes/routes.h"
 #include "pipeline/tables/dbt_tables.h"
 #include "pipeline/tables/graph.h"
 #include "report/map/columns.h"
@@ -60,6 +61,7 @@ class MapBuilder {
     for (const auto& project : pipeline_.dbt->projects) link_project(*project);
     for (const graph::DbtRun& run : graph_.dbt_runs) link_run(run);
     for (const graph::Reader& reader : graph_.readers) link_reader(reader);
+    for (const routes::Route& route : routes::find_routes(pipeline_)) add_route(route);
     return std::move(map_);
   }
 
@@ -173,6 +175,20 @@ class MapBuilder {
     }
   }
 
+  void add_route(const routes::Route& route) {
+    const auto stop = [&](Kind kind, const std::string& name, std::string detail, Span span) {
+      const auto [entry, is_new] = stops_.try_emplace({kind, name}, map_.nodes.size());
+      if (is_new) map_.nodes.push_back({kind, name, std::move(detail), span, owners_.of(span.file)});
+      return entry->second;
+    };
+    const size_t table = stop(Kind::Table, route.table, "operational table", route.span);
+    if (route.topic.empty()) return;
+    const size_t topic = stop(Kind::Topic, route.topic, "", route.declared ? route.declared->span : route.connector->span);
+    link(table, topic);
+    for (const dbt::Source* source : route.sources) link(topic, find(source));
+    if (route.sources.empty()) link(topic, find(graph::find_table(graph_, warehouse::name_from_text(route.landing), sql::Dialect::Unknown)));
+  }
+
   void link_run(const graph::DbtRun& run) {
     for (const dbt::Node* node : graph::surely_built_by(run)) {
       if (find(node)) link(node_of(*run.job), find(node));
@@ -204,6 +220,7 @@ class MapBuilder {
   Map map_;
   std::unordered_map<const void*, size_t> indexes_;
   std::map<std::pair<Span, std::string>, size_t> jobs_;
+  std::map<std::pair<Kind, std::string>, size_t> stops_;  // of routes
   warehouse::NameIndex sources_;
 };
 
@@ -249,7 +266,7 @@ Map narrowed(Map whole, const Scope& scope) {
 }  // namespace
 
 std::string_view kind_name(MapNode::Kind kind) {
-  constexpr std::array kNames = {"DAG", "job", "source", "seed", "model", "snapshot", "table", "exposure"};
+  constexpr std::array kNames = {"DAG", "job", "source", "seed", "model", "snapshot", "table", "exposure", "topic"};
   return kNames[static_cast<size_t>(kind)];
 }
 

@@ -27,7 +27,7 @@ struct MapColumn {
 };
 
 struct MapNode {
-  enum class Kind : uint8_t { Dag, Job, Source, Seed, Model, Snapshot, Table, Exposure };
+  enum class Kind : uint8_t { Dag, Job, Source, Seed, Model, Snapshot, Table, Exposure, Topic };
 
   Kind kind = Kind::Model;
   std::string name;

@@ -9,9 +9,11 @@
 #include "dbt/project.h"
 #include "pipeline/impact/contract_links.h"
 #include "pipeline/owners/owner_map.h"
+#include "pipeline/routes/routes.h"
 #include "pipeline/tables/graph.h"
 #include "report/map/map.h"
 #include "report/map/page.h"
+#include "report/tax_tables.h"
 
 namespace pipelint::report {
 namespace {
@@ -67,6 +69,8 @@ class PageData {
     write_list("findings", report_.analysis.findings,
                [&](const Finding& finding) { write_finding(finding); });
     write_list("unseen", report_.analysis.unseen, [&](const Unseen& place) { write_unseen(place); });
+    write_list("routes", routes::find_routes(pipeline_), [&](const routes::Route& route) { write_route(route); });
+    if (report_.tax != nullptr) write_tax(json_.key("tax"), *report_.tax);
     return json_.end_object().finish();
   }
 
@@ -150,6 +154,9 @@ class PageData {
   void write_clustering(const graph::Table& table) {
     json_.key("clustering").begin_object().key("key").string(table.key->display());
     json_.key("suspended").boolean(static_cast<bool>(table.key->suspended));
+    if (table.cost) json_.key("credits").string(graph::credits_in_words(*table.cost));
+    if (table.traffic) json_.key("traffic").string(graph::traffic_in_words(*table.traffic));
+    json_.key("setBy").string(owners_.at(table.key->span).domain);
     write_list("writers", table.writers, [&](const graph::Writer& writer) { write_writer(writer); });
     if (const auto& stated = table.measured   ? table.measured
                              : table.declared ? table.declared
@@ -176,6 +183,19 @@ class PageData {
     if (node.table != nullptr && node.table->key) write_clustering(*node.table);
     json_.key("complete").boolean(node.columns_complete);
     write_list("columns", node.columns, [&](const MapColumn& column) { write_column(column); });
+    json_.end_object();
+  }
+
+  // A key is left out where its value is not known.
+  void write_route(const routes::Route& route) {
+    json_.begin_object().key("table").string(route.table).key("topic").string(route.topic);
+    json_.key("landing").string(to_lower(route.landing));
+    write_list("sources", route.sources, [&](const dbt::Source* source) { json_.string(source->source_name() + "." + source->name()); });
+    if (route.declared) json_.key("replay").string(route.declared->seconds ? graph::display_duration(*route.declared->seconds) : "unlimited");
+    if (route.sink != nullptr) {
+      json_.key("sink").string(route.sink->name);
+      if (const auto queue = routes::dead_letter_queue(*route.sink)) json_.key("deadLetters").string(*queue);
+    }
     json_.end_object();
   }
 

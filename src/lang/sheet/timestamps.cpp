@@ -1,17 +1,20 @@
-#include "warehouse/timestamps.h"
+#include "lang/sheet/timestamps.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <vector>
 
+#include "base/error.h"
 #include "base/text.h"
-#include "warehouse/table.h"
 
-namespace pipelint::warehouse {
+namespace pipelint::sheet {
 namespace {
+
+constexpr double kSecondsPerDay = 86'400;
 
 // A run of digits or of letters, with the character that follows it.
 struct Field {
@@ -54,7 +57,8 @@ Timestamp after_1970(double seconds) {
       std::chrono::sys_days(std::chrono::days(std::lround(std::floor(seconds / kSecondsPerDay)))));
   return {static_cast<int>(date.year()), static_cast<int>(static_cast<unsigned>(date.month())),
           static_cast<int>(static_cast<unsigned>(date.day())),
-          static_cast<int>(std::fmod(seconds, kSecondsPerDay) / 3'600)};
+          static_cast<int>(std::fmod(seconds, kSecondsPerDay) / 3'600), false,
+          static_cast<int>(std::fmod(seconds, 3'600) / 60), static_cast<int>(std::fmod(seconds, 60))};
 }
 
 // A spreadsheet's serial day, or a Unix time in seconds or their thousandths.
@@ -84,11 +88,31 @@ std::optional<Timestamp> date_of(const std::vector<Field>& numbers, int month) {
   return Timestamp{full_year(numbers[2]), numbers[0].number(), numbers[1].number(), std::nullopt, true};
 }
 
+void read_clock(const std::string& lower, Timestamp& timestamp) {
+  static const RE2 clock(R"(\d:(\d\d)(?::(\d\d))?)");
+  static const RE2 zone(R"(\d:\d\d[\d:.,]*\s*(?:[ap]m)?\s*(?:(z|utc|gmt)|(?:utc|gmt)?([-+])(\d\d?):?(\d\d)?)(?:$|\s))");
+  const auto number = [](const std::string& digits) { return digits.empty() ? 0 : std::stoi(digits); };
+  std::string hours;
+  std::string minutes;
+  std::string seconds;
+  std::string sign;
+  if (RE2::PartialMatch(lower, clock, &minutes, &seconds))
+    std::tie(timestamp.minute, timestamp.second) = std::pair(number(minutes), number(seconds));
+  if (RE2::PartialMatch(lower, zone, nullptr, &sign, &hours, &minutes))
+    timestamp.offset_minutes = (sign == "-" ? -1 : 1) * (number(hours) * 60 + number(minutes));
+}
+
 }  // namespace
+
+int64_t Timestamp::seconds() const {
+  const std::chrono::sys_days date(std::chrono::year(year) / month / day);
+  const int64_t hours = int64_t{date.time_since_epoch().count()} * 24 + hour.value_or(0);
+  return (hours * 60 + minute - offset_minutes.value_or(0)) * 60 + second;
+}
 
 bool Timestamp::is_valid() const {
   const bool in_range = year >= 1970 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 && day <= 31;
-  return in_range && hour.value_or(0) >= 0 && hour.value_or(0) < 24 &&
+  return in_range && hour.value_or(0) >= 0 && hour.value_or(0) < 24 && minute < 60 && second <= 60 &&
          (std::chrono::year(year) / month / day).ok();
 }
 
@@ -96,8 +120,10 @@ std::string Timestamp::date() const { return fmt::format("{}-{:02}-{:02}", year,
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
   const std::string lower = to_lower(trim(text));
-  const std::optional<double> number = parse_amount(replace_all(lower, ",", "."));
-  if (number && !(lower.size() == 8 && *number > 1e7)) return from_number(*number);
+  static const RE2 plain(R"((\d+\.?\d*(?:e\+?\d+)?))");
+  double number = 0;
+  if (RE2::FullMatch(replace_all(lower, ",", "."), plain, &number) && !(lower.size() == 8 && number > 1e7))
+    return from_number(number);
   std::vector<Field> numbers;
   int month = 0;
   std::optional<int> hour;
@@ -114,8 +140,35 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
     }
   }
   std::optional<Timestamp> timestamp = date_of(numbers, month);
-  if (timestamp) timestamp->hour = hour;
+  if (!timestamp) return std::nullopt;
+  timestamp->hour = hour;
+  read_clock(lower, *timestamp);
   return timestamp;
 }
 
-}  // namespace pipelint::warehouse
+WrittenTime read_time(const SourceFile& file, std::string_view text, Span span) {
+  const std::optional<Timestamp> time = parse_timestamp(text);
+  if (!time) throw error_at(file, span.begin, fmt::format("cannot read `{}` as a time; write it as 2026-03-02 07:00", text));
+  return {*time, std::string(text), span};
+}
+
+void settle_dates(const SourceFile& file, std::vector<WrittenTime>& times) {
+  bool day_first = false;
+  bool month_first = false;
+  for (const WrittenTime& written : times) {
+    day_first |= written.time.may_be_swapped && written.time.month > 12;
+    month_first |= written.time.may_be_swapped && written.time.day > 12;
+  }
+  for (auto& [time, spelling, span] : times) {
+    if (time.may_be_swapped && day_first == month_first && time.day != time.month) {
+      throw error_at(file, span.begin,
+                     fmt::format("the date in `{}` is ambiguous: the day or the month may come first; save the "
+                                 "export with dates as YYYY-MM-DD",
+                                 spelling));
+    }
+    if (time.may_be_swapped && day_first) std::swap(time.day, time.month);
+    if (!time.is_valid()) throw error_at(file, span.begin, fmt::format("`{}` is not a valid time", spelling));
+  }
+}
+
+}  // namespace pipelint::sheet

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "dbt/node.h"
+#include "pipeline/access/role_uses.h"
+#include "pipeline/impact/personal_data.h"
+#include "pipeline/owners/owner_map.h"
+#include "pipeline/tables/graph.h"
+#include "rules/mesh/helpers/masks.h"
+#include "rules/rule.h"
+
+namespace pipelint::rules::mesh_excess_grant {
+namespace {
+
+using access::Grant;
+using access::Privileges;
+using Domains = std::map<std::string, std::set<std::string>>;  // by role
+
+const std::string* first_privilege(const Grant& grant, std::initializer_list<std::string_view> wanted) {
+  const auto found = std::ranges::find_if(grant.privileges, [&](const std::string& own) { return is_one_of(own, wanted); });
+  return found != grant.privileges.end() ? &*found : nullptr;
+}
+
+// A role belongs to the domains whose jobs use it; if no job does, to those that its name holds.
+Domains domains_of_roles(const Pipeline& pipeline, const Privileges& privileges, const OwnerMap& owners,
+                         const std::set<std::string>& known) {
+  Domains domains;
+  for (const access::RoleUser& user : access::role_users(pipeline)) {
+    for (const Span place : user.places) domains[user.role.value].insert(owners.at(place).domain);
+  }
+  for (const Grant& grant : privileges.grants()) {
+    const auto [entry, is_new] = domains.try_emplace(grant.role);
+    for (const std::string& domain : known) {
+      const std::string word = "_" + to_upper(replace_all(replace_all(domain, "-", "_"), " ", "_")) + "_";
+      if (is_new && contains("_" + grant.role + "_", word)) entry->second.insert(domain);
+    }
+  }
+  return domains;
+}
+
+void check_writes(const Pipeline& pipeline, const Privileges& privileges, Findings& findings) {
+  const OwnerMap owners(pipeline);
+  std::vector<std::pair<const graph::Table*, std::string>> owned;
+  std::set<std::string> known;
+  for (const graph::Table& table : pipeline.graph->tables) {
+    const std::string domain = owners.at(table.span).domain;
+    if (domain.empty()) continue;
+    known.insert(domain);
+    if (table.kind != warehouse::TableKind::View) owned.emplace_back(&table, domain);
+  }
+  for (const auto& [role, domains] : domains_of_roles(pipeline, privileges, owners, known)) {
+    if (domains.size() != 1 || domains.contains("")) continue;
+    const std::set<std::string> held = privileges.roles_of(role);
+    for (const Grant& grant : privileges.grants()) {
+      const std::string* privilege = first_privilege(grant, {"insert", "update", "delete", "truncate", "all", "ownership"});
+      if (privilege == nullptr || !held.contains(grant.role)) continue;
+      const auto foreign = std::ranges::find_if(owned, [&](const auto& own) {
+        return !domains.contains(own.second) && privileges.certainly_covers(grant, {own.first->name, own.first});
+      });
+      if (foreign == owned.end()) continue;
+      findings.push_back({.subject = to_lower(role) + "." + grant.object.display(),
+                          .message = fmt::format("role `{}` of domain `{}` can write `{}` of domain `{}`", to_lower(role),
+                                                 *domains.begin(), foreign->first->display_name(), foreign->second),
+                          .span = grant.span,
+                          .label = fmt::format("this grants `{}` to `{}`", *privilege, to_lower(grant.role)),
+                          .related = {{foreign->first->span, "the table is defined here"}},
+                          .help = "grant only `select`, and let the domain that owns the table write it"});
+    }
+  }
+}
+
+void check_public(const Context& context, const Privileges& privileges, Findings& findings) {
+  const std::set<std::string> everyones = privileges.roles_of("PUBLIC");
+  for (const Grant& grant : privileges.grants()) {
+    if (!everyones.contains(grant.role) || first_privilege(grant, {"select", "all"}) == nullptr) continue;
+    const auto& reached = context.derived(trace_personal_data);
+    for (const graph::Table& table : context.pipeline().graph->tables) {
+      const auto columns = reached.find(table.node);
+      if (columns == reached.end() || !privileges.certainly_covers(grant, {table.name, &table})) continue;
+      const auto bare = std::ranges::find_if(columns->second, [&](const auto& own) { return !may_be_masked(*table.node, own.first); });
+      if (bare == columns->second.end()) continue;
+      findings.push_back({.subject = "public." + table.subject(),
+                          .message = fmt::format("`{}` is granted to `public`, and its column `{}` holds personal data", table.display_name(), bare->first),
+                          .span = grant.span,
+                          .label = "every user of the account has this role",
+                          .related = {{bare->second.span, "marked as personal data here"}},
+                          .help = "grant it to a role that needs it, or mask the column",
+                          .also_in = dbt::files_of(*table.node)});
+    }
+  }
+}
+
+void check_grants(const Context& context, Findings& findings) {
+  const Privileges privileges(context.pipeline());
+  if (privileges.grants().empty()) return;
+  check_writes(context.pipeline(), privileges, findings);
+  check_public(context, privileges, findings);
+}
+
+}  // namespace
+
+Declaration declare() { return {.workspace = check_grants, .keep = Keep::FirstAtPlace}; }
+
+}  // namespace pipelint::rules::mesh_excess_grant
