@@ -8,7 +8,7 @@ packages_of() {
     build) echo g++ make cmake ninja-build ccache pkg-config git npm ca-certificates libfmt-dev libre2-dev \
       libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libxxhash-dev libjemalloc-dev ;;
     test) echo catch2 python3 python3-venv ;;
-    viewers) echo chromium fonts-dejavu-core graphviz ;;
+    viewers) echo chromium fish fonts-dejavu-core graphviz zsh ;;
     wheel) echo python3 python3-venv patchelf ;;
     lint) version=$(llvm_version) && echo "clang-format-$version clang-tidy-$version" ;;
     sanitizers) version=$(llvm_version) && echo "clang-$version libclang-rt-$version-dev llvm-$version" ;;

@@ -12,6 +12,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+const Names kShells = {"bash", "zsh", "fish"};
+
 CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& kind,
                       std::optional<std::string>& into, const std::string& help) {
   return command
@@ -178,9 +180,24 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& graph = *app.add_subcommand("graph", "Print the lineage from DAG to model to consumer");
   add_workspace_options(graph, arguments, "Print what is in these files and folders, and next to it");
   add_choice(graph, "--format", {"mermaid", "dot", "openlineage"}, arguments.graph_format, "How to write it");
+  app.add_subcommand("completions", "Print the script that completes these commands in a shell")
+      ->add_option("SHELL", arguments.shell, "bash, zsh or fish")
+      ->type_name("")
+      ->check(CLI::IsMember(kShells).description(""))
+      ->required();
   app.add_subcommand("lsp", "Run the language server, for an editor")
       ->add_flag("--stdio")
       ->description("Speak on standard input and output, as it always does");
+}
+
+// add_choice shows the choices as the type of the value.
+FlagHelp describe_flag(const CLI::Option& option) {
+  FlagHelp flag{option.get_lnames().front(), option.get_description(), option.get_items_expected_max() > 0};
+  const std::string type = option.get_type_name();
+  for (const std::string_view choice : split(type, '|')) {
+    if (choice != type) flag.choices.emplace_back(choice);
+  }
+  return flag;
 }
 
 // CLI11 would only say that a command is required.
@@ -193,6 +210,23 @@ void reject_unknown_command(CLI::App& app, const std::string& word) {
 }
 
 }  // namespace
+
+std::vector<CommandHelp> describe_commands() {
+  Arguments unused;
+  CLI::App app;
+  add_commands(app, unused);
+  std::vector<CommandHelp> commands;
+  for (CLI::App* own : app.get_subcommands(nullptr)) {
+    CommandHelp& command = commands.emplace_back(CommandHelp{own->get_name(), own->get_description()});
+    for (const CLI::Option* option : own->get_options()) {
+      if (!option->get_lnames().empty()) command.flags.push_back(describe_flag(*option));
+    }
+    if (command.name == "completions") command.choices = kShells;
+    if (command.name != "explain") continue;
+    for (const rules::Rule& rule : rules::built_in_rules()) command.choices.push_back(rule.name);
+  }
+  return commands;
+}
 
 Arguments parse_arguments(int count, const char* const* words) {
   Arguments arguments;

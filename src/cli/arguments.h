@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "cli/completions.h"
+
 namespace pipelint::cli {
 
 struct Arguments {
   std::string command;  // empty when the parser has answered by itself, as for --help
   std::vector<std::string> paths;
   std::string rule;
+  std::string shell;
   std::string model;
   bool incremental = false;
 
@@ -47,6 +50,8 @@ struct Arguments {
   std::optional<std::string> write_baseline;
   std::vector<std::string> consumers;
 };
+
+std::vector<CommandHelp> describe_commands();
 
 // Throws UserError for wrong usage.
 Arguments parse_arguments(int count, const char* const* words);

@@ -20,11 +20,16 @@ const char* malloc_conf = "thp:always,metadata_thp:auto,dirty_decay_ms:60000,nar
 namespace pipelint::cli {
 namespace {
 
+int run_completions(const Arguments& arguments) {
+  emit(arguments, completion_script(arguments.shell, describe_commands()));
+  return kClean;
+}
+
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands = {
       {"check", run_check},   {"explain", run_explain}, {"rules", run_rules},
       {"init", run_init},     {"inspect", run_inspect}, {"graph", run_graph},
-      {"report", run_report}, {"lsp", run_lsp},         {"compile", run_compile}, {"impact", run_impact}, {"ls", run_ls}, {"tickets", run_tickets},
+      {"report", run_report}, {"lsp", run_lsp},         {"compile", run_compile}, {"impact", run_impact}, {"ls", run_ls}, {"tickets", run_tickets}, {"completions", run_completions},
   };
   int status = kClean;
   if (!arguments.command.empty())
