@@ -67,7 +67,8 @@ void check_writes(const Pipeline& pipeline, const Privileges& privileges, Findin
                           .span = grant.span,
                           .label = fmt::format("this grants `{}` to `{}`", *privilege, to_lower(grant.role)),
                           .related = {{foreign->first->span, "the table is defined here"}},
-                          .help = "grant only `select`, and let the domain that owns the table write it"});
+                          .help = "grant only `select`, and let the domain that owns the table write it",
+ .also_in = {foreign->first->span.file}});
     }
   }
 }

@@ -95,6 +95,7 @@ def test_after_init_fix_gives_the_commands_that_pay_off_the_baseline(project):
 
 def test_the_commented_settings_of_init_are_valid(folder):
     (folder.copy_demo().path / "requirements.txt").unlink()
+    (folder.path / "pipelint.toml").unlink()
     folder.write({"other/dbt_project.yml": "name: other\n"}).pipelint("init")
     lines = folder.read("pipelint.toml").splitlines()
     settings = [line.removeprefix("# ") for line in lines if "=" in line or line.startswith("# [")]

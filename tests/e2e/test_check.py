@@ -12,6 +12,7 @@ HEADLINE_RULES = {
     "dbt/missing-relationships",
     "dbt/missing-unique",
     "dbt/unknown-ref",
+    "mesh/excess-grant",
     "snowflake/cluster-key-high-dml",
 }
 ERROR = ("dbt/unknown-ref", "models/totals.sql")

@@ -208,7 +208,7 @@ async def test_half_typed_code_gives_its_one_error(folder, name, old, new, rule)
 
 
 async def test_only_what_an_edit_affects_is_analysed_again(folder):
-    for number in range(50):
+    for number in range(150):
         folder.write(untested_key(f"m{number}"))
     async with editing(folder.write(PROJECT), trace=types.TraceValue.Messages) as editor:
         editor.open("models/m7.sql")
@@ -217,8 +217,8 @@ async def test_only_what_an_edit_affects_is_analysed_again(folder):
         editor.replace("models/m7.sql", "raw.things", "raw.others")
         await editor.diagnostics()
         first, *_, last = (int(re.search(r"computing (\d+)", line)[1]) for line in editor.traces)
-        assert first > 100
-        assert last < 20
+        assert first > 300
+        assert last < 60  # the two files, and each rule once
         assert set(editor.client.diagnostics) <= {editor.uri("models/m7.sql"), editor.uri("models/m7.yml")}
 
 

@@ -73,6 +73,7 @@ Connection read_profile(const RenderContext& context, const yaml::Node& profile)
   for (const yaml::Entry& entry : chosen.entries) {
     const std::string_view key = entry.key->text;
     if (is_one_of(key, {"schema", "dataset"})) connection.target.set({"schema"}, reader.read(entry));
+    if (key == "role") connection.target.set({"role"}, reader.read(entry));
     if (is_one_of(key, {"database", "dbname", "project", "catalog"})) {
       connection.target.set({"database"}, reader.read(entry));
     }
