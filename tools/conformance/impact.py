@@ -13,7 +13,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from sqlglot import exp
+from sqlglot.errors import SqlglotError
 from sqlglot.lineage import lineage
+from sqlglot.optimizer.scope import build_scope
 
 from tools.conformance.columns import make_parser
 from tools.conformance.sqlglot_oracle import Oracle, Verdict
@@ -24,7 +26,12 @@ Column = tuple[str, str]  # a model and one of its columns
 def inputs_by_output(verdict: Verdict, dialect: str) -> dict[str, set[Column]]:
     assert verdict.query is not None
     inputs: dict[str, set[Column]] = {}
-    for name, root in lineage(None, verdict.query, {}, dialect=dialect).items():
+    try:
+        roots = lineage(None, verdict.query, {}, dialect=dialect, scope=build_scope(verdict.query), copy=False)
+    except (SqlglotError, ValueError) as error:
+        print(f"sqlglot gives no lineage for one model: {str(error)[:80]}")
+        return {}
+    for name, root in roots.items():
         leaves = [(node.source, node.name.rpartition(".")[2].strip('"`').lower()) for node in root.walk()]
         tables = [(source.name.lower(), column) for source, column in leaves if isinstance(source, exp.Table)]
         inputs[name.lower()] = {(verdict.parents[table], column) for table, column in tables if table in verdict.parents}

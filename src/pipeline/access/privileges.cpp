@@ -17,8 +17,11 @@ using warehouse::ObjectName;
 
 bool is_known_name(std::string_view name) { return !name.empty() && !sql::has_placeholder(name); }
 
-bool may_be_same(const std::string& a, const std::string& b) {
-  return warehouse::agreement({.name = a}, {.name = b}).has_value();
+// Only as a qualifier does a part that is not known agree with any other.
+bool may_be_same(const std::string& a, const std::string& b) { return warehouse::agreement({a, "", "T"}, {b, "", "T"}).has_value(); }
+
+bool may_be_same(const ObjectName& a, const ObjectName& b) {
+  return may_be_same(a.database, b.database) && may_be_same(a.schema, b.schema) && may_be_same(a.name, b.name);
 }
 
 bool has_privilege(const Grant& grant, std::initializer_list<std::string_view> wanted) {
@@ -65,7 +68,7 @@ bool may_create_in(const Grant& grant, const ObjectName& table) {
            !is_known_name(privilege);
   });
   return creates && is_one_of(grant.type, {"database", "schema"}) &&
-         warehouse::agreement({grant.object.database, grant.object.schema, table.name}, table);
+         may_be_same({grant.object.database, grant.object.schema, table.name}, table);
 }
 
 }  // namespace
@@ -140,7 +143,7 @@ Privileges::Cover Privileges::cover_of(const Grant& grant, const Securable& tabl
   const bool has_known_type = is_known_name(grant.type);
   const ObjectName& named = grant.object;
   if ((has_known_type && !is_of_tables(grant)) ||
-      !warehouse::agreement({named.database, named.schema, is_one ? named.name : table.name.name}, table.name))
+      !may_be_same({named.database, named.schema, is_one ? named.name : table.name.name}, table.name))
     return Cover::No;
   const std::string_view type = type_of(table);
   if (!is_one && has_known_type && !type.empty() && type != grant.type) return Cover::No;
