@@ -8,7 +8,9 @@ namespace {
 constexpr std::string_view kSodaFact = "soda";
 constexpr std::string_view kFixesFact = "fixes";
 
-bool has_any_soda_check(const Workspace& workspace) { return !workspace.pipeline.contracts->soda_checks.empty(); }
+bool has_any_soda_check(const Workspace& workspace) {
+  return !workspace.pipeline.contracts->soda_checks.empty();
+}
 
 }  // namespace
 

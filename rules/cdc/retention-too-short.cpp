@@ -13,13 +13,17 @@ void check_topics(const Context& context, Findings& findings) {
     if (!job->rate || !job->rate->longest_gap) continue;
     for (const contracts::Topic& topic : topics) {
       if (topic.name != name.value || !topic.seconds || *topic.seconds >= *job->rate->longest_gap) continue;
-      Finding finding{.subject = topic.name + "." + job->subject,
-                      .message = fmt::format("topic `{}` keeps messages for {}, but {} leaves up to {} between reads", topic.name,
-                                             graph::display_duration(*topic.seconds), job->name, graph::display_duration(*job->rate->longest_gap)),
-                      .span = topic.span,
-                      .label = "Kafka may delete messages that were never read",
-                      .related = {{name.span, "the topic is read here"}},
-                      .help = "keep messages for several times that gap, so that a failed run loses nothing, or read more often"};
+      Finding finding{
+          .subject = topic.name + "." + job->subject,
+          .message = fmt::format("topic `{}` keeps messages for {}, but {} leaves up to {} between reads",
+                                 topic.name, graph::display_duration(*topic.seconds), job->name,
+                                 graph::display_duration(*job->rate->longest_gap)),
+          .span = topic.span,
+          .label = "Kafka may delete messages that were never read",
+          .related = {{name.span, "the topic is read here"}},
+          .help =
+              "keep messages for several times that gap, so that a failed run loses nothing, or read more "
+              "often"};
       finding.related.insert(finding.related.end(), job->places.begin(), job->places.end());
       findings.push_back(std::move(finding));
     }
@@ -28,6 +32,8 @@ void check_topics(const Context& context, Findings& findings) {
 
 }  // namespace
 
-Declaration declare() { return {.workspace = check_topics, .keep = Keep::FirstOfMessage, .needs = Needs::Connectors}; }
+Declaration declare() {
+  return {.workspace = check_topics, .keep = Keep::FirstOfMessage, .needs = Needs::Connectors};
+}
 
 }  // namespace pipelint::rules::cdc_retention_too_short

@@ -15,7 +15,8 @@ using access::Privileges;
 using access::RoleRead;
 
 // What takes the grant away; nothing when it is only no longer written down, and the warehouse keeps it.
-std::optional<Label> cause_of_loss(const RoleRead& before, const RoleRead& after, const Privileges& earlier, const Privileges& now) {
+std::optional<Label> cause_of_loss(const RoleRead& before, const RoleRead& after, const Privileges& earlier,
+                                   const Privileges& now) {
   const std::string& role = after.role.value;
   if (const Grant* revoke = now.revocation(role, after.table)) return Label{revoke->span, "this revokes it"};
   const graph::Table* table = after.table.table;
@@ -25,7 +26,8 @@ std::optional<Label> cause_of_loss(const RoleRead& before, const RoleRead& after
   const std::set<std::string> kept = now.roles_of(role);
   const auto is_taken_back = [&](const Grant& grant) {
     if (grant.origin != Grant::Origin::Declared || !held.contains(grant.role)) return false;
-    return grant.type == "role" ? !kept.contains(grant.object.name) : earlier.certainly_covers(grant, before.table);
+    return grant.type == "role" ? !kept.contains(grant.object.name)
+                                : earlier.certainly_covers(grant, before.table);
   };
   return std::ranges::any_of(earlier.grants(), is_taken_back) ? std::optional(Label{}) : std::nullopt;
 }
@@ -35,23 +37,27 @@ void check_change(const Context& context, Findings& findings) {
   if (reads.empty()) return;
   const auto subject_of = [](const RoleRead& read) { return read.subject + "." + read.table.name.display(); };
   std::map<std::string, RoleRead> earlier_reads;
-  for (const RoleRead& read : access::reads_with_roles(*context.base())) earlier_reads.emplace(subject_of(read), read);
+  for (const RoleRead& read : access::reads_with_roles(*context.base()))
+    earlier_reads.emplace(subject_of(read), read);
   const Privileges earlier(*context.base());
   const Privileges now(context.pipeline());
   for (const RoleRead& read : reads) {
     const std::string& role = read.role.value;
     const auto before = earlier_reads.find(subject_of(read));
     if (before == earlier_reads.end() || before->second.role.value != role) continue;
-    if (earlier.may_select(role, before->second.table, true).grant == nullptr || now.may_select(role, read.table, true).is_possible) continue;
+    if (earlier.may_select(role, before->second.table, true).grant == nullptr ||
+        now.may_select(role, read.table, true).is_possible)
+      continue;
     const std::optional<Label> cause = cause_of_loss(before->second, read, earlier, now);
     if (!cause) continue;
-    Finding finding{.subject = subject_of(read),
-                    .message = fmt::format("the change takes `select` on `{}` from role `{}`, with which {} reads it",
-                                           read.table.name.display(), to_lower(role), read.reader),
-                    .span = read.span,
-                    .label = "no grant will allow this",
-                    .related = {{read.role.span, "the role is chosen here"}},
-                    .help = "keep the grant until the reader has another"};
+    Finding finding{
+        .subject = subject_of(read),
+        .message = fmt::format("the change takes `select` on `{}` from role `{}`, with which {} reads it",
+                               read.table.name.display(), to_lower(role), read.reader),
+        .span = read.span,
+        .label = "no grant will allow this",
+        .related = {{read.role.span, "the role is chosen here"}},
+        .help = "keep the grant until the reader has another"};
     if (cause->span) finding.related.push_back(*cause);
     findings.push_back(std::move(finding));
   }

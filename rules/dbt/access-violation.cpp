@@ -58,8 +58,7 @@ Finding report_unshared(const Referrer& referrer, const dbt::RelationCall& call,
   return finding;
 }
 
-std::optional<Finding> check_ref(const Context& context, const Referrer& referrer,
-                                 const dbt::Ref& written) {
+std::optional<Finding> check_ref(const Context& context, const Referrer& referrer, const dbt::Ref& written) {
   const dbt::RelationCall& call = *written.call;
   if (call.kind != dbt::RelationCall::Kind::Ref || call.reach != dbt::Reach::Always) return std::nullopt;
   const bool is_foreign = written.state == dbt::RefState::OtherProject;

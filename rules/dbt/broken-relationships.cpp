@@ -47,7 +47,8 @@ void check_field(const Context& context, const dbt::Project& project, const dbt:
   const dbt::Value& field = *test.entry->arguments.find("field");
   if (test.to() == nullptr || !field.is_string()) return;
   const bool is_elsewhere = test.to()->state == dbt::RefState::OtherProject;
-  const dbt::Ref to = is_elsewhere ? find_in_other_project(*context.pipeline().dbt, *test.to()->call) : *test.to();
+  const dbt::Ref to =
+      is_elsewhere ? find_in_other_project(*context.pipeline().dbt, *test.to()->call) : *test.to();
   const std::optional<std::string> column = dbt::column_name_in(field.text);
   if (to.state != dbt::RefState::Found || to.node == nullptr || !column) return;
   if (!to.node->columns->lacks(*column) || sql::is_pseudo_column(*column)) return;

@@ -101,9 +101,11 @@ bool are_often_disabled(const dbt::Project& project) {
 
 void check_project(const Context& context, const dbt::Project& project, Findings& findings) {
   dbt::TestFixes fixes(project, context.fixes_for());
-  for (const dbt::ForeignKey& key : dbt::find_untested_foreign_keys(context.inputs(), project, other_checks_of(context))) {
+  for (const dbt::ForeignKey& key :
+       dbt::find_untested_foreign_keys(context.inputs(), project, other_checks_of(context))) {
     findings.push_back(report(key, fixes));
-    if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None && context.derived(are_often_disabled, project))
+    if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None &&
+        context.derived(are_often_disabled, project))
       add_caveat(findings.back(), "the project has switched off several such tests");
   }
 }

@@ -49,7 +49,8 @@ std::string caveat_of_unique(const KeyedNode& keyed, const dbt::Key& key) {
     case dbt::Proof::Unknown: return "code that was not seen may already give one row for each";
     case dbt::Proof::Open: break;
   }
-  if (key.columns.size() == 1 && dbt::is_unique_above_and_below(keyed.node, key.columns[0], keyed.other_checks))
+  if (key.columns.size() == 1 &&
+      dbt::is_unique_above_and_below(keyed.node, key.columns[0], keyed.other_checks))
     return "the models before and after it test the same values";
   return done_elsewhere(keyed, dbt::Check::Kind::Unique, key.columns);
 }

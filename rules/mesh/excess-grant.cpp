@@ -20,7 +20,8 @@ using access::Privileges;
 using Domains = std::map<std::string, std::set<std::string>>;  // by role
 
 const std::string* first_privilege(const Grant& grant, std::initializer_list<std::string_view> wanted) {
-  const auto found = std::ranges::find_if(grant.privileges, [&](const std::string& own) { return is_one_of(own, wanted); });
+  const auto found =
+      std::ranges::find_if(grant.privileges, [&](const std::string& own) { return is_one_of(own, wanted); });
   return found != grant.privileges.end() ? &*found : nullptr;
 }
 
@@ -55,20 +56,23 @@ void check_writes(const Pipeline& pipeline, const Privileges& privileges, Findin
     if (domains.size() != 1 || domains.contains("")) continue;
     const std::set<std::string> held = privileges.roles_of(role);
     for (const Grant& grant : privileges.grants()) {
-      const std::string* privilege = first_privilege(grant, {"insert", "update", "delete", "truncate", "all", "ownership"});
+      const std::string* privilege =
+          first_privilege(grant, {"insert", "update", "delete", "truncate", "all", "ownership"});
       if (privilege == nullptr || !held.contains(grant.role)) continue;
       const auto foreign = std::ranges::find_if(owned, [&](const auto& own) {
-        return !domains.contains(own.second) && privileges.certainly_covers(grant, {own.first->name, own.first});
+        return !domains.contains(own.second) &&
+               privileges.certainly_covers(grant, {own.first->name, own.first});
       });
       if (foreign == owned.end()) continue;
-      findings.push_back({.subject = to_lower(role) + "." + grant.object.display(),
-                          .message = fmt::format("role `{}` of domain `{}` can write `{}` of domain `{}`", to_lower(role),
-                                                 *domains.begin(), foreign->first->display_name(), foreign->second),
-                          .span = grant.span,
-                          .label = fmt::format("this grants `{}` to `{}`", *privilege, to_lower(grant.role)),
-                          .related = {{foreign->first->span, "the table is defined here"}},
-                          .help = "grant only `select`, and let the domain that owns the table write it",
- .also_in = {foreign->first->span.file}});
+      findings.push_back(
+          {.subject = to_lower(role) + "." + grant.object.display(),
+           .message = fmt::format("role `{}` of domain `{}` can write `{}` of domain `{}`", to_lower(role),
+                                  *domains.begin(), foreign->first->display_name(), foreign->second),
+           .span = grant.span,
+           .label = fmt::format("this grants `{}` to `{}`", *privilege, to_lower(grant.role)),
+           .related = {{foreign->first->span, "the table is defined here"}},
+           .help = "grant only `select`, and let the domain that owns the table write it",
+           .also_in = {foreign->first->span.file}});
     }
   }
 }
@@ -81,15 +85,18 @@ void check_public(const Context& context, const Privileges& privileges, Findings
     for (const graph::Table& table : context.pipeline().graph->tables) {
       const auto columns = reached.find(table.node);
       if (columns == reached.end() || !privileges.certainly_covers(grant, {table.name, &table})) continue;
-      const auto bare = std::ranges::find_if(columns->second, [&](const auto& own) { return !may_be_masked(*table.node, own.first); });
+      const auto bare = std::ranges::find_if(
+          columns->second, [&](const auto& own) { return !may_be_masked(*table.node, own.first); });
       if (bare == columns->second.end()) continue;
-      findings.push_back({.subject = "public." + table.subject(),
-                          .message = fmt::format("`{}` is granted to `public`, and its column `{}` holds personal data", table.display_name(), bare->first),
-                          .span = grant.span,
-                          .label = "every user of the account has this role",
-                          .related = {{bare->second.span, "marked as personal data here"}},
-                          .help = "grant it to a role that needs it, or mask the column",
-                          .also_in = dbt::files_of(*table.node)});
+      findings.push_back(
+          {.subject = "public." + table.subject(),
+           .message = fmt::format("`{}` is granted to `public`, and its column `{}` holds personal data",
+                                  table.display_name(), bare->first),
+           .span = grant.span,
+           .label = "every user of the account has this role",
+           .related = {{bare->second.span, "marked as personal data here"}},
+           .help = "grant it to a role that needs it, or mask the column",
+           .also_in = dbt::files_of(*table.node)});
     }
   }
 }

@@ -18,7 +18,9 @@ using warehouse::Timing;
 
 constexpr double kLeastLag = 60;
 
-Dataset dataset_of(const Table& table) { return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table}; }
+Dataset dataset_of(const Table& table) {
+  return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table};
+}
 
 // Through any number of views.
 bool feeds_dynamic_table(const DataFlow& flow, const Table& table) {
@@ -29,8 +31,9 @@ bool feeds_dynamic_table(const DataFlow& flow, const Table& table) {
     for (const DataEdge& edge : flow.readings_of(read)) {
       const std::optional<Dataset> output = flow.output_of(*edge.reader);
       if (!output || !seen.insert(*output).second) continue;
-      if (output->node != nullptr ? dbt::materialization(*output->node).value_or("dynamic_table") == "dynamic_table"
-                                  : output->table != nullptr && output->table->kind == warehouse::TableKind::Dynamic)
+      if (output->node != nullptr
+              ? dbt::materialization(*output->node).value_or("dynamic_table") == "dynamic_table"
+              : output->table != nullptr && output->table->kind == warehouse::TableKind::Dynamic)
         return true;
       waiting.push_back(*output);
     }
@@ -41,20 +44,24 @@ bool feeds_dynamic_table(const DataFlow& flow, const Table& table) {
 bool may_be_refreshed_otherwise(const Pipeline& pipeline, const Table& table) {
   const auto reads_it = [&](const Table& other) { return has_item(other.lag_inputs, &table); };
   if (table.is_refreshed_by_sql || std::ranges::any_of(pipeline.graph->tables, reads_it)) return true;
-  return table.node != nullptr && (dbt::access_of(*table.node) == dbt::Access::Public || !table.node->config.strings("post_hook").empty());
+  return table.node != nullptr && (dbt::access_of(*table.node) == dbt::Access::Public ||
+                                   !table.node->config.strings("post_hook").empty());
 }
 
 std::optional<Finding> fault_of_duration(const Table& table) {
   const std::string lag = graph::display_duration(table.lag->seconds);
   if (table.lag->seconds < kLeastLag) {
     return Finding{.severity = Severity::Error,
-                   .message = fmt::format("the target lag of `{}` is {}, and Snowflake's least is 60 seconds", table.display_name(), lag),
+                   .message = fmt::format("the target lag of `{}` is {}, and Snowflake's least is 60 seconds",
+                                          table.display_name(), lag),
                    .help = "ask for `1 minute` or more"};
   }
   for (const Table* input : table.lag_inputs) {
-    if (!input->lag || input->lag->kind != Timing::Kind::Lag || input->lag->seconds <= table.lag->seconds) continue;
-    return Finding{.message = fmt::format("the target lag of `{}` is {}, but it reads `{}`, whose lag is {}", table.display_name(), lag,
-                                          input->display_name(), graph::display_duration(input->lag->seconds)),
+    if (!input->lag || input->lag->kind != Timing::Kind::Lag || input->lag->seconds <= table.lag->seconds)
+      continue;
+    return Finding{.message = fmt::format("the target lag of `{}` is {}, but it reads `{}`, whose lag is {}",
+                                          table.display_name(), lag, input->display_name(),
+                                          graph::display_duration(input->lag->seconds)),
                    .label = "a table cannot be fresher than its input",
                    .related = {{input->lag->span, "the input's lag"}},
                    .help = "lengthen this lag, or make the input's `downstream`"};
@@ -67,12 +74,15 @@ void check_tables(const Context& context, Findings& findings) {
   std::optional<DataFlow> flow;
   for (const Table& table : pipeline.graph->tables) {
     if (!table.lag || !table.is_snowflake || (table.node != nullptr && !is_users(*table.node))) continue;
-    std::optional<Finding> finding = table.lag->kind == Timing::Kind::Lag ? fault_of_duration(table) : std::nullopt;
+    std::optional<Finding> finding =
+        table.lag->kind == Timing::Kind::Lag ? fault_of_duration(table) : std::nullopt;
     if (table.lag->kind == Timing::Kind::Downstream && !may_be_refreshed_otherwise(pipeline, table) &&
         !feeds_dynamic_table(flow ? *flow : flow.emplace(pipeline), table)) {
-      finding = {.message = fmt::format("the target lag of `{}` is `downstream`, but no dynamic table reads it", table.display_name()),
-                 .label = "nothing will refresh it",
-                 .help = "give it a lag of its own, such as `1 hour`"};
+      finding = {
+          .message = fmt::format("the target lag of `{}` is `downstream`, but no dynamic table reads it",
+                                 table.display_name()),
+          .label = "nothing will refresh it",
+          .help = "give it a lag of its own, such as `1 hour`"};
     }
     if (!finding) continue;
     finding->subject = table.subject();

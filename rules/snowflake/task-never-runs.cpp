@@ -8,14 +8,19 @@ namespace {
 
 void check_tasks(const Context& context, Findings& findings) {
   for (const warehouse::Routine& task : context.pipeline().graph->routines) {
-    if (task.kind != warehouse::Routine::Kind::Task || !task.resumed || task.timing || task.may_start || !task.after.empty()) continue;
-    findings.push_back({.severity = Severity::Error,
-                        .subject = task.name.display(),
-                        .message = fmt::format("task `{}` is started, but has no schedule, predecessor or condition", task.name.display()),
-                        .span = task.resumed,
-                        .label = "Snowflake refuses to resume it",
-                        .related = {{task.span, "the task is defined here"}},
-                        .help = "give it `schedule`, `after` or `when`; a task that is only run with `execute task` stays suspended"});
+    if (task.kind != warehouse::Routine::Kind::Task || !task.resumed || task.timing || task.may_start ||
+        !task.after.empty())
+      continue;
+    findings.push_back(
+        {.severity = Severity::Error,
+         .subject = task.name.display(),
+         .message = fmt::format("task `{}` is started, but has no schedule, predecessor or condition",
+                                task.name.display()),
+         .span = task.resumed,
+         .label = "Snowflake refuses to resume it",
+         .related = {{task.span, "the task is defined here"}},
+         .help = "give it `schedule`, `after` or `when`; a task that is only run with `execute task` stays "
+                 "suspended"});
   }
 }
 

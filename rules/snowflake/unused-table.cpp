@@ -15,7 +15,8 @@ using graph::Table;
 // A dashboard may read any other model without a word in the repository.
 bool has_declared_readers(const dbt::Node& model) {
   const dbt::Access access = dbt::access_of(model);
-  return access == dbt::Access::Private || (access != dbt::Access::Public && !model.project->exposures.empty());
+  return access == dbt::Access::Private ||
+         (access != dbt::Access::Public && !model.project->exposures.empty());
 }
 
 bool may_be_read(const DataFlow& flow, const dbt::Node& model) {
@@ -35,9 +36,12 @@ void check_tables(const Context& context, Findings& findings) {
                     : table->node == nullptr || !has_declared_readers(*table->node) ||
                           may_be_read(flow ? *flow : flow.emplace(context.pipeline()), *table->node))
       continue;
-    Finding finding = finding_at_key(
-        *table, fmt::format("`{}` is built and clustered, but {}", table->display_name(), is_measured ? "nobody reads it" : "no model, task or exposure reads it"),
-        is_measured ? "stop building it, or drop its key" : "stop building it, or declare its reader as an exposure");
+    Finding finding =
+        finding_at_key(*table,
+                       fmt::format("`{}` is built and clustered, but {}", table->display_name(),
+                                   is_measured ? "nobody reads it" : "no model, task or exposure reads it"),
+                       is_measured ? "stop building it, or drop its key"
+                                   : "stop building it, or declare its reader as an exposure");
     if (!is_measured || table->traffic->days < kTellingDays) finding.severity = Severity::Note;
     findings.push_back(std::move(finding));
   }

@@ -125,7 +125,8 @@ void add_compile(CLI::App& app, Arguments& arguments) {
 }
 
 void add_impact(CLI::App& app, Arguments& arguments) {
-  CLI::App& impact = *app.add_subcommand("impact", "Show all that reads a model, source, table, macro or column");
+  CLI::App& impact =
+      *app.add_subcommand("impact", "Show all that reads a model, source, table, macro or column");
   impact.add_option("NAME[.COLUMN]", arguments.model, "Such as orders, orders.total or shop.raw_orders.id")
       ->type_name("")
       ->required();
@@ -143,12 +144,15 @@ void add_impact(CLI::App& app, Arguments& arguments) {
 
 void add_ls(CLI::App& app, Arguments& arguments) {
   CLI::App& ls = *app.add_subcommand("ls", "List dbt nodes by a selection, or those that a change affects");
-  ls.add_option("-s,--select", arguments.node_select, "As dbt's, such as tag:daily +orders")->type_name("SELECTOR");
+  ls.add_option("-s,--select", arguments.node_select, "As dbt's, such as tag:daily +orders")
+      ->type_name("SELECTOR");
   ls.add_option("--exclude", arguments.node_exclude, "As dbt's")->type_name("SELECTOR");
   add_text(ls, "--selector", "NAME", arguments.selector, "One of selectors.yml");
-  ls.add_option("--resource-type", arguments.resource_types, "Only these (default: what `dbt build` needs named)")
+  ls.add_option("--resource-type", arguments.resource_types,
+                "Only these (default: what `dbt build` needs named)")
       ->type_name("TYPE")
-      ->check(CLI::IsMember({"model", "seed", "snapshot", "test", "unit_test", "source", "exposure", "analysis", "function"}));
+      ->check(CLI::IsMember(
+          {"model", "seed", "snapshot", "test", "unit_test", "source", "exposure", "analysis", "function"}));
   add_text(ls, "--base", "REV", arguments.base, "Only what the change since the merge base with REV affects");
   add_file_options(ls, arguments);
 }

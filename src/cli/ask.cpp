@@ -42,7 +42,8 @@ int run_impact(const Arguments& arguments) {
   const DataFlow flow(analysis.pipeline);
   const ReachStart start = find_start(flow, is_file ? *scope.paths.begin() : arguments.model, scope);
   const Reach reach = (arguments.upstream ? reach_upstream : reach_downstream)(flow, start, arguments.depth);
-  const report::ReachReport report{reach, analysis, invocation.folders, arguments.upstream, arguments.verbose};
+  const report::ReachReport report{reach, analysis, invocation.folders, arguments.upstream,
+                                   arguments.verbose};
   emit(arguments, arguments.answer_format == "json"       ? render_reach_json(report)
                   : arguments.answer_format == "markdown" ? render_reach_markdown(report)
                                                           : render_reach_text(report));
@@ -63,7 +64,9 @@ int run_ls(const Arguments& arguments) {
   emit(arguments, text);
   for (const std::string& term : listing.unmatched) tell(fmt::format("`{}` selects nothing", term));
   if (!listing.is_exact)
-    tell("the selection is not all known: what may be in it is listed, but for packages that are not installed");
+    tell(
+        "the selection is not all known: what may be in it is listed, but for packages that are not "
+        "installed");
   if (listing.names.empty()) tell("nothing is listed; do not give dbt an empty --select");
   return kClean;
 }

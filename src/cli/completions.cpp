@@ -23,10 +23,12 @@ std::string bash_script(const std::vector<CommandHelp>& commands) {
     for (const FlagHelp& flag : command.flags) {
       flags.push_back("--" + flag.name);
       if (flag.takes_value)
-        arms += fmt::format("    '{} --{} '*) words='{}' ;;\n", command.name, flag.name, join(flag.choices, " "));
+        arms +=
+            fmt::format("    '{} --{} '*) words='{}' ;;\n", command.name, flag.name, join(flag.choices, " "));
     }
     arms += fmt::format("    '{} '*' -'*) words='{}' ;;\n", command.name, join(flags, " "));
-    if (!command.choices.empty()) arms += fmt::format("    '{} '*) words='{}' ;;\n", command.name, join(command.choices, " "));
+    if (!command.choices.empty())
+      arms += fmt::format("    '{} '*) words='{}' ;;\n", command.name, join(command.choices, " "));
   }
   return fmt::format(R"sh(_pipelint() {{
   local words=
@@ -41,14 +43,17 @@ complete -o default -F _pipelint pipelint
 }
 
 std::string zsh_script(const std::vector<CommandHelp>& commands) {
-  const auto values = [](const std::vector<std::string>& choices) { return choices.empty() ? "_files" : "(" + join(choices, " ") + ")"; };
+  const auto values = [](const std::vector<std::string>& choices) {
+    return choices.empty() ? "_files" : "(" + join(choices, " ") + ")";
+  };
   std::string names;
   std::string arms;
   for (const CommandHelp& command : commands) {
     names += fmt::format("    '{}:{}'\n", command.name, plain_help(command.help));
     arms += fmt::format("    {}) _arguments", command.name);
     for (const FlagHelp& flag : command.flags)
-      arms += fmt::format(" '*--{}[{}]{}'", flag.name, plain_help(flag.help), flag.takes_value ? ":value:" + values(flag.choices) : "");
+      arms += fmt::format(" '*--{}[{}]{}'", flag.name, plain_help(flag.help),
+                          flag.takes_value ? ":value:" + values(flag.choices) : "");
     arms += fmt::format(" '*:argument:{}' ;;\n", values(command.choices));
   }
   return fmt::format(R"sh(_pipelint() {{
@@ -68,11 +73,15 @@ compdef _pipelint pipelint
 std::string fish_script(const std::vector<CommandHelp>& commands) {
   std::string script;
   for (const CommandHelp& command : commands) {
-    script += fmt::format("complete -c pipelint -n __fish_use_subcommand -f -a {} -d '{}'\n", command.name, plain_help(command.help));
-    const std::string start = fmt::format("complete -c pipelint -n '__fish_seen_subcommand_from {}'", command.name);
+    script += fmt::format("complete -c pipelint -n __fish_use_subcommand -f -a {} -d '{}'\n", command.name,
+                          plain_help(command.help));
+    const std::string start =
+        fmt::format("complete -c pipelint -n '__fish_seen_subcommand_from {}'", command.name);
     if (!command.choices.empty()) script += fmt::format("{} -f -a '{}'\n", start, join(command.choices, " "));
     for (const FlagHelp& flag : command.flags) {
-      const std::string value = !flag.choices.empty() ? " -x -a '" + join(flag.choices, " ") + "'" : flag.takes_value ? " -r" : "";
+      const std::string value = !flag.choices.empty() ? " -x -a '" + join(flag.choices, " ") + "'"
+                                : flag.takes_value    ? " -r"
+                                                      : "";
       script += fmt::format("{} -l {}{} -d '{}'\n", start, flag.name, value, plain_help(flag.help));
     }
   }

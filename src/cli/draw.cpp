@@ -58,7 +58,10 @@ int run_report(const Arguments& arguments) {
   const bool needs_file = !arguments.output && writes_to_terminal(arguments);
   if (needs_file) destination.output = "pipelint-report.html";
   const std::optional<report::TaxReport> tax = report::tax_in_settings(analysis);
-  emit(destination, report::render_page({.request = invocation.request, .analysis = analysis, .folders = invocation.folders, .tax = tax ? &*tax : nullptr}));
+  emit(destination, report::render_page({.request = invocation.request,
+                                         .analysis = analysis,
+                                         .folders = invocation.folders,
+                                         .tax = tax ? &*tax : nullptr}));
   if (needs_file) tell("wrote " + *destination.output);
   return kClean;
 }

@@ -27,9 +27,19 @@ int run_completions(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands = {
-      {"check", run_check},   {"explain", run_explain}, {"rules", run_rules},
-      {"init", run_init},     {"inspect", run_inspect}, {"graph", run_graph},
-      {"report", run_report}, {"lsp", run_lsp},         {"compile", run_compile}, {"impact", run_impact}, {"ls", run_ls}, {"tickets", run_tickets}, {"completions", run_completions},
+      {"check", run_check},
+      {"explain", run_explain},
+      {"rules", run_rules},
+      {"init", run_init},
+      {"inspect", run_inspect},
+      {"graph", run_graph},
+      {"report", run_report},
+      {"lsp", run_lsp},
+      {"compile", run_compile},
+      {"impact", run_impact},
+      {"ls", run_ls},
+      {"tickets", run_tickets},
+      {"completions", run_completions},
   };
   int status = kClean;
   if (!arguments.command.empty())

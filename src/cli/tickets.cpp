@@ -23,7 +23,8 @@ int run_tickets(const Arguments& arguments) {
     write_tax(json, report);
     emit(arguments, json.finish());
   } else {
-    emit(arguments, arguments.answer_format == "markdown" ? render_tax_markdown(report) : render_tax_text(report));
+    emit(arguments,
+         arguments.answer_format == "markdown" ? render_tax_markdown(report) : render_tax_text(report));
   }
   return kClean;
 }

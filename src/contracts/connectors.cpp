@@ -11,7 +11,8 @@ using SettingMap = StringMap<Setting>;
 // A Postgres connector's own settings hold no pattern, and are compared without their case.
 SettingMap folded(SettingMap settings) {
   for (auto& [key, setting] : settings) {
-    if (setting.value) setting.value = contains(*setting.value, "$") ? std::nullopt : std::optional(to_lower(*setting.value));
+    if (setting.value)
+      setting.value = contains(*setting.value, "$") ? std::nullopt : std::optional(to_lower(*setting.value));
   }
   return settings;
 }
@@ -42,10 +43,13 @@ bool advances_on_events_only(SettingMap& settings) {
 }
 
 // Gives the connector if it is Debezium's for Postgres; else null.
-Connector* add_connector(std::string_view name, const Located<std::string>& type, const SettingMap& written, Repository& found) {
+Connector* add_connector(std::string_view name, const Located<std::string>& type, const SettingMap& written,
+                         Repository& found) {
   const std::optional<ConnectorConfig::Kind> kind = connector_kind(type.value);
   const Span span = type.span;
-  if (kind) found.configs.push_back({*kind, std::string(name.empty() ? paths::stem(span.file.path()) : name), span, written});
+  if (kind)
+    found.configs.push_back(
+        {*kind, std::string(name.empty() ? paths::stem(span.file.path()) : name), span, written});
   if (type.value != kPostgresConnector) return nullptr;
   SettingMap settings = folded(written);
   Connector connector{.name = std::string(name),
@@ -96,14 +100,20 @@ void read_connectors(const yaml::Node& document, Repository& found) {
   }
   const yaml::Node& spec = document["spec"];
   const bool is_strimzi = document["kind"].text == "KafkaConnector";
-  const yaml::Node& config = is_strimzi ? spec["config"] : document["config"].is_mapping() ? document["config"] : document;
+  const yaml::Node& config = is_strimzi                        ? spec["config"]
+                             : document["config"].is_mapping() ? document["config"]
+                                                               : document;
   const yaml::Node& type = is_strimzi ? spec["class"] : config["connector.class"];
-  const yaml::Node& name = is_strimzi ? document["metadata"]["name"] : document["name"] ? document["name"] : config["name"];
+  const yaml::Node& name = is_strimzi         ? document["metadata"]["name"]
+                           : document["name"] ? document["name"]
+                                              : config["name"];
   if (!type) return read_topic(document, found);
-  Connector* connector = add_connector(name.text, {std::string(type.text), type.span}, settings_of(config), found);
+  Connector* connector =
+      add_connector(name.text, {std::string(type.text), type.span}, settings_of(config), found);
   if (connector == nullptr) return;
   if (is_strimzi) connector->network.kubernetes_namespace = document["metadata"]["namespace"].text;
-  connector->is_stopped = equals_ignoring_case((is_strimzi ? spec["state"] : document["initial_state"]).text, "stopped");
+  connector->is_stopped =
+      equals_ignoring_case((is_strimzi ? spec["state"] : document["initial_state"]).text, "stopped");
 }
 
 void read_connector_properties(const SourceFile& file, Repository& found) {

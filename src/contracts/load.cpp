@@ -95,7 +95,8 @@ FormatHints find_hints(std::string_view path, std::string_view text, bool is_lin
       .soda = is_yaml(path) && contains(text, "checks") &&
               (contains(text, "checks for ") || contains(text, "for each dataset ") ||
                contains(text, "for each table ") || contains(text, "dataset:")),
-      .connector = contains(text, "io.debezium.connector.") || contains(text, "SinkConnector") || contains(text, "kind: KafkaTopic"),
+      .connector = contains(text, "io.debezium.connector.") || contains(text, "SinkConnector") ||
+                   contains(text, "kind: KafkaTopic"),
   };
 }
 

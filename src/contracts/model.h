@@ -127,7 +127,8 @@ struct Topic {
 };
 
 // Nothing when the retention is no number.
-std::optional<Topic> make_topic(std::string name, const Located<std::string>& retention_ms, std::string_view cleanup_policy);
+std::optional<Topic> make_topic(std::string name, const Located<std::string>& retention_ms,
+                                std::string_view cleanup_policy);
 
 // A Soda check that fails on the first bad row of the whole table.
 struct SodaCheck {

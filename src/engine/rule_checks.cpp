@@ -27,8 +27,7 @@ struct Checked {
 };
 
 template <class Check, class... Subject>
-void call(const Check& check, const rules::Context& context, Findings& all,
-          const Subject&... subject) {
+void call(const Check& check, const rules::Context& context, Findings& all, const Subject&... subject) {
   if (!check) return;
   Findings found;
   check(context, subject..., found);
@@ -66,8 +65,8 @@ std::vector<Task> tasks_of(std::span<const rules::Rule* const> chosen, const Pip
   return tasks;
 }
 
-Findings run_task(const Task& task, const rules::Rule& rule, const rules::Workspace& workspace, Inputs& inputs,
-                  const FactHashes& facts) {
+Findings run_task(const Task& task, const rules::Rule& rule, const rules::Workspace& workspace,
+                  Inputs& inputs, const FactHashes& facts) {
   const rules::Declaration& checks = rule.declaration;
   if (!task.project && !task.dag_file) {
     inputs.check_cancelled();

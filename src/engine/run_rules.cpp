@@ -163,7 +163,8 @@ class RuleRunner {
 
 }  // namespace
 
-RuleResults run_rules(const Request& request, const Analysis& analysis, Snapshot& snapshot, const Scope& fixes_for) {
+RuleResults run_rules(const Request& request, const Analysis& analysis, Snapshot& snapshot,
+                      const Scope& fixes_for) {
   RuleResults results = RuleRunner(request, analysis, snapshot, fixes_for).run();
   snapshot.finish();
   return results;

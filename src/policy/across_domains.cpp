@@ -15,19 +15,23 @@ namespace {
 
 // Without case, spacing and punctuation.
 std::string meaning_of(const dbt::ColumnEntry& column) {
-  std::string words = column.yaml != nullptr ? to_lower((*column.yaml)["description"].as_string().value_or("")) : "";
-  std::erase_if(words, [](char c) { return !is_letter(c) && !is_digit(c) && static_cast<unsigned char>(c) < 0x80; });
+  std::string words =
+      column.yaml != nullptr ? to_lower((*column.yaml)["description"].as_string().value_or("")) : "";
+  std::erase_if(words,
+                [](char c) { return !is_letter(c) && !is_digit(c) && static_cast<unsigned char>(c) < 0x80; });
   return words;
 }
 
 bool are_in_conflict(const dbt::ColumnEntry& a, const dbt::ColumnEntry& b) {
   const std::string one = meaning_of(a);
   const std::string other = meaning_of(b);
-  return (!one.empty() && !other.empty() && one != other) || (contracts::families_of(a.data_type.value) & contracts::families_of(b.data_type.value)) == 0;
+  return (!one.empty() && !other.empty() && one != other) ||
+         (contracts::families_of(a.data_type.value) & contracts::families_of(b.data_type.value)) == 0;
 }
 
 dbt::Ref found_target(const World& world, const dbt::Ref& ref) {
-  return ref.state == dbt::RefState::OtherProject ? find_in_other_project(*world.pipeline.dbt, *ref.call) : ref;
+  return ref.state == dbt::RefState::OtherProject ? find_in_other_project(*world.pipeline.dbt, *ref.call)
+                                                  : ref;
 }
 
 // The tables whose values the key takes, and those that are joined to them on their own keys.
@@ -81,7 +85,9 @@ std::vector<dbt::Ref> merged_inputs(const World& world, const dbt::Node& node) {
     const dbt::Ref ref = written != nullptr ? found_target(world, *written) : dbt::Ref();
     if (ref.state != dbt::RefState::Found || ref.node == &node) continue;
     inputs.push_back(*written);
-    domains.insert((ref.node != nullptr ? world.ownership.of(*ref.node) : world.ownership.of(*node.project, *ref.source)).domain);
+    domains.insert(
+        (ref.node != nullptr ? world.ownership.of(*ref.node) : world.ownership.of(*node.project, *ref.source))
+            .domain);
   }
   domains.erase("");
   return domains.size() > 1 ? inputs : std::vector<dbt::Ref>();
@@ -95,14 +101,18 @@ bool is_reconciled(const World& world, const dbt::Node& node) {
       return input.node == model && input.source == source;
     });
   };
-  const auto names_input = [&](const dbt::Ref& ref) { return is_input(found_target(world, ref).node, ref.source); };
+  const auto names_input = [&](const dbt::Ref& ref) {
+    return is_input(found_target(world, ref).node, ref.source);
+  };
   const auto names_node = [&](const dbt::Ref& ref) { return ref.node == &node; };
   const auto compares = [&](const dbt::Test& test) {
     return test.enabled != dbt::Enabled::No &&
-           (test.node == &node ? std::ranges::any_of(test.refs, names_input)
-                               : is_input(test.node, test.source) && std::ranges::any_of(test.refs, names_node));
+           (test.node == &node
+                ? std::ranges::any_of(test.refs, names_input)
+                : is_input(test.node, test.source) && std::ranges::any_of(test.refs, names_node));
   };
-  return std::ranges::any_of(node.project->tests, compares) || std::ranges::any_of(node.children, [&](const dbt::Node* child) {
+  return std::ranges::any_of(node.project->tests, compares) ||
+         std::ranges::any_of(node.children, [&](const dbt::Node* child) {
            return child->kind == dbt::NodeKind::SingularTest && std::ranges::any_of(child->refs, names_input);
          });
 }

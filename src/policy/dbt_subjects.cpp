@@ -231,7 +231,8 @@ Known<Neighbour> ColumnSubject::neighbours(Key key) const {
   if (key != Key::ConflictsWith || entry_ == nullptr) return known;
   for (const auto& [node, entry] : conflicting_columns(parent_->world(), *entry_)) {
     const auto model = std::make_shared<NodeSubject>(parent_->world(), *node);
-    known.items.push_back({std::make_shared<ColumnSubject>(model, entry->name.value, entry->name.span, entry)});
+    known.items.push_back(
+        {std::make_shared<ColumnSubject>(model, entry->name.value, entry->name.span, entry)});
   }
   return known;
 }

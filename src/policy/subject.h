@@ -70,7 +70,8 @@ struct DescribedColumn {
 struct World {
   const Pipeline& pipeline;
   Ownership ownership;
-  mutable std::optional<StringMap<std::vector<DescribedColumn>>> columns_by_name;  // made when it is first needed
+  mutable std::optional<StringMap<std::vector<DescribedColumn>>>
+      columns_by_name;  // made when it is first needed
 };
 
 // Enabled and of the workspace's own.

@@ -56,12 +56,14 @@ std::string refresh_lines(const std::vector<ChangeNote>& refreshes) {
   std::string text = "\n**Needs a full refresh**\n\n";
   for (const ChangeNote& note : std::span(refreshes).first(std::min(refreshes.size(), kMostNamed)))
     text += "- " + markdown_message(note.subject + ": " + note.change) + "\n";
-  return text + (refreshes.size() > kMostNamed ? fmt::format("- and {} more\n", refreshes.size() - kMostNamed) : "");
+  return text +
+         (refreshes.size() > kMostNamed ? fmt::format("- and {} more\n", refreshes.size() - kMostNamed) : "");
 }
 
 std::string downstream_lines(const ChangeSummary& summary, const OwnerMap& owners) {
   std::map<std::string, std::pair<std::vector<std::string>, std::vector<std::string>>> by_team;
-  for (const dbt::Node* node : summary.downstream) by_team[owners.at(node->span).team].first.push_back(display_name(*node));
+  for (const dbt::Node* node : summary.downstream)
+    by_team[owners.at(node->span).team].first.push_back(display_name(*node));
   for (const dbt::Consumer* exposure : summary.exposures)
     by_team[owners.at(exposure->entry->name.span).team].second.push_back(exposure->entry->name.value);
   std::string text = by_team.empty() ? "" : "\n**Downstream**\n\n";
@@ -69,7 +71,8 @@ std::string downstream_lines(const ChangeSummary& summary, const OwnerMap& owner
     const auto& [models, exposures] = names;
     std::vector<std::string> parts;
     if (!models.empty()) parts.push_back(some_names(models));
-    if (!exposures.empty()) parts.push_back((exposures.size() == 1 ? "exposure " : "exposures ") + some_names(exposures));
+    if (!exposures.empty())
+      parts.push_back((exposures.size() == 1 ? "exposure " : "exposures ") + some_names(exposures));
     text += fmt::format("- {}: {}\n", team.empty() ? "No owner" : markdown_code(team), join(parts, "; "));
   }
   return text;
@@ -79,8 +82,9 @@ std::string downstream_lines(const ChangeSummary& summary, const OwnerMap& owner
 std::string picture(const ChangeSummary& summary) {
   std::set<const dbt::Node*> affected(summary.downstream.begin(), summary.downstream.end());
   affected.insert(summary.edited.begin(), summary.edited.end());
-  std::vector<const dbt::Node*> boxes(summary.edited.begin(),
-                                      summary.edited.begin() + static_cast<ptrdiff_t>(std::min(summary.edited.size(), kMostBoxes / 3)));
+  std::vector<const dbt::Node*> boxes(
+      summary.edited.begin(),
+      summary.edited.begin() + static_cast<ptrdiff_t>(std::min(summary.edited.size(), kMostBoxes / 3)));
   std::string edges;
   size_t exposures = 0;
   for (size_t at = 0; at < boxes.size(); ++at) {
@@ -93,7 +97,8 @@ std::string picture(const ChangeSummary& summary) {
     }
     for (size_t number = 0; number < summary.exposures.size() && exposures < kMostBoxes / 3; ++number) {
       const dbt::Consumer& exposure = *summary.exposures[number];
-      if (std::ranges::none_of(exposure.refs, [&](const dbt::Ref& ref) { return ref.node == node; })) continue;
+      if (std::ranges::none_of(exposure.refs, [&](const dbt::Ref& ref) { return ref.node == node; }))
+        continue;
       edges += fmt::format("  n{} --> e{}([{}])\n", at, number, mermaid_label(exposure.entry->name.value));
       ++exposures;
     }
@@ -104,7 +109,8 @@ std::string picture(const ChangeSummary& summary) {
     text += fmt::format("  n{}[{}]{}\n", at, mermaid_label(display_name(*boxes[at])),
                         has_item(summary.edited, boxes[at]) ? ":::edited" : "");
   }
-  if (affected.size() > boxes.size()) text += fmt::format("  more[\"and {} more\"]\n", affected.size() - boxes.size());
+  if (affected.size() > boxes.size())
+    text += fmt::format("  more[\"and {} more\"]\n", affected.size() - boxes.size());
   return text + edges + "```\n";
 }
 

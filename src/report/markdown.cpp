@@ -57,7 +57,8 @@ std::string cause_row(const std::vector<const Finding*>& findings, const Report&
     add_once(locations, location_as_code(finding->span, report, places));
     add_once(messages, markdown_message(finding->message));
   }
-  if (findings.size() > kMostShown) messages.push_back(fmt::format("and {} more", findings.size() - kMostShown));
+  if (findings.size() > kMostShown)
+    messages.push_back(fmt::format("and {} more", findings.size() - kMostShown));
   for (const Finding* finding : findings) {
     for (std::string& team : owners.teams_of(*finding)) add_once(teams, std::move(team));
   }
@@ -87,14 +88,16 @@ std::vector<std::string> unseen_rows(const Report& report, Places& places) {
 std::string render_markdown(const Report& report) {
   Places places(report.analysis);
   const OwnerMap owners(report.analysis.pipeline);
-  const std::string change = report.analysis.base ? render_change(report.analysis, owners, kLongestSummary / 3) : "";
+  const std::string change =
+      report.analysis.base ? render_change(report.analysis, owners, kLongestSummary / 3) : "";
   const std::vector<std::string> summary = summarize(report);
   if (report.analysis.base && change.empty() && report.listed().empty() && !report.verbose)
     return "**pipelint:** no model, column, task or schedule changes. " + summary.back() + "\n";
   std::string text = "## pipelint\n" + change + "\n" + join(summary, " ") + "\n";
   add_markdown_table(text, "Severity | Rule | Where | Owner | Finding | What to do",
                      finding_rows(report, places, owners), kLongestSummary);
-  if (report.verbose) add_markdown_table(text, "Not seen | Why", unseen_rows(report, places), kLongestSummary);
+  if (report.verbose)
+    add_markdown_table(text, "Not seen | Why", unseen_rows(report, places), kLongestSummary);
   return text;
 }
 

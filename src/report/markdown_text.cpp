@@ -43,7 +43,7 @@ std::string markdown_message(std::string_view text) {
 }
 
 void add_markdown_table(std::string& text, std::string_view header, const std::vector<std::string>& rows,
-               size_t limit) {
+                        size_t limit) {
   if (rows.empty()) return;
   text += fmt::format("\n| {} |\n|", header);
   for (size_t column = split(header, '|').size(); column > 0; --column) text += " --- |";

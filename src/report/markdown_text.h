@@ -15,6 +15,7 @@ std::string markdown_message(std::string_view text);
 
 // The cells of the header and of each row are joined by " | ". Rows that would make the text longer than
 // `limit` are counted instead.
-void add_markdown_table(std::string& text, std::string_view header, const std::vector<std::string>& rows, size_t limit);
+void add_markdown_table(std::string& text, std::string_view header, const std::vector<std::string>& rows,
+                        size_t limit);
 
 }  // namespace pipelint::report

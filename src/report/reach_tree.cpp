@@ -47,7 +47,8 @@ class ReachWords {
       : report_(report), places_(report.analysis), owners_(report.analysis.pipeline) {}
 
   std::string item(const Reached& item) {
-    std::string text = fmt::format("{} {}", item.kind, quoted(item.name + (item.column.empty() ? "" : "." + item.column)));
+    std::string text =
+        fmt::format("{} {}", item.kind, quoted(item.name + (item.column.empty() ? "" : "." + item.column)));
     if (const std::string_view tie = tie_in_words(item.tie, report_.is_upstream); !tie.empty())
       text += fmt::format(", {}", tie);
     if (item.is_repeat) text += ", listed elsewhere too";
@@ -68,7 +69,8 @@ class ReachWords {
     for (const auto& [kind, names] : by_kind)
       counts.push_back(count_of(names.size(), kind == "analysis" ? "analysis file" : kind));
     const std::string_view side = report_.is_upstream ? "Upstream" : "Downstream";
-    std::string text = fmt::format("{}: {}", side, counts.empty() ? "nothing that was seen" : join(counts, ", "));
+    std::string text =
+        fmt::format("{}: {}", side, counts.empty() ? "nothing that was seen" : join(counts, ", "));
     if (!teams.empty()) text += "; of " + quoted_list({teams.begin(), teams.end()});
     return text + (report_.reach.is_cut ? ". More lies beyond --depth." : ".");
   }
@@ -77,10 +79,13 @@ class ReachWords {
     const std::vector<Unseen>& all = report_.reach.limits;
     const size_t shown = report_.verbose ? all.size() : std::min(all.size(), kMostLimitsShown);
     std::vector<std::string> lines;
-    for (const Unseen& limit : std::span(all).first(shown)) lines.push_back(place(limit.span) + ": " + limit.reason);
-    if (shown < all.size()) lines.push_back(count_of(all.size() - shown, "more place") + " (--verbose lists them)");
-    lines.emplace_back(report_.is_upstream ? "what loads a source or a table from outside the repository is not seen"
-                                           : "readers outside the repository are seen only with --consumer");
+    for (const Unseen& limit : std::span(all).first(shown))
+      lines.push_back(place(limit.span) + ": " + limit.reason);
+    if (shown < all.size())
+      lines.push_back(count_of(all.size() - shown, "more place") + " (--verbose lists them)");
+    lines.emplace_back(report_.is_upstream
+                           ? "what loads a source or a table from outside the repository is not seen"
+                           : "readers outside the repository are seen only with --consumer");
     return lines;
   }
 
@@ -90,7 +95,8 @@ class ReachWords {
   std::string team_of(const Reached& item) const { return item.span ? owners_.at(item.span).team : ""; }
 
   std::string place(Span span) {
-    return quoted(fmt::format("{}:{}", report_.folders.from_current(span.file), places_.range(span).begin.line));
+    return quoted(
+        fmt::format("{}:{}", report_.folders.from_current(span.file), places_.range(span).begin.line));
   }
 
   const ReachReport& report_;
@@ -142,7 +148,11 @@ std::string render_reach_json(const ReachReport& report) {
   Places places(report.analysis);
   const OwnerMap owners(report.analysis.pipeline);
   JsonWriter json;
-  json.begin_object().key("version").number(1).key("direction").string(report.is_upstream ? "upstream" : "downstream");
+  json.begin_object()
+      .key("version")
+      .number(1)
+      .key("direction")
+      .string(report.is_upstream ? "upstream" : "downstream");
   json.key("items").begin_array();
   for (const Reached& item : report.reach.items) {
     json.begin_object().key("kind").string(item.kind).key("name").string(item.name);

@@ -19,7 +19,8 @@ using tickets::Hours;
 using tickets::Share;
 
 constexpr std::string_view kCaveat =
-    "These are elapsed hours, not hours of work. Counts show a change in load only against a baseline of hours.";
+    "These are elapsed hours, not hours of work. Counts show a change in load only against a baseline of "
+    "hours.";
 constexpr std::string_view kNoDomain = "(no domain)";
 
 std::string hours_text(double hours) { return fmt::format("{}", std::round(hours * 100) / 100); }
@@ -65,7 +66,8 @@ std::vector<TaxTable> tables_of(const TaxReport& report) {
   };
   for (const auto& [domain, share] : report.tax.domains) add(domain, share);
   if (report.tax.without_domain.total.tickets > 0) add("", report.tax.without_domain);
-  for (const auto& [domain, hours] : report.tax.open) open.add({std::string(domain.empty() ? kNoDomain : domain)}, hours);
+  for (const auto& [domain, hours] : report.tax.open)
+    open.add({std::string(domain.empty() ? kNoDomain : domain)}, hours);
   std::vector<TaxTable> tables{domains, buckets, months, open};
   std::erase_if(tables, [](const TaxTable& table) { return table.rows.size() == 1; });
   return tables;
@@ -74,7 +76,8 @@ std::vector<TaxTable> tables_of(const TaxReport& report) {
 std::string aligned(const TaxTable& table) {
   std::vector<size_t> widths(table.rows[0].size());
   for (const auto& row : table.rows) {
-    for (size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], display_width(printable(row[at])));
+    for (size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], display_width(printable(row[at])));
   }
   std::string text = table.title + "\n";
   for (const auto& row : table.rows) {
@@ -90,7 +93,10 @@ std::string aligned(const TaxTable& table) {
 
 void write_hours(JsonWriter& json, const Hours& hours) {
   json.key("tickets").number(hours.tickets).key("coordination_hours").literal(hours_text(hours.coordination));
-  json.key("engineering_hours").literal(hours_text(hours.engineering)).key("pager_hours").literal(hours_text(hours.pager));
+  json.key("engineering_hours")
+      .literal(hours_text(hours.engineering))
+      .key("pager_hours")
+      .literal(hours_text(hours.pager));
   json.key("people").literal(hours_text(hours.people));
 }
 
@@ -121,7 +127,8 @@ TaxReport tax_report(const SourceFile& export_file, const Analysis& analysis) {
   const OwnerMap owners(analysis.pipeline);
   for (const Finding& finding : analysis.findings) {
     if (finding.severity != Severity::Note)
-      ++report.findings[{to_lower(owners.of(finding).domain), std::string(tickets::bucket_of_rule(finding.rule))}];
+      ++report.findings[{to_lower(owners.of(finding).domain),
+                         std::string(tickets::bucket_of_rule(finding.rule))}];
   }
   return report;
 }
@@ -130,7 +137,8 @@ std::optional<TaxReport> tax_in_settings(const Analysis& analysis) {
   const std::optional<Located<std::string>>& path = analysis.settings->tickets.export_path;
   if (!path) return std::nullopt;
   if (const SourcePtr file = analysis.source(FileId(path->value))) return tax_report(*file, analysis);
-  throw UserError(fmt::format("{}: the ticket export {} does not exist", path->span.file.path(), path->value));
+  throw UserError(
+      fmt::format("{}: the ticket export {} does not exist", path->span.file.path(), path->value));
 }
 
 std::string render_tax_text(const TaxReport& report) {

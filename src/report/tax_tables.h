@@ -15,7 +15,8 @@ namespace pipelint::report {
 
 struct TaxReport {
   tickets::Tax tax;
-  std::map<std::pair<std::string, std::string>, size_t> findings;  // errors and warnings, by domain and bucket
+  std::map<std::pair<std::string, std::string>, size_t>
+      findings;  // errors and warnings, by domain and bucket
 };
 
 TaxReport tax_report(const SourceFile& export_file, const Analysis& analysis);

@@ -47,7 +47,8 @@ class TicketReader {
     while (const std::optional<sheet::Row> row = rows_.next_row()) {
       if (is_remark(*row)) continue;
       const std::optional<size_t> opened = read_time(*row, "Opened");
-      if (!opened) throw rows_.fault(*row, fmt::format("this ticket has nothing under `{}`", heading("Opened")));
+      if (!opened)
+        throw rows_.fault(*row, fmt::format("this ticket has nothing under `{}`", heading("Opened")));
       periods.emplace_back(*opened, read_time(*row, "Closed"));
       tickets_.push_back(read_fields(*row, periods.back().second.has_value()));
     }
@@ -65,12 +66,15 @@ class TicketReader {
     return heading_for(settings_, replace_all(to_lower(usual), " ", "-"), usual);
   }
 
-  std::string_view cell(const sheet::Row& row, const std::string& usual) const { return rows_.cell(row, heading(usual)); }
+  std::string_view cell(const sheet::Row& row, const std::string& usual) const {
+    return rows_.cell(row, heading(usual));
+  }
 
   // A total or a footnote.
   bool is_remark(const sheet::Row& row) const {
-    const auto filled = std::ranges::count_if(std::array{"Domain", "Category", "Opened", "Closed", "Resolution"},
-                                              [&](const char* usual) { return !cell(row, usual).empty(); });
+    const auto filled =
+        std::ranges::count_if(std::array{"Domain", "Category", "Opened", "Closed", "Resolution"},
+                              [&](const char* usual) { return !cell(row, usual).empty(); });
     return filled <= 1 && !sheet::parse_timestamp(cell(row, "Opened")) && cell(row, "Closed").empty();
   }
 
@@ -87,7 +91,8 @@ class TicketReader {
     const auto seconds = static_cast<double>(closed.time.seconds() - opened.time.seconds());
     if (seconds < 0) {
       throw error_at(file_, closed.span.begin,
-                     fmt::format("this ticket is closed at `{}`, before it is opened at `{}`", closed.spelling, opened.spelling));
+                     fmt::format("this ticket is closed at `{}`, before it is opened at `{}`",
+                                 closed.spelling, opened.spelling));
     }
     return seconds / kSecondsPerHour;
   }
@@ -98,10 +103,11 @@ class TicketReader {
     constexpr std::array<std::string_view, 4> kLabels{"none", "code", "config", "access"};
     const auto found = std::ranges::find(kLabels, label);
     if (found != kLabels.end()) return static_cast<Ticket::Resolution>(found - kLabels.begin());
-    throw rows_.fault(row, written.empty() ? "this ticket is closed, and has no resolution"
-                                           : fmt::format("the resolution `{}` is not `code`, `config` or `access`; say "
-                                                         "which it means under `[tickets.resolutions]` in pipelint.toml",
-                                                         written));
+    throw rows_.fault(row, written.empty()
+                               ? "this ticket is closed, and has no resolution"
+                               : fmt::format("the resolution `{}` is not `code`, `config` or `access`; say "
+                                             "which it means under `[tickets.resolutions]` in pipelint.toml",
+                                             written));
   }
 
   // A number, or a list of names.

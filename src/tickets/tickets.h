@@ -13,9 +13,9 @@ namespace pipelint::tickets {
 struct Ticket {
   enum class Resolution : uint8_t { None, Code, Config, Access };
 
-  std::string domain;  // in lower case; may be empty
-  std::string bucket;  // one of the six, or its category in lower case
-  std::string month;   // in which it was opened: "2026-03"
+  std::string domain;                   // in lower case; may be empty
+  std::string bucket;                   // one of the six, or its category in lower case
+  std::string month;                    // in which it was opened: "2026-03"
   std::optional<double> elapsed_hours;  // nothing while it is open
   Resolution resolution = Resolution::None;
   double review_hours = 0;

@@ -36,8 +36,9 @@ struct Routine {
   std::vector<ObjectName> after;  // a task's predecessors
   Span trigger;                   // a task's condition on a stream; else unset
   bool suspended = false;
-  Span resumed;            // what starts a task; else unset
-  bool may_start = false;  // it has a condition, or a part that is not known may be a schedule or a predecessor
+  Span resumed;  // what starts a task; else unset
+  bool may_start =
+      false;  // it has a condition, or a part that is not known may be a schedule or a predecessor
 };
 
 struct Stream {

@@ -128,7 +128,8 @@ void set_body(Routine& routine, const Step& step) {
   const sql::Statement& statement = *step.statement;
   const size_t clauses = std::max(statement.head.end, statement.range.begin);
   const size_t body = statement.body.empty() ? statement.range.end : statement.body[0].range.begin;
-  routine.may_start |= statement.has_condition || (body > clauses && sql::has_placeholder(step.text().substr(clauses, body - clauses)));
+  routine.may_start |= statement.has_condition ||
+                       (body > clauses && sql::has_placeholder(step.text().substr(clauses, body - clauses)));
   if (!step.body.empty()) routine.steps = step.body;
   if (!sql::is_empty(step.statement->stream_condition))
     routine.trigger = step.locate(step.statement->stream_condition);

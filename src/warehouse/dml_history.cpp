@@ -31,12 +31,14 @@ std::optional<Write> read_write(const SourceFile& file, const sheet::Sheet& rows
   const std::string_view time = cell("START_TIME");
   const std::string_view table = cell("TABLE_NAME");
   if (table.empty() || std::ranges::none_of(time, is_digit)) {  // a total or a footnote
-    if (!table.empty() && time.empty() && !cell("SCHEMA_NAME").empty()) throw rows.fault(row, "this row has no START_TIME");
+    if (!table.empty() && time.empty() && !cell("SCHEMA_NAME").empty())
+      throw rows.fault(row, "this row has no START_TIME");
     return std::nullopt;
   }
   sheet::WrittenTime written = sheet::read_time(file, time, row.span);
   const bool rewrites = counts_rows(cell("ROWS_UPDATED")) || counts_rows(cell("ROWS_REMOVED"));
-  const bool has_counts = !cell("ROWS_ADDED").empty() && !cell("ROWS_UPDATED").empty() && !cell("ROWS_REMOVED").empty();
+  const bool has_counts =
+      !cell("ROWS_ADDED").empty() && !cell("ROWS_UPDATED").empty() && !cell("ROWS_REMOVED").empty();
   if (has_counts && !rewrites && !counts_rows(cell("ROWS_ADDED"))) return std::nullopt;
   times.push_back(std::move(written));
   return Write{{to_upper(cell("DATABASE_NAME")), to_upper(cell("SCHEMA_NAME")), to_upper(table)}, rewrites};

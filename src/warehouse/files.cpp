@@ -116,7 +116,8 @@ SqlFile describe_file(const std::string& path, std::shared_ptr<const Script> scr
   return {FileId(path), is_ordered ? Order::Migration : Order::Loose, runs_once, std::move(script)};
 }
 
-void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& files, std::vector<std::string>& role_files) {
+void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& files,
+              std::vector<std::string>& role_files) {
   std::vector<Prescan> prescans(paths.size());
   std::vector<std::shared_ptr<const Script>> scripts(paths.size());
   parallel_for(paths.size(), [&](size_t index) {
@@ -151,14 +152,16 @@ void read_sql(Inputs& inputs, const std::vector<std::string>& paths, Files& file
 
 // Terraform's first, and then those of the scripts in their order.
 void read_grants(Inputs& inputs, std::vector<std::string> paths, Files& files) {
-  for (const auto& module : files.terraform) files.grants.insert(files.grants.end(), module->grants.begin(), module->grants.end());
+  for (const auto& module : files.terraform)
+    files.grants.insert(files.grants.end(), module->grants.begin(), module->grants.end());
   std::ranges::stable_sort(paths, {}, order_key);
   for (const std::string& path : paths) {
     const SqlFile file = describe_file(path, parse_file(inputs, path));
     const size_t known = files.grants.size();
     add_grants(file.script->steps, files.grants);
     if (!file.script->unseen.empty()) files.grants.push_back(unknown_grant({file.file}));
-    for (Grant& grant : std::span(files.grants).subspan(known)) grant.is_in_migration = file.order == Order::Migration;
+    for (Grant& grant : std::span(files.grants).subspan(known))
+      grant.is_in_migration = file.order == Order::Migration;
   }
 }
 

@@ -13,7 +13,8 @@ class GrantReader {
  public:
   explicit GrantReader(const Step& step)
       : step_(step),
-        text_(step.text().substr(step.statement->range.begin, step.statement->range.end - step.statement->range.begin)),
+        text_(step.text().substr(step.statement->range.begin,
+                                 step.statement->range.end - step.statement->range.begin)),
         tokens_(sql::tokenize(text_, sql::Dialect::Snowflake, arena_).list) {}
 
   void add_to(std::vector<Grant>& grants) {
@@ -24,7 +25,8 @@ class GrantReader {
     if (accept_role_word()) {
       grant.type = "role";
       grant.privileges = {"usage"};
-      do objects.push_back({.name = role_name()}); while (accept(","));
+      do objects.push_back({.name = role_name()});
+      while (accept(","));
     } else if (!read_privileges(grant) || !read_object(grant, objects)) {
       return grants.push_back(unknown_grant(grant.span));
     }
@@ -55,7 +57,8 @@ class GrantReader {
 
   bool is_name_part(size_t at) const {
     const TokenKind kind = tokens_[at].kind;
-    return kind == TokenKind::Word || kind == TokenKind::Quoted || kind == TokenKind::Hole || kind == TokenKind::Value;
+    return kind == TokenKind::Word || kind == TokenKind::Quoted || kind == TokenKind::Hole ||
+           kind == TokenKind::Value;
   }
 
   // As it is written, or with a hole for a variable's.
@@ -68,7 +71,8 @@ class GrantReader {
       at_ = at("(") ? std::min<size_t>(tokens_[at_].partner + 1, tokens_.size() - 1) : at_ + 1;
     }
     if (!is_known || at_ == first) return join({unknown_name(), unknown_name(), unknown_name()}, ".");
-    const std::string_view name = text_.substr(tokens_[first].range.begin, tokens_[at_ - 1].range.end - tokens_[first].range.begin);
+    const std::string_view name =
+        text_.substr(tokens_[first].range.begin, tokens_[at_ - 1].range.end - tokens_[first].range.begin);
     return std::string(name.substr(0, name.find('(')));
   }
 
@@ -91,11 +95,14 @@ class GrantReader {
   }
 
   bool read_object(Grant& grant, std::vector<ObjectName>& objects) {
-    grant.reach = accept("all") ? Grant::Reach::All : accept("future") ? Grant::Reach::Future : Grant::Reach::Object;
+    grant.reach = accept("all")      ? Grant::Reach::All
+                  : accept("future") ? Grant::Reach::Future
+                                     : Grant::Reach::Object;
     const bool is_many = grant.reach != Grant::Reach::Object;
     const auto ends_type = [&] {
       const sql::Token& next = tokens_[at_ + 1];
-      return is_many ? at("in") : is_one_of(next.text, {"to", "from"}) || next.range.begin == tokens_[at_].range.end;
+      return is_many ? at("in")
+                     : is_one_of(next.text, {"to", "from"}) || next.range.begin == tokens_[at_].range.end;
     };
     for (; tokens_[at_].kind == TokenKind::Word && !ends_type(); ++at_)
       grant.type.append(grant.type.empty() ? "" : " ").append(tokens_[at_].text);
@@ -140,7 +147,8 @@ void add_grants(const std::vector<Step>& steps, std::vector<Grant>& grants) {
     const sql::Range range = step.statement->range;
     if (step.statement->verb == sql::Verb::Grant) {
       GrantReader(step).add_to(grants);
-    } else if (step.statement->object == sql::ObjectKind::Procedure || step.statement->object == sql::ObjectKind::Task) {
+    } else if (step.statement->object == sql::ObjectKind::Procedure ||
+               step.statement->object == sql::ObjectKind::Task) {
       if (contains(to_lower(step.text().substr(range.begin, range.end - range.begin)), "grant "))
         grants.push_back(unknown_grant(step.locate(step.statement->head)));
     }

@@ -17,7 +17,8 @@ struct Grant {
   std::vector<std::string> privileges;  // in lower case: "select", "all", "create table"
   std::string type;                     // in the singular: "table", "dynamic table", "schema", "role"
   Reach reach = Reach::Object;
-  ObjectName object;  // of a schema or database, or of all in one, the name is empty; of a role, its name alone
+  ObjectName
+      object;  // of a schema or database, or of all in one, the name is empty; of a role, its name alone
   Span span;
   Origin origin = Origin::Script;
   bool revokes = false;

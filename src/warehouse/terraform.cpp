@@ -180,7 +180,8 @@ class ResourceReader {
     for (const std::string_view name : {"started", "enabled"}) {
       if (value(name).is_text("true")) task.resumed = place(block_, name);
     }
-    task.may_start = block_.block("dynamic") != nullptr || !value("when").is_null() || value("after").kind == Value::Kind::Unknown;
+    task.may_start = block_.block("dynamic") != nullptr || !value("when").is_null() ||
+                     value("after").kind == Value::Kind::Unknown;
     if (contains(to_lower(text("when")), "system$stream_has_data")) task.trigger = place(block_, "when");
     for (const Value& before : items_of(value("after"))) {
       task.after.push_back(name_from_text(text_of(before)).within(task.name));
@@ -207,12 +208,14 @@ class ResourceReader {
 
 void read_topic(terraform::Module& module, const Instance& instance, TerraformModule& result) {
   const hcl::Block& block = *instance.resource;
-  const Value name = module.attribute(instance, block, block.labels[0] == "kafka_topic" ? "name" : "topic_name");
+  const Value name =
+      module.attribute(instance, block, block.labels[0] == "kafka_topic" ? "name" : "topic_name");
   const Value config = module.attribute(instance, block, "config");
   const Value* retention = config.find("retention.ms");
   const Value* cleanup = config.find("cleanup.policy");
   if (name.known_text() == nullptr || retention == nullptr) return;
-  result.topics.push_back({name.text, {text_of(*retention), retention->span ? retention->span : block.span},
+  result.topics.push_back({name.text,
+                           {text_of(*retention), retention->span ? retention->span : block.span},
                            cleanup != nullptr ? text_of(*cleanup) : ""});
 }
 
@@ -227,7 +230,8 @@ void add_module_calls(const terraform::ParsedFiles& files, TerraformModule& resu
 
 TerraformModule read_module(Inputs& inputs, const std::vector<std::string>& paths) {
   TerraformModule result;
-  const terraform::ParsedFiles files = terraform::parse_folder(inputs, paths, {"snowflake", "kafka_topic"}, result.unseen);
+  const terraform::ParsedFiles files =
+      terraform::parse_folder(inputs, paths, {"snowflake", "kafka_topic"}, result.unseen);
   terraform::Module module(inputs, std::string(paths::parent(paths[0])), files);
   for (const hcl::Block* resource : module.resources()) {
     const bool is_topic = is_one_of(resource->labels[0], {"kafka_topic", "confluent_kafka_topic"});

@@ -14,14 +14,16 @@ class GrantResource {
     if (block_.block("dynamic") != nullptr) return grants_.push_back(unknown_grant(block_.span));
     if (type == "grant_account_role" || type == "grant_database_role") {
       if (block_.attribute("user_name") == nullptr && block_.attribute("share_name") == nullptr)
-        add_role(role_in({"role_name", "database_role_name"}), {role_in({"parent_role_name", "parent_database_role_name"})});
+        add_role(role_in({"role_name", "database_role_name"}),
+                 {role_in({"parent_role_name", "parent_database_role_name"})});
     } else if (type == "role_grants") {
       add_role(role_in({"role_name"}), texts_of("roles"));
     } else if (type == "grant_ownership") {
       if (const hcl::Block* on = block_.block("on")) add_on_objects(*on, {"ownership"});
     } else if (type.starts_with("grant_privileges_to_") && type.ends_with("role")) {
       read_privileges();
-    } else if (is_one_of(type, {"table_grant", "view_grant", "materialized_view_grant", "external_table_grant"})) {
+    } else if (is_one_of(type,
+                         {"table_grant", "view_grant", "materialized_view_grant", "external_table_grant"})) {
       read_legacy(type.substr(0, type.rfind('_')));
     }
   }
@@ -57,7 +59,8 @@ class GrantResource {
   }
 
   void add_role(const std::string& role, const std::vector<std::string>& holders) {
-    for (const std::string& holder : holders) add({role_named(holder), {"usage"}, "role", Grant::Reach::Object, {.name = role}});
+    for (const std::string& holder : holders)
+      add({role_named(holder), {"usage"}, "role", Grant::Reach::Object, {.name = role}});
   }
 
   // A name that is wholly unknown may have any number of parts.
@@ -74,14 +77,16 @@ class GrantResource {
     if (many == nullptr) {
       grant.type = to_lower(text_in(on, "object_type"));
       const std::string name = full_name(on, "object_name");
-      grant.object = is_one_of(grant.type, {"database", "schema"}) ? container_named(name, grant.type == "database")
-                                                                   : name_from_text(name);
+      grant.object = is_one_of(grant.type, {"database", "schema"})
+                         ? container_named(name, grant.type == "database")
+                         : name_from_text(name);
     } else {
       grant.reach = future != nullptr ? Grant::Reach::Future : Grant::Reach::All;
       grant.type = to_lower(text_in(*many, "object_type_plural"));
       if (grant.type.ends_with('s')) grant.type.pop_back();
       const bool is_database = many->attribute("in_schema") == nullptr;
-      grant.object = container_named(full_name(*many, is_database ? "in_database" : "in_schema"), is_database);
+      grant.object =
+          container_named(full_name(*many, is_database ? "in_database" : "in_schema"), is_database);
     }
     add(std::move(grant));
   }
@@ -95,9 +100,11 @@ class GrantResource {
     if (const hcl::Block* on = block_.block("on_account_object")) add_on_objects(*on, privileges);
     const hcl::Block* on = block_.block("on_schema");
     if (on == nullptr) return;
-    for (const std::string_view attribute : {"schema_name", "all_schemas_in_database", "future_schemas_in_database"}) {
+    for (const std::string_view attribute :
+         {"schema_name", "all_schemas_in_database", "future_schemas_in_database"}) {
       if (on->attribute(attribute) != nullptr)
-        add({role, privileges, "schema", Grant::Reach::Object, container_named(full_name(*on, attribute), attribute != "schema_name")});
+        add({role, privileges, "schema", Grant::Reach::Object,
+             container_named(full_name(*on, attribute), attribute != "schema_name")});
     }
   }
 
@@ -106,7 +113,9 @@ class GrantResource {
     const std::string name = text_in(block_, std::string(type) + "_name");
     Grant grant{.privileges = {privilege.empty() ? "select" : privilege},
                 .type = replace_all(type, "_", " "),
-                .reach = !name.empty() ? Grant::Reach::Object : text_in(block_, "on_all") == "true" ? Grant::Reach::All : Grant::Reach::Future,
+                .reach = !name.empty()                         ? Grant::Reach::Object
+                         : text_in(block_, "on_all") == "true" ? Grant::Reach::All
+                                                               : Grant::Reach::Future,
                 .object = {text_in(block_, "database_name"), text_in(block_, "schema_name"), name}};
     for (const std::string& role : texts_of("roles")) {
       grant.role = role_named(role);
@@ -123,7 +132,8 @@ class GrantResource {
 }  // namespace
 
 void read_grants(Module& module, const Instance& instance, std::vector<Grant>& grants) {
-  const std::string_view type = std::string_view(instance.resource->labels[0]).substr(std::string_view("snowflake_").size());
+  const std::string_view type =
+      std::string_view(instance.resource->labels[0]).substr(std::string_view("snowflake_").size());
   if (contains(type, "grant")) GrantResource(module, instance, grants).read(type);
 }
 

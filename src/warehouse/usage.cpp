@@ -14,9 +14,10 @@ std::vector<Item> read_by_table(sheet::Sheet& rows, const Read& read) {
   std::vector<Item> items;
   StringMap<size_t> places;
   while (const std::optional<sheet::Row> row = rows.next_row()) {
-    const ObjectName table{to_upper(rows.cell(*row, "DATABASE_NAME")), to_upper(rows.cell(*row, "SCHEMA_NAME")),
-                           to_upper(rows.cell(*row, "TABLE_NAME"))};
-    if (table.schema.empty() && (table.name.empty() || table.database.empty())) continue;  // a total or a footnote
+    const ObjectName table{to_upper(rows.cell(*row, "DATABASE_NAME")),
+                           to_upper(rows.cell(*row, "SCHEMA_NAME")), to_upper(rows.cell(*row, "TABLE_NAME"))};
+    if (table.schema.empty() && (table.name.empty() || table.database.empty()))
+      continue;  // a total or a footnote
     if (table.name.empty()) throw rows.fault(*row, "this row has no TABLE_NAME");
     const auto [place, is_new] = places.try_emplace(table.display(), items.size());
     if (is_new) items.push_back({.table = table, .span = row->span});
@@ -36,18 +37,20 @@ std::vector<Item> read_by_table(sheet::Sheet& rows, const Read& read) {
 std::vector<ClusteringCost> parse_clustering_history(const SourceFile& file) {
   sheet::Sheet rows(file, {"SCHEMA_NAME", "TABLE_NAME", "CREDITS_USED", "DAYS"},
                     "the export of AUTOMATIC_CLUSTERING_HISTORY in docs/cost.md");
-  return read_by_table<ClusteringCost>(rows, [&](const sheet::Row& row, ClusteringCost& cost, const auto& needed) {
-    cost.credits += needed("CREDITS_USED", rows.amount(row, "CREDITS_USED"));
-  });
+  return read_by_table<ClusteringCost>(
+      rows, [&](const sheet::Row& row, ClusteringCost& cost, const auto& needed) {
+        cost.credits += needed("CREDITS_USED", rows.amount(row, "CREDITS_USED"));
+      });
 }
 
 std::vector<TableTraffic> parse_access_history(const SourceFile& file) {
   sheet::Sheet rows(file, {"SCHEMA_NAME", "TABLE_NAME", "READS", "WRITES", "DAYS"},
                     "the export of ACCESS_HISTORY in docs/cost.md");
-  return read_by_table<TableTraffic>(rows, [&](const sheet::Row& row, TableTraffic& traffic, const auto& needed) {
-    traffic.reads += needed("READS", rows.count(row, "READS"));
-    traffic.writes += needed("WRITES", rows.count(row, "WRITES"));
-  });
+  return read_by_table<TableTraffic>(rows,
+                                     [&](const sheet::Row& row, TableTraffic& traffic, const auto& needed) {
+                                       traffic.reads += needed("READS", rows.count(row, "READS"));
+                                       traffic.writes += needed("WRITES", rows.count(row, "WRITES"));
+                                     });
 }
 
 }  // namespace pipelint::warehouse

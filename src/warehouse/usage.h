@@ -1,4 +1,5 @@
-// Exports of Snowflake's AUTOMATIC_CLUSTERING_HISTORY and ACCESS_HISTORY, summed by the queries in the manual.
+// Exports of Snowflake's AUTOMATIC_CLUSTERING_HISTORY and ACCESS_HISTORY, summed by the queries in the
+// manual.
 #pragma once
 
 #include <vector>

@@ -45,7 +45,8 @@ class SettingsParser {
     if (paths::file_name(file_.id.path()) == "pyproject.toml") own = document["tool"]["pipelint"].node();
     if (own == nullptr) return;
     const toml::table& top = table(*own, "tool.pipelint");
-    allow_keys(top, with(kOptionKeys, {"exclude", "baseline", "policies", "per-path-ignores", "overrides", "tickets"}));
+    allow_keys(top, with(kOptionKeys,
+                         {"exclude", "baseline", "policies", "per-path-ignores", "overrides", "tickets"}));
     if (reach == SettingsReach::Workspace) {
       settings_.options = options(top);
     } else {
@@ -158,11 +159,12 @@ class SettingsParser {
     TicketSettings& tickets = settings_.tickets;
     if (const auto* node = given.get("export")) tickets.export_path = path(*node, "export");
     if (const auto* node = given.get("columns")) {
-      allow_keys(table(*node, "columns"),
-                 {"domain", "category", "opened", "closed", "resolution", "review-hours", "on-call-hours", "people"});
+      allow_keys(table(*node, "columns"), {"domain", "category", "opened", "closed", "resolution",
+                                           "review-hours", "on-call-hours", "people"});
     }
-    for (const auto& [name, labels] : {std::pair("columns", &tickets.columns), std::pair("resolutions", &tickets.resolutions),
-                                       std::pair("categories", &tickets.categories), std::pair("domains", &tickets.domains)}) {
+    for (const auto& [name, labels] :
+         {std::pair("columns", &tickets.columns), std::pair("resolutions", &tickets.resolutions),
+          std::pair("categories", &tickets.categories), std::pair("domains", &tickets.domains)}) {
       if (!given.contains(name)) continue;
       for (const auto& [label, node] : table(*given.get(name), name)) {
         const std::string meaning = (*labels)[std::string(label.str())] = string(node, label.str()).value;
@@ -255,7 +257,8 @@ class SettingsParser {
   }
 
   void read_snowflake(const toml::table& snowflake, Options& result) const {
-    allow_keys(snowflake, {"high-dml-per-day", "dml-history", "clustering-history", "access-history", "account"});
+    allow_keys(snowflake,
+               {"high-dml-per-day", "dml-history", "clustering-history", "access-history", "account"});
     if (const auto* node = snowflake.get("high-dml-per-day")) {
       result.snowflake_high_dml_per_day = node->value<double>();
       if (!(result.snowflake_high_dml_per_day > 0))
@@ -265,8 +268,10 @@ class SettingsParser {
       result.snowflake_account = string(*node, "account").value;
     if (const auto* node = snowflake.get("dml-history"))
       result.snowflake_dml_history = path(*node, "dml-history");
-    if (const auto* node = snowflake.get("clustering-history")) result.snowflake_clustering_history = path(*node, "clustering-history");
-    if (const auto* node = snowflake.get("access-history")) result.snowflake_access_history = path(*node, "access-history");
+    if (const auto* node = snowflake.get("clustering-history"))
+      result.snowflake_clustering_history = path(*node, "clustering-history");
+    if (const auto* node = snowflake.get("access-history"))
+      result.snowflake_access_history = path(*node, "access-history");
   }
 
   Value value(const toml::node& node) const {

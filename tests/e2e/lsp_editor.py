@@ -111,7 +111,9 @@ class Editor:
                 self.repository.write({self.name(change.uri): ""})
                 continue
             if isinstance(change, types.RenameFile):
-                (self.repository.path / self.name(change.old_uri)).rename(self.repository.path / self.name(change.new_uri))
+                (self.repository.path / self.name(change.old_uri)).rename(
+                    self.repository.path / self.name(change.new_uri)
+                )
                 self.notice(self.name(change.old_uri), self.name(change.new_uri))
                 continue
             name = self.name(change.text_document.uri)

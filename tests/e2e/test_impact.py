@@ -56,7 +56,10 @@ def test_depth_cuts_the_tree_and_says_so(folder):
 
 
 def test_a_macro_leads_through_its_callers(folder):
-    assert reached(folder.write(FILES), "cents", "--depth", "1") == {("euros", None, "calls"), ("orders", None, "calls")}
+    assert reached(folder.write(FILES), "cents", "--depth", "1") == {
+        ("euros", None, "calls"),
+        ("orders", None, "calls"),
+    }
 
 
 def test_upstream_ends_at_the_table_and_names_the_jobs(folder):
@@ -71,9 +74,12 @@ def test_tasks_and_views_read_too(folder):
         "with DAG('daily', schedule=None):\n"
         "    SQLExecuteQueryOperator(task_id='send', conn_id='c', sql='select big from ops.large_orders')\n"
     )
-    view = "create transient table ops.t (n int);\ncreate view ops.large_orders as select total as big from marts.orders;\n"
+    view = "create transient table ops.t (n int);\n"
+    view += "create view ops.large_orders as select total as big from marts.orders;\n"
     orders = "{{ config(schema='marts') }}" + FILES["models/orders.sql"]
-    found = reached(folder.write(FILES | {"dags/daily.py": dag, "ddl/views.sql": view, "models/orders.sql": orders}), "orders.total")
+    found = reached(
+        folder.write(FILES | {"dags/daily.py": dag, "ddl/views.sql": view, "models/orders.sql": orders}), "orders.total"
+    )
     assert {("ops.large_orders", "big", "selects"), ("send of DAG daily", None, "selects")} <= found
 
 

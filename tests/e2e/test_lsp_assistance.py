@@ -79,7 +79,9 @@ async def test_symbols_of_a_document_and_of_the_workspace(folder):
         assert await names_in("models/schema.yml") == ["web.sales", "orders", "total"]
         assert await names_in("dags/daily.py") == ["daily", "load"]
         found = await editor.client.workspace_symbol_async(types.WorkspaceSymbolParams("ORD"))
-        assert [(symbol.name, editor.name(symbol.location.uri)) for symbol in found] == [("orders", "models/orders.sql")]
+        assert [(symbol.name, editor.name(symbol.location.uri)) for symbol in found] == [
+            ("orders", "models/orders.sql")
+        ]
 
 
 async def test_the_compiled_sql_is_that_of_the_buffer(folder):

@@ -45,7 +45,9 @@ async def test_a_column_is_renamed_wherever_it_is_passed_on(folder):
         await editor.rename(ORDERS, "as to|tal", "gross")
         assert changed(editor) == {
             ORDERS: FILES[ORDERS].replace("total", "gross"),
-            "models/net.sql": FILES["models/net.sql"].replace("id, total", "id, gross").replace("sold.total", "sold.gross"),
+            "models/net.sql": FILES["models/net.sql"]
+            .replace("id, total", "id, gross")
+            .replace("sold.total", "sold.gross"),
             "models/summed.sql": "select sum(starred.gross) as total from {{ ref('starred') }}\n",
             "models/schema.yml": FILES["models/schema.yml"].replace("total", "gross"),
             "dags/daily.py": DAG.replace("select total", "select gross as total").replace("where total", "where gross"),
@@ -56,10 +58,15 @@ async def test_a_column_of_a_source_gains_an_alias_and_its_configs_follow(folder
     async with editing(folder.write(FILES)) as editor:
         await editor.rename("models/schema.yml", "[{name: i|d", "order_id")
         assert editor.text(ORDERS) == (
-            FILES[ORDERS].replace("'id'", "'order_id'").replace("select id", "select id as order_id").replace("(id)", "(order_id)")
+            FILES[ORDERS]
+            .replace("'id'", "'order_id'")
+            .replace("select id", "select id as order_id")
+            .replace("(id)", "(order_id)")
         )
         assert "r.id = sold.order_id" in editor.text("models/net.sql")
-        assert "- name: id\n        tests: [{relationships: {to: ref('orders'), field: order_id" in editor.text("models/schema.yml")
+        assert "- name: id\n        tests: [{relationships: {to: ref('orders'), field: order_id" in editor.text(
+            "models/schema.yml"
+        )
 
 
 async def test_a_model_is_renamed_with_its_file(folder):
@@ -83,7 +90,9 @@ async def test_a_table_that_qualifies_columns_is_renamed_there(folder):
 async def test_a_macro_is_renamed_in_models_macros_and_commands(folder):
     async with editing(folder.write(FILES)) as editor:
         await editor.rename("macros/m.sql", "macro ce|nts", "euros")
-        assert changed(editor) == {n: FILES[n].replace("cents", "euros") for n in ("macros/m.sql", ORDERS, "models/net.sql")}
+        assert changed(editor) == {
+            n: FILES[n].replace("cents", "euros") for n in ("macros/m.sql", ORDERS, "models/net.sql")
+        }
         await editor.rename("macros/m.sql", "ti|dy", "sweep")
         assert "run-operation sweep" in editor.text("dags/daily.py")
 

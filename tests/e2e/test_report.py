@@ -240,7 +240,11 @@ def test_focus_follows_a_count_to_its_list(folder, view):
 
 def test_the_demo_shows_a_route_and_the_tax(folder, view):
     page = view(folder.copy_demo())
-    assert rows(page, "routes") == [["shop.customers", "storefront.shop.customers", "storefront.customers", "7 days", "none"]]
+    assert rows(page, "routes") == [
+        ["shop.customers", "storefront.shop.customers", "storefront.customers", "7 days", "none"]
+    ]
     assert ["", "access", "1", "30.5", "0", "0", "0"] in rows(page, "tax")
     page.locator("#routes a").first.click()
-    assert {"storefront.shop.customers", "storefront.customers"} <= set(page.locator(".box title").all_text_contents()) | boxes(page)
+    assert {"storefront.shop.customers", "storefront.customers"} <= set(
+        page.locator(".box title").all_text_contents()
+    ) | boxes(page)

@@ -9,9 +9,9 @@ namespace {
 
 // The table of docs/architecture.md, from the bottom up.
 const std::map<std::string, int, std::less<>> kLevels = {
-    {"platform", 0}, {"base", 1},      {"workspace", 2}, {"lang", 3},     {"airflow", 4},
-    {"dbt", 4},      {"warehouse", 4}, {"contracts", 4}, {"tickets", 4}, {"pipeline", 5}, {"rules", 6},
-    {"policy", 7},   {"engine", 8},    {"report", 9},    {"lsp", 10},     {"cli", 11},
+    {"platform", 0},  {"base", 1},      {"workspace", 2}, {"lang", 3},     {"airflow", 4}, {"dbt", 4},
+    {"warehouse", 4}, {"contracts", 4}, {"tickets", 4},   {"pipeline", 5}, {"rules", 6},   {"policy", 7},
+    {"engine", 8},    {"report", 9},    {"lsp", 10},      {"cli", 11},
 };
 
 bool may_include(std::string_view from, std::string_view to) {

@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lang/hcl/hcl.h"
+#include "lang/sheet/timestamps.h"
 #include "pipeline/jobs/dbt_command.h"
 #include "support/catch.h"
 #include "warehouse/dml_history.h"
 #include "warehouse/script.h"
 #include "warehouse/templates.h"
-#include "lang/sheet/timestamps.h"
 
 namespace pipelint::warehouse {
 namespace {

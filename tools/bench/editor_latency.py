@@ -45,7 +45,9 @@ class Server:
 
     def wait_until_published(self) -> None:
         """The server publishes every file's diagnostics before it answers a request."""
-        self.ask("textDocument/hover", {"textDocument": {"uri": "untitled:wait"}, "position": {"line": 0, "character": 0}})
+        self.ask(
+            "textDocument/hover", {"textDocument": {"uri": "untitled:wait"}, "position": {"line": 0, "character": 0}}
+        )
 
     def ask(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         """The response, with its `result` or its `error`."""

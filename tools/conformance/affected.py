@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 import sqlglot
-from sqlglot.tokens import TokenType
+from sqlglot import TokenType
 
 from tools.bench.editor_latency import Server
 from tools.conformance.cases import ROOT
@@ -28,7 +28,9 @@ def tokens_of(sql: str, dialect: str) -> list[str]:
         tokens = sqlglot.tokenize(sql, read=dialect)
     except sqlglot.errors.TokenError:
         return sql.split()
-    return [one.text if one.token_type in (TokenType.STRING, TokenType.IDENTIFIER) else one.text.lower() for one in tokens]
+    return [
+        one.text if one.token_type in (TokenType.STRING, TokenType.IDENTIFIER) else one.text.lower() for one in tokens
+    ]
 
 
 def compiled_models(pipelint: Path, project: Path) -> dict[str, list[str]]:
@@ -40,7 +42,10 @@ def compiled_models(pipelint: Path, project: Path) -> dict[str, list[str]]:
         if model["enabled"] is False or model["path"].startswith(".."):
             continue
         document = {"uri": (project / model["path"]).as_uri()}
-        answers = [server.ask("pipelint/compiledSql", {"textDocument": document, "incremental": later}) for later in (False, True)]
+        answers = [
+            server.ask("pipelint/compiledSql", {"textDocument": document, "incremental": later})
+            for later in (False, True)
+        ]
         name = f"{model['name']}.v{model['version']}" if model["version"] else model["name"]
         compiled[name] = [answer.get("result", {}).get("sql", "") for answer in answers]
     server.process.communicate()
@@ -67,7 +72,9 @@ def main() -> int:
             before = compiled_models(pipelint, project)
             replica.copy(commit)
             after = compiled_models(pipelint, project)
-            done = subprocess.run([pipelint, "ls", "--base", "HEAD~1"], cwd=project, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [pipelint, "ls", "--base", "HEAD~1"], cwd=project, capture_output=True, text=True, check=False
+            )
             if done.returncode != 0:
                 refused += 1
                 print(f"{commit[:12]}: {done.stderr.strip()}")
@@ -77,13 +84,22 @@ def main() -> int:
             models += len(after)
             for name, texts in after.items():
                 old = before.get(name)
-                if old and (old == texts or all(tokens_of(a, arguments.dialect) == tokens_of(b, arguments.dialect) for a, b in zip(old, texts, strict=True))):
+                if old and (
+                    old == texts
+                    or all(
+                        tokens_of(a, arguments.dialect) == tokens_of(b, arguments.dialect)
+                        for a, b in zip(old, texts, strict=True)
+                    )
+                ):
                     continue
                 differing += 1
                 if name not in names:
                     missed += 1
                     print(f"{commit[:12]}: {name} is left out", flush=True)
-    print(f"{len(commits)} commits, {refused} refused; {differing - missed} of {differing} models whose SQL differs are listed")
+    print(
+        f"{len(commits)} commits, {refused} refused; "
+        f"{differing - missed} of {differing} models whose SQL differs are listed"
+    )
     print(f"it lists {listed} models in all, {listed / models:.1%} of what building everything would take")
     return 1 if missed else 0
 

@@ -35,7 +35,9 @@ def edited(text: str, edits: list[dict[str, Any]]) -> str:
     for edit in sorted(edits, key=lambda one: one["range"]["start"]["character"], reverse=True):
         start, end = edit["range"]["start"], edit["range"]["end"]
         line = lines[start["line"]]
-        lines[start["line"]] = line[: 2 * start["character"]] + edit["newText"].encode("utf-16-le") + line[2 * end["character"] :]
+        lines[start["line"]] = (
+            line[: 2 * start["character"]] + edit["newText"].encode("utf-16-le") + line[2 * end["character"] :]
+        )
     return b"".join(lines).decode("utf-16-le")
 
 
@@ -94,7 +96,9 @@ def main() -> int:
         if len(times) == arguments.renames:
             break
     server.process.communicate()
-    print(f"{len(times)} renames, {harmful} with a new finding; {refused} refused; median {median(times) * 1000:.0f} ms")
+    print(
+        f"{len(times)} renames, {harmful} with a new finding; {refused} refused; median {median(times) * 1000:.0f} ms"
+    )
     return 1 if harmful or len(times) < arguments.renames else 0
 
 

@@ -34,7 +34,9 @@ def inputs_by_output(verdict: Verdict, dialect: str) -> dict[str, set[Column]]:
     for name, root in roots.items():
         leaves = [(node.source, node.name.rpartition(".")[2].strip('"`').lower()) for node in root.walk()]
         tables = [(source.name.lower(), column) for source, column in leaves if isinstance(source, exp.Table)]
-        inputs[name.lower()] = {(verdict.parents[table], column) for table, column in tables if table in verdict.parents}
+        inputs[name.lower()] = {
+            (verdict.parents[table], column) for table, column in tables if table in verdict.parents
+        }
     return inputs
 
 
@@ -69,7 +71,11 @@ def count_misses(pipelint: Path, folder: Path, dialect: str, count: int, seed: i
     oracle = Oracle(folder, dialect)
     enabled = set(run("ls", "--resource-type", "model").split()) & oracle.models.keys()
     uses = uses_by_column(oracle, enabled)
-    known = [(model, name) for model, name in sorted(uses) if model in enabled and (own := oracle.verdict(model)) and name in own.columns]
+    known = [
+        (model, name)
+        for model, name in sorted(uses)
+        if model in enabled and (own := oracle.verdict(model)) and name in own.columns
+    ]
     expected = misses = 0
     for model, name in random.Random(seed).sample(known, count):
         items = json.loads(run("impact", f"model:{model}.{name}", "--format", "json"))["items"]
@@ -78,7 +84,9 @@ def count_misses(pipelint: Path, folder: Path, dialect: str, count: int, seed: i
         for missed in sorted(theirs - {item["name"] for item in items}):
             misses += 1
             print(f"{model}.{name}: {missed} is not named")
-    print(f"{folder.name}: {count} columns; {expected - misses} of the {expected} models that sqlglot reaches are named")
+    print(
+        f"{folder.name}: {count} columns; {expected - misses} of the {expected} models that sqlglot reaches are named"
+    )
     return misses
 
 
@@ -88,7 +96,10 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     pipelint = arguments.pipelint.resolve()
-    misses = [count_misses(pipelint, *project, arguments.columns, arguments.seed) for project in arguments.projects]
+    misses = [
+        count_misses(pipelint, folder, dialect, arguments.columns, arguments.seed)
+        for folder, dialect in arguments.projects
+    ]
     return 1 if any(misses) else 0
 
 

@@ -19,7 +19,9 @@ using routes::Route;
 
 const ConnectorConfig* same_connector(const Pipeline& pipeline, const ConnectorConfig& before) {
   const auto& all = pipeline.contracts->configs;
-  auto found = std::ranges::find_if(all, [&](const ConnectorConfig& own) { return own.name == before.name && own.span.file == before.span.file; });
+  auto found = std::ranges::find_if(all, [&](const ConnectorConfig& own) {
+    return own.name == before.name && own.span.file == before.span.file;
+  });
   if (found == all.end()) found = std::ranges::find(all, before.name, &ConnectorConfig::name);
   return found != all.end() ? &*found : nullptr;
 }
@@ -41,8 +43,11 @@ bool still_lands(const Route& before, const DataFlow& flow) {
   }
   return std::ranges::any_of(flow.pipeline().contracts->configs, [&](const ConnectorConfig& own) {
     if (own.kind == ConnectorConfig::Kind::Debezium)
-      return !is_routed && own.name == before.connector->name && routes::captures_table(own, before.table) != false;
-    const auto is_unknown = [&](std::string_view key) { return own.setting(key).span && !own.setting(key).value; };
+      return !is_routed && own.name == before.connector->name &&
+             routes::captures_table(own, before.table) != false;
+    const auto is_unknown = [&](std::string_view key) {
+      return own.setting(key).span && !own.setting(key).value;
+    };
     return is_routed && (is_unknown("topics") || is_unknown("topics.regex"));
   });
 }
@@ -68,9 +73,11 @@ std::vector<Reached> readers_of(const DataFlow& flow, const std::string& landing
 std::set<std::string> known_columns(const Route& route, const ConnectorConfig& after, const DataFlow& flow) {
   std::set<std::string> columns;
   for (const ConnectorConfig* connector : {route.connector, &after}) {
-    for (const std::string_view key : {"column.include.list", "column.exclude.list", "column.whitelist", "column.blacklist"}) {
+    for (const std::string_view key :
+         {"column.include.list", "column.exclude.list", "column.whitelist", "column.blacklist"}) {
       for (const std::string& name : routes::literal_names(connector->setting(key))) {
-        if (name.starts_with(route.table + ".")) columns.insert(to_lower(name.substr(route.table.size() + 1)));
+        if (name.starts_with(route.table + "."))
+          columns.insert(to_lower(name.substr(route.table.size() + 1)));
       }
     }
   }
@@ -85,14 +92,16 @@ std::set<std::string> known_columns(const Route& route, const ConnectorConfig& a
   }
   // These are the connectors' own.
   std::erase_if(columns, [](const std::string& name) {
-    return name.starts_with('_') || is_one_of(name, {"record_content", "record_metadata", "before", "after", "source", "op", "ts_ms", "transaction"});
+    return name.starts_with('_') || is_one_of(name, {"record_content", "record_metadata", "before", "after",
+                                                     "source", "op", "ts_ms", "transaction"});
   });
   return columns;
 }
 
 class LostRoutes {
  public:
-  LostRoutes(const Pipeline& pipeline, Findings& findings) : flow_(pipeline), owners_(pipeline), findings_(findings) {}
+  LostRoutes(const Pipeline& pipeline, Findings& findings)
+      : flow_(pipeline), owners_(pipeline), findings_(findings) {}
 
   void check(const Route& before) {
     const ConnectorConfig* source = same_connector(flow_.pipeline(), *before.connector);
@@ -100,11 +109,15 @@ class LostRoutes {
     if (source == nullptr) return;
     for (const std::string& column : known_columns(before, *source, flow_)) {
       const std::string name = before.table + "." + column;
-      if (routes::captures(*before.connector, "column", name) != true || routes::captures(*source, "column", name) != false) continue;
+      if (routes::captures(*before.connector, "column", name) != true ||
+          routes::captures(*source, "column", name) != false)
+        continue;
       report({.severity = Severity::Error,
               .subject = name,
-              .message = fmt::format("connector `{}` no longer captures column `{}` of `{}`", source->name, column, before.table),
-              .span = first_setting(*source, {"column.include.list", "column.exclude.list", "column.whitelist", "column.blacklist"}),
+              .message = fmt::format("connector `{}` no longer captures column `{}` of `{}`", source->name,
+                                     column, before.table),
+              .span = first_setting(*source, {"column.include.list", "column.exclude.list",
+                                              "column.whitelist", "column.blacklist"}),
               .label = "new rows will hold null",
               .help = "keep the column until nothing reads it"},
              readers_of(flow_, before.landing, column));
@@ -122,8 +135,10 @@ class LostRoutes {
     if (!span && sink != nullptr) span = first_setting(*sink, {"topics", "topics.regex"});
     report({.severity = source != nullptr && sink != nullptr ? Severity::Error : Severity::Warning,
             .subject = before.table,
-            .message = is_dropped ? fmt::format("connector `{}` no longer captures `{}`", source->name, before.table)
-                                  : fmt::format("the changes of `{}` no longer land in `{}`", before.table, to_lower(before.landing)),
+            .message = is_dropped
+                           ? fmt::format("connector `{}` no longer captures `{}`", source->name, before.table)
+                           : fmt::format("the changes of `{}` no longer land in `{}`", before.table,
+                                         to_lower(before.landing)),
             .span = span,
             .label = "nothing will fail, but the table will stop changing",
             .help = "keep the table's route until nothing reads it"},
@@ -140,7 +155,9 @@ class LostRoutes {
       const std::string team = owners_.at(reader.span).team;
       if (!team.empty() && !has_item(teams, team)) teams.push_back(team);
     }
-    finding.message += fmt::format("; {}{} read{} it", quoted_list(names), teams.empty() ? "" : " of " + quoted_list(teams), names.size() == 1 ? "s" : "");
+    finding.message +=
+        fmt::format("; {}{} read{} it", quoted_list(names), teams.empty() ? "" : " of " + quoted_list(teams),
+                    names.size() == 1 ? "s" : "");
     if (!finding.span) finding.span = readers.front().span;
     findings_.push_back(std::move(finding));
   }

@@ -139,7 +139,8 @@ void check_refs_of_other_checkouts(const Context& context, Findings& findings) {
   const dbt::Repository& now = *context.pipeline().dbt;
   const auto check = [&](const Referrer& referrer, const dbt::RelationCall& call) {
     const dbt::Project* producer = dbt::find_project(now, call.scope);
-    if (producer == nullptr || dbt::find_in_other_project(*context.base()->dbt, call).state != RefState::Found)
+    if (producer == nullptr ||
+        dbt::find_in_other_project(*context.base()->dbt, call).state != RefState::Found)
       return;
     const RefState state = knowing_removals(context, *producer, dbt::find_in_other_project(now, call)).state;
     if (state != RefState::Missing && state != RefState::Disabled) return;

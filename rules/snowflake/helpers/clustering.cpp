@@ -83,7 +83,8 @@ void add_measured_costs(const Context& context, Findings& findings) {
       facts.push_back(graph::traffic_in_words(*table->traffic));
       finding->related.push_back({table->traffic->span, facts.back()});
     }
-    const std::string domain = (owners ? *owners : owners.emplace(context.pipeline())).at(table->key->span).domain;
+    const std::string domain =
+        (owners ? *owners : owners.emplace(context.pipeline())).at(table->key->span).domain;
     if (!domain.empty()) facts.push_back("the key was set by domain `" + domain + "`");
     finding->message += " (" + join(facts, "; ") + ")";
   }

@@ -328,7 +328,8 @@ class Finder {
 
 }  // namespace
 
-std::vector<ForeignKey> find_untested_foreign_keys(Inputs& inputs, const Project& project, const OtherChecks& other_checks) {
+std::vector<ForeignKey> find_untested_foreign_keys(Inputs& inputs, const Project& project,
+                                                   const OtherChecks& other_checks) {
   return Finder(inputs, project, other_checks).find();
 }
 

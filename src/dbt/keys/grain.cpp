@@ -83,7 +83,8 @@ Verdict Grain::prove(const Node& node, const Claim& claim, Walk walk) {
       return verdict;
     }
     const Walk further{walk.depth + 1, walk.trusts_ids};
-    return is_unique ? is_parent_unique(*parent, of_table, further) : is_parent_filled(*parent, of_table, further);
+    return is_unique ? is_parent_unique(*parent, of_table, further)
+                     : is_parent_filled(*parent, of_table, further);
   });
 }
 
@@ -107,7 +108,8 @@ Verdict Grain::is_parent_filled(const Node& parent, const Claim& claim, Walk wal
   const sql::Column* traced = sql_column(parent, column);
   if (traced != nullptr && traced->never_null) return {.holds = true};
   if (parent.kind == NodeKind::Seed) return kVerdictOfSeed;
-  if (is_covered(find_keys(parent, other_checks_).checks, Check::Kind::NotNull, column)) return {.holds = true};
+  if (is_covered(find_keys(parent, other_checks_).checks, Check::Kind::NotNull, column))
+    return {.holds = true};
   return prove(parent, claim, walk);
 }
 

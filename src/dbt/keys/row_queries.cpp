@@ -39,7 +39,8 @@ std::shared_ptr<const Answer> answer_about(Inputs& inputs, const Node& node, std
         return answer;
       }};
   const Hash place = hash_combine(node.columns->identity, hash_text(node.project->folder));
-  return inputs.unit<Answer>(std::to_string(hash_combine(place, hash_text(question))), compute, facts, &storage);
+  return inputs.unit<Answer>(std::to_string(hash_combine(place, hash_text(question))), compute, facts,
+                             &storage);
 }
 
 // A claim about a table is a fact that a proof uses, under this name.
@@ -161,10 +162,12 @@ Verdict RowQueries::prove(const Node& node, const Claim& claim, std::string_view
     const Verdict verdict = judge_named(name, judge);
     return (verdict.holds ? 1 : 0) + (verdict.met_unknown ? 2 : 0) + (verdict.made_assumption ? 4 : 0);
   };
-  return *answer_about<Verdict>(inputs_, node, std::string(manner) + name_of_claim({}, claim), compute, facts);
+  return *answer_about<Verdict>(inputs_, node, std::string(manner) + name_of_claim({}, claim), compute,
+                                facts);
 }
 
-std::shared_ptr<const std::vector<sql::Supply>> RowQueries::supply(const Node& node, std::string_view column) {
+std::shared_ptr<const std::vector<sql::Supply>> RowQueries::supply(const Node& node,
+                                                                   std::string_view column) {
   return answer_about<std::vector<sql::Supply>>(inputs_, node, column, [&](Inputs&) {
     sql::Inquiry inquiry;
     std::vector<sql::Supply> all;
@@ -195,17 +198,18 @@ std::shared_ptr<const std::vector<FormLosses>> RowQueries::losses(const Node& no
 }
 
 JoinManner RowQueries::join_manner(const Node& node, uint32_t table, std::string_view key) {
-  return *answer_about<JoinManner>(inputs_, node, std::to_string(table).append(" ").append(key), [&](Inputs&) {
-    sql::Inquiry inquiry;
-    JoinManner found;
-    const std::shared_ptr<Plans> plans = plans_of(node);
-    for (size_t form = 0; form < plans->forms.size(); ++form) {
-      const sql::LookUp look_up = sql::look_up_in(plans->forms[form], table, key, inquiry);
-      if (look_up.miss_handled) found.miss_handled = plans->locate(form, *look_up.miss_handled);
-      found.has_more_conditions |= look_up.has_more_conditions;
-    }
-    return found;
-  });
+  return *answer_about<JoinManner>(
+      inputs_, node, std::to_string(table).append(" ").append(key), [&](Inputs&) {
+        sql::Inquiry inquiry;
+        JoinManner found;
+        const std::shared_ptr<Plans> plans = plans_of(node);
+        for (size_t form = 0; form < plans->forms.size(); ++form) {
+          const sql::LookUp look_up = sql::look_up_in(plans->forms[form], table, key, inquiry);
+          if (look_up.miss_handled) found.miss_handled = plans->locate(form, *look_up.miss_handled);
+          found.has_more_conditions |= look_up.has_more_conditions;
+        }
+        return found;
+      });
 }
 
 }  // namespace pipelint::dbt

@@ -1,4 +1,5 @@
-// What one node's SQL shows about its rows. Each answer is a unit, so the SQL is parsed only for a new question.
+// What one node's SQL shows about its rows. Each answer is a unit, so the SQL is parsed only for a new
+// question.
 #pragma once
 
 #include <functional>

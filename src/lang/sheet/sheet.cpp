@@ -54,12 +54,15 @@ std::optional<char> decimal_mark(std::string_view digits, char separator, bool i
 
 std::string heading_of(std::string_view text) {
   std::string heading = to_lower(text);
-  std::erase_if(heading, [](char c) { return !is_letter(c) && !is_digit(c) && static_cast<unsigned char>(c) < 0x80; });
+  std::erase_if(heading,
+                [](char c) { return !is_letter(c) && !is_digit(c) && static_cast<unsigned char>(c) < 0x80; });
   return heading;
 }
 
-Sheet::Sheet(const SourceFile& file, const std::vector<std::string>& required, std::string_view kind) : file_(file) {
-  if (!file.problem.empty()) throw error_at(file, 0, fmt::format("the export {}; save it as CSV", file.problem));
+Sheet::Sheet(const SourceFile& file, const std::vector<std::string>& required, std::string_view kind)
+    : file_(file) {
+  if (!file.problem.empty())
+    throw error_at(file, 0, fmt::format("the export {}; save it as CSV", file.problem));
   std::vector<std::string> fewest_missing = required;
   Span nearest;
   for (const char separator : {',', ';', '\t', '|'}) {
@@ -69,7 +72,8 @@ Sheet::Sheet(const SourceFile& file, const std::vector<std::string>& required, s
       headings_ = headings_in(row);
       std::vector<std::string> missing = required;
       std::erase_if(missing, [&](const std::string& name) { return has_item(headings_, heading_of(name)); });
-      if (missing.size() < fewest_missing.size()) std::tie(fewest_missing, nearest) = std::pair(missing, row.span);
+      if (missing.size() < fewest_missing.size())
+        std::tie(fewest_missing, nearest) = std::pair(missing, row.span);
       if (!missing.empty()) continue;
       separator_ = separator;
       at_ = at;
@@ -77,8 +81,8 @@ Sheet::Sheet(const SourceFile& file, const std::vector<std::string>& required, s
     }
   }
   throw error_at(file, nearest.begin,
-                 fmt::format("no row names the column{} {}, which {} needs", fewest_missing.size() == 1 ? "" : "s",
-                             quoted_list(fewest_missing), kind));
+                 fmt::format("no row names the column{} {}, which {} needs",
+                             fewest_missing.size() == 1 ? "" : "s", quoted_list(fewest_missing), kind));
 }
 
 std::optional<Row> Sheet::next_row() {
@@ -112,9 +116,10 @@ std::optional<double> Sheet::number(const Row& row, std::string_view heading, bo
   std::string digits = replace_all(replace_all(written, " ", ""), "'", "");
   const std::optional<char> mark = decimal_mark(digits, separator_, is_whole);
   if (!mark) {
-    throw fault(row, fmt::format("`{}` under `{}` is ambiguous: its mark may set off thousands or a fraction; save "
-                                 "the export with commas between cells",
-                                 written, heading));
+    throw fault(
+        row, fmt::format("`{}` under `{}` is ambiguous: its mark may set off thousands or a fraction; save "
+                         "the export with commas between cells",
+                         written, heading));
   }
   std::erase(digits, *mark == '.' ? ',' : '.');
   std::ranges::replace(digits, ',', '.');

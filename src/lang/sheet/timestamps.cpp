@@ -55,10 +55,13 @@ int full_year(const Field& field) { return field.text.size() == 2 ? 2000 + field
 Timestamp after_1970(double seconds) {
   const std::chrono::year_month_day date(
       std::chrono::sys_days(std::chrono::days(std::lround(std::floor(seconds / kSecondsPerDay)))));
-  return {static_cast<int>(date.year()), static_cast<int>(static_cast<unsigned>(date.month())),
+  return {static_cast<int>(date.year()),
+          static_cast<int>(static_cast<unsigned>(date.month())),
           static_cast<int>(static_cast<unsigned>(date.day())),
-          static_cast<int>(std::fmod(seconds, kSecondsPerDay) / 3'600), false,
-          static_cast<int>(std::fmod(seconds, 3'600) / 60), static_cast<int>(std::fmod(seconds, 60))};
+          static_cast<int>(std::fmod(seconds, kSecondsPerDay) / 3'600),
+          false,
+          static_cast<int>(std::fmod(seconds, 3'600) / 60),
+          static_cast<int>(std::fmod(seconds, 60))};
 }
 
 // A spreadsheet's serial day, or a Unix time in seconds or their thousandths.
@@ -90,7 +93,8 @@ std::optional<Timestamp> date_of(const std::vector<Field>& numbers, int month) {
 
 void read_clock(const std::string& lower, Timestamp& timestamp) {
   static const RE2 clock(R"(\d:(\d\d)(?::(\d\d))?)");
-  static const RE2 zone(R"(\d:\d\d[\d:.,]*\s*(?:[ap]m)?\s*(?:(z|utc|gmt)|(?:utc|gmt)?([-+])(\d\d?):?(\d\d)?)(?:$|\s))");
+  static const RE2 zone(
+      R"(\d:\d\d[\d:.,]*\s*(?:[ap]m)?\s*(?:(z|utc|gmt)|(?:utc|gmt)?([-+])(\d\d?):?(\d\d)?)(?:$|\s))");
   const auto number = [](const std::string& digits) { return digits.empty() ? 0 : std::stoi(digits); };
   std::string hours;
   std::string minutes;
@@ -148,7 +152,9 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
 
 WrittenTime read_time(const SourceFile& file, std::string_view text, Span span) {
   const std::optional<Timestamp> time = parse_timestamp(text);
-  if (!time) throw error_at(file, span.begin, fmt::format("cannot read `{}` as a time; write it as 2026-03-02 07:00", text));
+  if (!time)
+    throw error_at(file, span.begin,
+                   fmt::format("cannot read `{}` as a time; write it as 2026-03-02 07:00", text));
   return {*time, std::string(text), span};
 }
 
@@ -161,10 +167,11 @@ void settle_dates(const SourceFile& file, std::vector<WrittenTime>& times) {
   }
   for (auto& [time, spelling, span] : times) {
     if (time.may_be_swapped && day_first == month_first && time.day != time.month) {
-      throw error_at(file, span.begin,
-                     fmt::format("the date in `{}` is ambiguous: the day or the month may come first; save the "
-                                 "export with dates as YYYY-MM-DD",
-                                 spelling));
+      throw error_at(
+          file, span.begin,
+          fmt::format("the date in `{}` is ambiguous: the day or the month may come first; save the "
+                      "export with dates as YYYY-MM-DD",
+                      spelling));
     }
     if (time.may_be_swapped && day_first) std::swap(time.day, time.month);
     if (!time.is_valid()) throw error_at(file, span.begin, fmt::format("`{}` is not a valid time", spelling));

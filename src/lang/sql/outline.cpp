@@ -36,7 +36,8 @@ class Outliner {
   }
 
   bool is_set_operation(size_t at) const {
-    return is_word(at, {"union", "intersect", "minus"}) || (is_word(at, {"except"}) && tokens_[at - 1].text != "*");
+    return is_word(at, {"union", "intersect", "minus"}) ||
+           (is_word(at, {"except"}) && tokens_[at - 1].text != "*");
   }
 
   bool ends_level(size_t at) const {
@@ -46,7 +47,8 @@ class Outliner {
 
   // Past a whole bracket.
   size_t after(size_t at) const {
-    return tokens_[at].kind == TokenKind::Open ? std::min<size_t>(tokens_[at].partner + 1, tokens_.size() - 1) : at + 1;
+    return tokens_[at].kind == TokenKind::Open ? std::min<size_t>(tokens_[at].partner + 1, tokens_.size() - 1)
+                                               : at + 1;
   }
 
   std::string_view spelling(size_t at) const {
@@ -99,20 +101,24 @@ class Outliner {
                           tokens_[at].text.ends_with("_object_keys") || tokens_[at].text == "regexp_matches");
     }
     for (size_t at = begin; at < end; at = after(at)) {
-      const bool is_star = tokens_[at].text == "*" && (at == begin || is_one_of(tokens_[at - 1].text, {".", "distinct", "all"}));
+      const bool is_star = tokens_[at].text == "*" &&
+                           (at == begin || is_one_of(tokens_[at - 1].text, {".", "distinct", "all"}));
       if (is_star || tokens_[at].kind == TokenKind::Star) item.name = "*";
     }
     // Without `as`, `a::date` and `case ... end` do not end in their name.
-    if (end - begin > 1 && item.name != "*" && (item.name == "end" || tokens_[end - 2].text == "::")) item.name.clear();
+    if (end - begin > 1 && item.name != "*" && (item.name == "end" || tokens_[end - 2].text == "::"))
+      item.name.clear();
     return item;
   }
 
   // Whether the bracket holds a CTE or a table of a FROM clause, whose columns are used by name.
   bool holds_table(size_t open) const {
     const size_t next = after(open);
-    const bool has_column_list = open >= 2 && is_word(open - 1, {"as"}) && tokens_[open - 2].kind == TokenKind::Close;
-    const bool has_alias_list = tokens_[next].kind == TokenKind::Word &&
-                                tokens_[std::min(next + (is_word(next, {"as"}) ? 2 : 1), tokens_.size() - 1)].text == "(";
+    const bool has_column_list =
+        open >= 2 && is_word(open - 1, {"as"}) && tokens_[open - 2].kind == TokenKind::Close;
+    const bool has_alias_list =
+        tokens_[next].kind == TokenKind::Word &&
+        tokens_[std::min(next + (is_word(next, {"as"}) ? 2 : 1), tokens_.size() - 1)].text == "(";
     return open > 0 && is_word(open - 1, {"as", "from", "join"}) && !has_column_list && !has_alias_list;
   }
 
@@ -131,8 +137,9 @@ class Outliner {
   // Gives the place of the first token after its items.
   size_t add_select(size_t at, const std::vector<size_t>& open) {
     OutlineSelect& select = outline_.selects.emplace_back();
-    select.is_compared = is_word(at, {"distinct", "top"}) || (!open.empty() && !holds_table(open.back())) ||
-                         (at >= 3 && (is_set_operation(at - 2) || is_word(at - 2, {"all", "distinct", "name"})));
+    select.is_compared =
+        is_word(at, {"distinct", "top"}) || (!open.empty() && !holds_table(open.back())) ||
+        (at >= 3 && (is_set_operation(at - 2) || is_word(at - 2, {"all", "distinct", "name"})));
     while (!ends_items(at)) {
       const size_t begin = at;
       while (!ends_items(at) && tokens_[at].text != ",") at = after(at);
@@ -182,7 +189,8 @@ bool note_own_items(const OutlineSelect& select, const OutlineSelect& other, Nam
 
 }  // namespace
 
-Outline outline_of(std::string_view sql, Dialect dialect, const std::function<std::string(uint32_t)>& table_of) {
+Outline outline_of(std::string_view sql, Dialect dialect,
+                   const std::function<std::string(uint32_t)>& table_of) {
   return Outliner(sql, dialect, table_of).run();
 }
 

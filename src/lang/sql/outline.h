@@ -40,7 +40,8 @@ struct Outline {
 };
 
 // `table_of` spells a relation placeholder, so that two texts may number their tables differently.
-Outline outline_of(std::string_view sql, Dialect dialect, const std::function<std::string(uint32_t)>& table_of);
+Outline outline_of(std::string_view sql, Dialect dialect,
+                   const std::function<std::string(uint32_t)>& table_of);
 
 // What may differ in a query's result.
 struct Difference {

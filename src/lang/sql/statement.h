@@ -93,7 +93,7 @@ struct Statement {
   Range cluster_by;  // what stands between its brackets; else empty
   std::vector<Property> properties;
   bool has_condition = false;  // a task's WHEN
-  Range stream_condition;  // a task's SYSTEM$STREAM_HAS_DATA; else empty
+  Range stream_condition;      // a task's SYSTEM$STREAM_HAS_DATA; else empty
 
   // All that it reads. For MERGE, UPDATE and DELETE it is a select without items, whose first source is
   // the target and whose `where` picks the rows.

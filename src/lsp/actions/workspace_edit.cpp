@@ -32,7 +32,8 @@ void write_text_edits(JsonWriter& json, FileId file, const std::vector<Edit>& ed
 }
 
 // With a version, a client refuses an edit that was made for an older text.
-void write_document_changes(JsonWriter& json, const EditsByFile& by_file, const FileMove& move, Locator& locator) {
+void write_document_changes(JsonWriter& json, const EditsByFile& by_file, const FileMove& move,
+                            Locator& locator) {
   json.key("documentChanges").begin_array();
   for (const auto& [file, edits] : by_file) {
     const std::string uri = locator.uri(file);
@@ -62,7 +63,8 @@ void write_changes(JsonWriter& json, const EditsByFile& by_file, Locator& locato
 
 }  // namespace
 
-std::optional<std::string> workspace_edit(const std::vector<Edit>& edits, Locator& locator, const FileMove& move) {
+std::optional<std::string> workspace_edit(const std::vector<Edit>& edits, Locator& locator,
+                                          const FileMove& move) {
   EditsByFile by_file;
   for (const Edit& edit : edits) {
     if (!can_edit(edit.span.file, locator)) return std::nullopt;

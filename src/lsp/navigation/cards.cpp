@@ -118,7 +118,8 @@ void add_source(Card& card, const dbt::Source& source) {
 void add_relatives(Card& card, std::string_view heading, const std::vector<const Reached*>& items) {
   std::vector<std::string> lines;
   for (const Reached* item : items) {
-    std::string line = card.prose(item->kind) + " " + card.code(item->name + (item->column.empty() ? "" : "." + item->column));
+    std::string line = card.prose(item->kind) + " " +
+                       card.code(item->name + (item->column.empty() ? "" : "." + item->column));
     if (item->tie == Tie::Filters) line += ", only in a join or a filter";
     if (item->tie == Tie::MayUse) line += ", perhaps";
     if (!has_item(lines, line)) lines.push_back(std::move(line));
@@ -167,11 +168,12 @@ void add_column(Card& card, const Dataset& table, const std::string& name, const
   const sql::Column* column = table.node != nullptr ? table.node->columns->find(name) : nullptr;
   std::string type = entry != nullptr ? entry->data_type.value : "";
   if (type.empty() && column != nullptr) type = column->type;
-  card.add_paragraph(fmt::format("{}: column of {} {}{}", card.code(name), table.kind(), card.code(table.name()),
-                                 type.empty() ? "" : ", " + card.code(type)));
+  card.add_paragraph(fmt::format("{}: column of {} {}{}", card.code(name), table.kind(),
+                                 card.code(table.name()), type.empty() ? "" : ", " + card.code(type)));
   if (entry != nullptr) add_description(card, entry->yaml);
   if (table.node != nullptr || table.source != nullptr) {
-    const std::vector<std::string> tests = test_names(table.node != nullptr ? table.node->tests : table.source->tests, name, card);
+    const std::vector<std::string> tests =
+        test_names(table.node != nullptr ? table.node->tests : table.source->tests, name, card);
     card.add_paragraph(tests.empty() ? "No tests." : "Tests: " + join(tests, ", "));
   }
   add_origins(card, {table, name}, flow);
@@ -182,10 +184,13 @@ void add_macro(Card& card, const dbt::Macro& macro, const dbt::Project& project,
                const DataFlow& flow) {
   const SourceFile& file = *analysis.source(macro.name_span.file);
   const Span tag = jinja_tag_at(file, macro.name_span.begin);
-  const std::string_view head = file.slice({file.id, macro.name_span.begin, std::max(tag.end, macro.name_span.end)});
+  const std::string_view head =
+      file.slice({file.id, macro.name_span.begin, std::max(tag.end, macro.name_span.end)});
   std::vector<std::string> lines;
-  for (const std::string_view line : split(head.substr(0, head.rfind(')') + 1), '\n')) lines.emplace_back(trim(line));
-  card.add_paragraph(fmt::format("{}: macro of {}", card.code(join(lines, " ")), card.code(package_of(project, file.id).name)));
+  for (const std::string_view line : split(head.substr(0, head.rfind(')') + 1), '\n'))
+    lines.emplace_back(trim(line));
+  card.add_paragraph(fmt::format("{}: macro of {}", card.code(join(lines, " ")),
+                                 card.code(package_of(project, file.id).name)));
   for (const auto& properties : package_of(project, file.id).properties) {
     for (const yaml::Node* entry : properties->yaml->root()["macros"].items) {
       if ((*entry)["name"].text == macro.name) add_description(card, entry);
@@ -198,9 +203,11 @@ void add_macro(Card& card, const dbt::Macro& macro, const dbt::Project& project,
 
 void describe(Card& card, const Symbol& symbol, const Analysis& analysis, const DataFlow& flow) {
   if (symbol.macro != nullptr)
-    return add_macro(card, *symbol.macro, *project_of(*analysis.pipeline.dbt, symbol.mention.file), analysis, flow);
+    return add_macro(card, *symbol.macro, *project_of(*analysis.pipeline.dbt, symbol.mention.file), analysis,
+                     flow);
   if (!symbol.column.empty())
-    return add_column(card, symbol.own_column != nullptr ? Dataset{symbol.own_column} : symbol.table, symbol.column, flow);
+    return add_column(card, symbol.own_column != nullptr ? Dataset{symbol.own_column} : symbol.table,
+                      symbol.column, flow);
   if (symbol.table.node != nullptr) add_node(card, *symbol.table.node);
   if (symbol.table.source != nullptr) add_source(card, *symbol.table.source);
 }

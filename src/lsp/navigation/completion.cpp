@@ -16,10 +16,12 @@ Proposal propose(const Pipeline& pipeline, const SourceFile& file, size_t offset
   const dbt::Project* project = project_of(*pipeline.dbt, file.id);
   if (project == nullptr || !proposal.candidates.empty()) return proposal;
   proposal = propose_argument(*pipeline.dbt, *project, typed);
-  const bool is_yaml = paths::has_extension(file.id.path(), ".yml") || paths::has_extension(file.id.path(), ".yaml");
+  const bool is_yaml =
+      paths::has_extension(file.id.path(), ".yml") || paths::has_extension(file.id.path(), ".yaml");
   if (proposal.candidates.empty()) proposal = propose_macro(*project, file, offset);
   if (!proposal.candidates.empty()) return proposal;
-  return is_yaml ? propose_property(*project, file.id, typed) : propose_column(*pipeline.dbt, *project, file, offset);
+  return is_yaml ? propose_property(*project, file.id, typed)
+                 : propose_column(*pipeline.dbt, *project, file, offset);
 }
 
 }  // namespace

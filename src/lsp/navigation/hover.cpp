@@ -40,7 +40,11 @@ std::string hover(FileId file, const Json& params, Locator& locator) {
   if (card.text().empty()) return "null";
   JsonWriter json = new_json();
   json.begin_object().key("contents").begin_object();
-  json.key("kind").string(card.is_markdown() ? "markdown" : "plaintext").key("value").string(card.text()).end_object();
+  json.key("kind")
+      .string(card.is_markdown() ? "markdown" : "plaintext")
+      .key("value")
+      .string(card.text())
+      .end_object();
   locator.write_range(json.key("range"), span);
   return json.end_object().finish();
 }

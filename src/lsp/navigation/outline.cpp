@@ -51,11 +51,13 @@ class Declarations {
     add(name, SymbolKind::Class, node.span, node.package->name);
     if (!file_) return;
     if (node.span.file == file_) {
-      for (const sql::Column& column : node.columns->list()) add(column.spelling, SymbolKind::Field, column.item, name);
+      for (const sql::Column& column : node.columns->list())
+        add(column.spelling, SymbolKind::Field, column.item, name);
     }
     if (node.entry == nullptr || node.entry->name.span == node.span) return;
     add(name, SymbolKind::Class, node.entry->name.span, node.package->name);
-    for (const dbt::ColumnEntry* entry : node.column_entries) add(entry->name.value, SymbolKind::Field, entry->name.span, name);
+    for (const dbt::ColumnEntry* entry : node.column_entries)
+      add(entry->name.value, SymbolKind::Field, entry->name.span, name);
   }
 
   void add_project(const dbt::Project& project) {
@@ -63,7 +65,8 @@ class Declarations {
       if (!dbt::is_borrowed(node)) add_node(node);
     }
     for (const dbt::Source& source : project.sources)
-      add(source.source_name() + "." + source.name(), SymbolKind::Struct, source.entry->name.span, source.package->name);
+      add(source.source_name() + "." + source.name(), SymbolKind::Struct, source.entry->name.span,
+          source.package->name);
     for (const dbt::Consumer& exposure : project.exposures)
       add(exposure.entry->name.value, SymbolKind::Module, exposure.entry->name.span, project.name);
     for (const auto& file : project.macros->files()) {
@@ -74,7 +77,8 @@ class Declarations {
   void add_dag(const airflow::Dag& dag) {
     add(dag.id.value_or(""), SymbolKind::Module, dag.site, "");
     for (const airflow::Task& task : dag.tasks)
-      add(task.id.value_or(""), SymbolKind::Method, task.span.file == dag.site.file ? task.span : task.site, dag.name());
+      add(task.id.value_or(""), SymbolKind::Method, task.span.file == dag.site.file ? task.span : task.site,
+          dag.name());
   }
 
   FileId file_;
@@ -100,7 +104,9 @@ bool fits_query(std::string_view name, std::string_view query) {
 std::string document_symbols(FileId file, const Json& /*params*/, Locator& locator) {
   std::vector<Declared> symbols = Declarations(locator.workspace().analysis()->pipeline, file).all;
   std::ranges::stable_sort(symbols, {}, [](const Declared& symbol) { return symbol.span.begin; });
-  const auto is_same = [](const Declared& a, const Declared& b) { return a.name == b.name && a.span == b.span; };
+  const auto is_same = [](const Declared& a, const Declared& b) {
+    return a.name == b.name && a.span == b.span;
+  };
   symbols.erase(std::unique(symbols.begin(), symbols.end(), is_same), symbols.end());
   JsonWriter json = new_json();
   json.begin_array();

@@ -28,13 +28,14 @@ struct Proposal {
 };
 
 // `typed` is the file up to the cursor.
-Proposal propose_argument(const dbt::Repository& repository, const dbt::Project& project, std::string_view typed);
+Proposal propose_argument(const dbt::Repository& repository, const dbt::Project& project,
+                          std::string_view typed);
 Proposal propose_property(const dbt::Project& project, FileId file, std::string_view typed);
 Proposal propose_macro(const dbt::Project& project, const SourceFile& file, size_t offset);
 
 // After `alias.` in a model.
-Proposal propose_column(const dbt::Repository& repository, const dbt::Project& project, const SourceFile& file,
-                        size_t offset);
+Proposal propose_column(const dbt::Repository& repository, const dbt::Project& project,
+                        const SourceFile& file, size_t offset);
 
 // Those of its SQL, and those of its entry if that is not all of them. The node may be null.
 Candidates columns_of_node(const dbt::Node* node);

@@ -22,7 +22,8 @@ std::string external_dag_near(std::string_view text, size_t offset) {
   static const RE2 named(R"re(external_dag_id\s*=\s*["']([^"']+))re");
   const size_t call = text.rfind("Sensor(", offset);
   std::string id;
-  if (call != std::string_view::npos) RE2::PartialMatch(text.substr(call, offset - call + kLongestLookBack), named, &id);
+  if (call != std::string_view::npos)
+    RE2::PartialMatch(text.substr(call, offset - call + kLongestLookBack), named, &id);
   return id;
 }
 
@@ -37,7 +38,8 @@ Proposal propose_task_id(const airflow::Repository& airflow, const SourceFile& f
   const std::string external = keyword.starts_with("external") ? external_dag_near(file.text, offset) : "";
   for (const auto& dag_file : airflow.files) {
     for (const airflow::Dag& dag : dag_file->dags) {
-      if (keyword.starts_with("external") ? dag.id == external : dag_file->file == file.id) add_task_ids(dag, proposal.candidates);
+      if (keyword.starts_with("external") ? dag.id == external : dag_file->file == file.id)
+        add_task_ids(dag, proposal.candidates);
     }
   }
   return proposal;
@@ -56,11 +58,13 @@ Proposal propose_variable(const airflow::DagFile& file, size_t offset, std::stri
   };
   for (const airflow::Dag& dag : file.dags) {
     if (holder != "macros") add_keys(dag.arguments, holder.empty() ? "user_defined_macros" : "params");
-    for (size_t at = 0; holder == "params" && at < dag.tasks.size(); ++at) add_keys(dag.tasks[at].arguments, "params");
+    for (size_t at = 0; holder == "params" && at < dag.tasks.size(); ++at)
+      add_keys(dag.tasks[at].arguments, "params");
   }
   if (holder == "params") return proposal;
   const airflow::Catalog& catalog = airflow::catalog();
-  for (std::string& name : airflow::names_in(holder.empty() ? catalog.context_keys : catalog.macros, file.evidence->version.candidates()))
+  for (std::string& name : airflow::names_in(holder.empty() ? catalog.context_keys : catalog.macros,
+                                             file.evidence->version.candidates()))
     proposal.candidates.emplace(std::move(name), holder.empty() ? "template variable" : "macro");
   return proposal;
 }
@@ -68,7 +72,8 @@ Proposal propose_variable(const airflow::DagFile& file, size_t offset, std::stri
 }  // namespace
 
 Proposal propose_in_dag(const airflow::Repository& airflow, const SourceFile& file, size_t offset) {
-  const auto own = std::ranges::find(airflow.files, file.id, [](const auto& dag_file) { return dag_file->file; });
+  const auto own =
+      std::ranges::find(airflow.files, file.id, [](const auto& dag_file) { return dag_file->file; });
   if (own == airflow.files.end()) return {};
   const size_t begin = offset - std::min(offset, kLongestLookBack);
   const std::string_view before = std::string_view(file.text).substr(begin, offset - begin);

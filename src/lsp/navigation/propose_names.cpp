@@ -59,11 +59,13 @@ Lines::const_reverse_iterator holder_of(const Lines& lines, Lines::const_reverse
 }
 
 // The model whose entry holds the line.
-const dbt::Node* described_node(const dbt::Project& project, const Lines& lines, Lines::const_reverse_iterator line) {
+const dbt::Node* described_node(const dbt::Project& project, const Lines& lines,
+                                Lines::const_reverse_iterator line) {
   while (line != lines.rend()) {
     const auto holder = holder_of(lines, line);
     if (holder != lines.rend() && is_one_of(trim(*holder), {"models:", "seeds:", "snapshots:"}))
-      return find_node(project, replace_all(replace_all(trim(line->substr(line->find(':') + 1)), "\"", ""), "'", ""));
+      return find_node(project,
+                       replace_all(replace_all(trim(line->substr(line->find(':') + 1)), "\"", ""), "'", ""));
     line = holder;
   }
   return nullptr;
@@ -92,12 +94,15 @@ Proposal propose_macro(const dbt::Project& project, const SourceFile& file, size
   const Span tag = jinja_tag_at(file, offset);
   const Span word = word_at(file, offset);
   const std::string_view before = tag ? file.slice({file.id, tag.begin, word.begin}) : "";
-  if (!tag || call_at(std::string_view(file.text).substr(0, offset), offset) || std::ranges::count(before, '\'') % 2 == 1 || std::ranges::count(before, '"') % 2 == 1) return {};
+  if (!tag || call_at(std::string_view(file.text).substr(0, offset), offset) ||
+      std::ranges::count(before, '\'') % 2 == 1 || std::ranges::count(before, '"') % 2 == 1)
+    return {};
   Proposal proposal{{}, word.begin};
   const bool is_qualified = before.ends_with('.');
   const std::string package(is_qualified ? file.slice(word_at(file, word.begin - 1)) : project.name);
   for (std::string& name : project.macros->names_in(package)) {
-    if (!contains(name, "__") && !name.starts_with("test_")) proposal.candidates.emplace(std::move(name), "macro");
+    if (!contains(name, "__") && !name.starts_with("test_"))
+      proposal.candidates.emplace(std::move(name), "macro");
   }
   for (const dbt::Package& other : project.packages) {
     if (!is_qualified && &other != &project.own()) proposal.candidates.emplace(other.name, "package");
@@ -109,7 +114,8 @@ Proposal propose_property(const dbt::Project& project, FileId file, std::string_
   const Lines lines = split(typed, '\n');
   size_t begin = typed.size();
   while (begin > 0 && is_word_char(typed[begin - 1])) --begin;
-  const std::string_view start = trim(typed.substr(typed.size() - lines.back().size(), begin - (typed.size() - lines.back().size())));
+  const std::string_view start =
+      trim(typed.substr(typed.size() - lines.back().size(), begin - (typed.size() - lines.back().size())));
   if (start.ends_with("field:")) return {columns_of_node(related_node(project, typed)), begin};
   if (start.empty()) return {};
   const auto holder = holder_of(lines, lines.rbegin());
@@ -122,13 +128,15 @@ Proposal propose_property(const dbt::Project& project, FileId file, std::string_
     return {nodes_where(project, is_free), begin};
   }
   const bool is_entry = start == "- name:" && trim(*holder) == "columns:";
-  const bool is_listed = start == "-" && is_one_of(trim(*holder), {"combination_of_columns:", "unique_key:", "cluster_by:"});
+  const bool is_listed =
+      start == "-" && is_one_of(trim(*holder), {"combination_of_columns:", "unique_key:", "cluster_by:"});
   if (!is_entry && !is_listed && !is_one_of(start, {"column_name:", "unique_key:"})) return {};
   const dbt::Node* node = described_node(project, lines, holder);
   Proposal proposal{columns_of_node(node), begin};
   if (!is_entry || node == nullptr) return proposal;
   for (const dbt::ColumnEntry* entry : node->column_entries) {
-    if (!entry->name.span.contains(make_span(file, begin, begin))) proposal.candidates.erase(to_lower(entry->name.value));
+    if (!entry->name.span.contains(make_span(file, begin, begin)))
+      proposal.candidates.erase(to_lower(entry->name.value));
   }
   return proposal;
 }

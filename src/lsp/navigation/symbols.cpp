@@ -55,7 +55,8 @@ class SymbolFinder {
                             &SymbolFinder::tests, &SymbolFinder::rendered_calls}) {
       if (found_.empty() && project_ != nullptr) (this->*look)();
     }
-    for (const auto look : {&SymbolFinder::read_columns, &SymbolFinder::named_tables, &SymbolFinder::own_columns}) {
+    for (const auto look :
+         {&SymbolFinder::read_columns, &SymbolFinder::named_tables, &SymbolFinder::own_columns}) {
       if (found_.empty() && !name_.empty()) (this->*look)();
     }
     return std::move(found_);
@@ -69,13 +70,15 @@ class SymbolFinder {
 
   void add_table(Span mention, const Dataset& table) { add({mention, table.span(), table}); }
 
-  void add_column(Span mention, const Dataset& table, const std::string& name, const dbt::Node* own = nullptr) {
+  void add_column(Span mention, const Dataset& table, const std::string& name,
+                  const dbt::Node* own = nullptr) {
     add({mention, definition_of_column(table, name), table, name, nullptr, own});
   }
 
   // A disabled one too.
   void add_target(Span mention, dbt::Ref ref) {
-    if (ref.state == dbt::RefState::OtherProject) ref = dbt::find_in_other_project(*flow_.pipeline().dbt, *ref.call);
+    if (ref.state == dbt::RefState::OtherProject)
+      ref = dbt::find_in_other_project(*flow_.pipeline().dbt, *ref.call);
     if (ref.node != nullptr || ref.source != nullptr) add_table(mention, {ref.node, ref.source});
   }
 
@@ -103,7 +106,8 @@ class SymbolFinder {
         if (entry != nullptr && entry->name.span.contains(cursor_)) add_table(entry->name.span, {&node});
       }
       for (const dbt::ColumnEntry* entry : node.column_entries) {
-        if (entry->name.span.contains(cursor_) && !node.columns->lacks(entry->name.value)) column_entry(*entry, {&node});
+        if (entry->name.span.contains(cursor_) && !node.columns->lacks(entry->name.value))
+          column_entry(*entry, {&node});
       }
     }
     for (const dbt::Source& source : project_->sources) {
@@ -116,10 +120,12 @@ class SymbolFinder {
   void tests() {
     for (const dbt::Test& test : project_->tests) {
       if (test.entry->span.contains(cursor_))
-        add_macro(macro_named(*project_, *test.package, test.entry->package, "test_" + test.entry->name), test.entry->span);
+        add_macro(macro_named(*project_, *test.package, test.entry->package, "test_" + test.entry->name),
+                  test.entry->span);
       const Value* field = test.to() != nullptr ? test.entry->arguments.find("field") : nullptr;
       if (field == nullptr || !field->span.contains(cursor_)) continue;
-      if (const std::optional<Dataset> target = flow_.target_of(*test.to())) add_column(word_, *target, name_);
+      if (const std::optional<Dataset> target = flow_.target_of(*test.to()))
+        add_column(word_, *target, name_);
     }
   }
 
@@ -138,7 +144,8 @@ class SymbolFinder {
     if (reader.statement == nullptr || reader.lineage->find(name_) == nullptr) return false;
     const warehouse::Step& step = reader.statement->step;
     return step.locate(step.statement->range).contains(word_) &&
-           std::ranges::none_of(*reader.lineage->reads, [&](const sql::Read& read) { return read.span.contains(word_); });
+           std::ranges::none_of(*reader.lineage->reads,
+                                [&](const sql::Read& read) { return read.span.contains(word_); });
   }
 
   // Of one relation, the first edge is the nearest: a source comes before the table behind it.
@@ -147,7 +154,8 @@ class SymbolFinder {
       if (reader.node != nullptr && reader.node->span.file != file_.id) continue;
       const sql::Column* own = reader.node != nullptr ? reader.lineage->find(name_) : nullptr;
       for (const sql::Read& read : *reader.lineage->reads) {
-        if (read.column != name_ || !(read.span.contains(word_) || (found_.empty() && is_alias_in(reader)))) continue;
+        if (read.column != name_ || !(read.span.contains(word_) || (found_.empty() && is_alias_in(reader))))
+          continue;
         const std::vector<DataEdge>& edges = flow_.readings_by(reader);
         const auto edge = std::ranges::find(edges, std::optional(read.relation), &DataEdge::relation);
         const bool is_item = own != nullptr && (own->item == read.span || own->definition == read.span);
@@ -160,7 +168,8 @@ class SymbolFinder {
     for (const ColumnReader& reader : flow_.readers()) {
       for (const DataEdge& edge : flow_.readings_by(reader)) {
         const bool is_literal = edge.relation && !reader.lineage->relations[*edge.relation].placeholder;
-        if (is_literal && found_.empty() && edge.span.contains(word_) && edge.dataset.span()) add_table(edge.span, edge.dataset);
+        if (is_literal && found_.empty() && edge.span.contains(word_) && edge.dataset.span())
+          add_table(edge.span, edge.dataset);
       }
     }
   }
@@ -169,8 +178,8 @@ class SymbolFinder {
   void own_columns() {
     if (project_ == nullptr) return;
     for (const dbt::Node& node : project_->nodes) {
-      if (node.span.file == file_.id && node.columns->find(name_) != nullptr && file_.text[word_.end] != '.' &&
-          file_.text[word_.end] != '(')
+      if (node.span.file == file_.id && node.columns->find(name_) != nullptr &&
+          file_.text[word_.end] != '.' && file_.text[word_.end] != '(')
         add_column(word_, {&node}, name_);
     }
   }
@@ -240,7 +249,8 @@ const dbt::Macro* macro_named(const dbt::Project& project, const dbt::Package& f
   return macro == nullptr && package.empty() ? project.macros->find(project.name, name) : macro;
 }
 
-std::pair<const dbt::Macro*, Span> macro_called_at(const dbt::Project& project, const SourceFile& file, size_t offset) {
+std::pair<const dbt::Macro*, Span> macro_called_at(const dbt::Project& project, const SourceFile& file,
+                                                   size_t offset) {
   if (!jinja_tag_at(file, offset)) return {};
   const auto is_in_name = [](char c) { return is_word_char(c) || c == '.'; };
   Span span = file.span(offset, offset);

@@ -51,6 +51,7 @@ const dbt::Macro* macro_named(const dbt::Project& project, const dbt::Package& f
                               std::string_view name);
 
 // With its name as it is written there. Null if no macro is called or defined at that place.
-std::pair<const dbt::Macro*, Span> macro_called_at(const dbt::Project& project, const SourceFile& file, size_t offset);
+std::pair<const dbt::Macro*, Span> macro_called_at(const dbt::Project& project, const SourceFile& file,
+                                                   size_t offset);
 
 }  // namespace pipelint::lsp

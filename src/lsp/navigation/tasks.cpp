@@ -22,7 +22,8 @@ std::optional<TaskMentions> task_at(const airflow::Repository& airflow, FileId f
       }
     }
     for (const airflow::TaskReference& reference : dag_file->evidence->references) {
-      const std::string dag = reference.external_dag.empty() ? dag_file->dags[reference.dag].name() : reference.external_dag;
+      const std::string dag =
+          reference.external_dag.empty() ? dag_file->dags[reference.dag].name() : reference.external_dag;
       const Key key{dag_file->dag_folder, dag, reference.target.value};
       tasks[key].mentions.push_back(reference.target.span);
       if (reference.target.span.contains(cursor)) wanted = key;

@@ -70,9 +70,10 @@ class PropertyMentions {
       if (const Value::Entry* type = find_entry(entry.value->entries, column_)) add_words(type->span);
       return;
     }
-    if (!is_one_of(entry.key, {"unique_key", "cluster_by", "partition_by", "partitioned_by", "updated_at", "check_cols",
-                               "event_time", "merge_update_columns", "merge_exclude_columns", "predicates",
-                               "incremental_predicates", "sort", "dist", "indexes", "order_by", "pre_hook", "post_hook"}))
+    if (!is_one_of(entry.key, {"unique_key", "cluster_by", "partition_by", "partitioned_by", "updated_at",
+                               "check_cols", "event_time", "merge_update_columns", "merge_exclude_columns",
+                               "predicates", "incremental_predicates", "sort", "dist", "indexes", "order_by",
+                               "pre_hook", "post_hook"}))
       return;
     Mentions own;
     PropertyMentions(analysis_, column_, new_name_, own).add_value(*entry.value);
@@ -112,7 +113,8 @@ void add_referrers(const dbt::Project& project, const DataFlow& flow, const Data
   }
   for (const dbt::Consumer& test : project.unit_tests) {
     const Value* model = test.entry->properties.find("model");
-    if (std::ranges::any_of(test.refs, is_it) || (model != nullptr && dataset.node != nullptr && model->is_text(dataset.node->name)))
+    if (std::ranges::any_of(test.refs, is_it) ||
+        (model != nullptr && dataset.node != nullptr && model->is_text(dataset.node->name)))
       found.obstruct_in(test.entry->yaml->span, "a unit test's rows name it");
   }
 }

@@ -39,7 +39,8 @@ class MacroRenamer {
       }
     }
     for (const graph::DbtOperation& operation : analysis_.pipeline.graph->dbt_operations) {
-      if (operation.project == &project_ && operation.command.macro == macro_.name) add_operation(operation.command.span);
+      if (operation.project == &project_ && operation.command.macro == macro_.name)
+        add_operation(operation.command.span);
     }
     return std::move(mentions_);
   }
@@ -50,8 +51,11 @@ class MacroRenamer {
   }
 
   void add_obstacles() {
-    const auto add = [&](std::string reason) { mentions_.obstacles.push_back({macro_.name_span, std::move(reason)}); };
-    if (&package_of(project_, macro_.name_span.file) != &project_.own()) add("it belongs to an installed package");
+    const auto add = [&](std::string reason) {
+      mentions_.obstacles.push_back({macro_.name_span, std::move(reason)});
+    };
+    if (&package_of(project_, macro_.name_span.file) != &project_.own())
+      add("it belongs to an installed package");
     if (is_called_by_dbt(macro_.name) || contains(macro_.name, "__")) add("dbt finds it by this name");
     if (project_.macros->find(project_.name, replace_all(macro_.name, name_, new_name_)) != nullptr)
       add(fmt::format("`{}` exists already", new_name_));
@@ -66,7 +70,8 @@ class MacroRenamer {
   void add_operation(Span command) {
     const std::string& text = analysis_.source(command.file)->text;
     const size_t line_end = std::min(text.find('\n', command.end), text.size());
-    const std::vector<Span> words = find_word(analysis_, make_span(command.file, command.begin, line_end), name_);
+    const std::vector<Span> words =
+        find_word(analysis_, make_span(command.file, command.begin, line_end), name_);
     if (words.empty()) return mentions_.obstruct(command, "this command runs it");
     mentions_.replace(words.front(), new_name_);
   }
@@ -74,7 +79,8 @@ class MacroRenamer {
   // Those that adapter.dispatch() finds by its name.
   void add_implementations() {
     for (const std::string& name : project_.macros->names_in(project_.name)) {
-      if (name.ends_with("__" + macro_.name)) replace_end(project_.macros->find(project_.name, name)->name_span);
+      if (name.ends_with("__" + macro_.name))
+        replace_end(project_.macros->find(project_.name, name)->name_span);
     }
   }
 

@@ -33,7 +33,8 @@ class EditedText {
 
   // For an offset that lies in no replacement.
   uint32_t original_offset(size_t offset) const {
-    const auto mark = std::prev(std::ranges::upper_bound(marks_, offset, {}, [](const auto& one) { return one.first; }));
+    const auto mark =
+        std::prev(std::ranges::upper_bound(marks_, offset, {}, [](const auto& one) { return one.first; }));
     return static_cast<uint32_t>(mark->second + (offset - mark->first));
   }
 
@@ -64,15 +65,20 @@ struct Binding {
   bool may_be_renamed = false;
 };
 
-std::vector<Binding> bindings_in(const sql::Lineage& lineage, const EditedText& text, const QueryRename& rename) {
+std::vector<Binding> bindings_in(const sql::Lineage& lineage, const EditedText& text,
+                                 const QueryRename& rename) {
   std::vector<Binding> bindings;
-  const auto is_renamed = [&](sql::RelationIndex at) { return rename.has_renamed_column(lineage.relations[at]); };
+  const auto is_renamed = [&](sql::RelationIndex at) {
+    return rename.has_renamed_column(lineage.relations[at]);
+  };
   for (const sql::Read& read : *lineage.reads) {
-    const auto range = read.column == rename.old_name ? text.original_name(read.span, read.column) : std::nullopt;
+    const auto range =
+        read.column == rename.old_name ? text.original_name(read.span, read.column) : std::nullopt;
     if (range) bindings.push_back({*range, std::to_string(read.relation), is_renamed(read.relation)});
   }
   for (const sql::Unresolved& name : lineage.unresolved) {
-    const auto range = name.column == rename.old_name ? text.original_name(name.span, name.column) : std::nullopt;
+    const auto range =
+        name.column == rename.old_name ? text.original_name(name.span, name.column) : std::nullopt;
     if (range) bindings.push_back({*range, "", false, std::ranges::any_of(name.searched, is_renamed)});
   }
   return bindings;
@@ -105,7 +111,8 @@ class QueryRenamer {
     } else {
       edits_.is_output_renamed = has_lost_name || (output == nullptr && passes_renamed_column(before));
     }
-    edits_.has_failed |= rename_.renames_output && (!has_lost_name || after.find(rename_.new_name) == nullptr);
+    edits_.has_failed |=
+        rename_.renames_output && (!has_lost_name || after.find(rename_.new_name) == nullptr);
     return std::move(edits_);
   }
 
@@ -114,7 +121,8 @@ class QueryRenamer {
 
   bool passes_renamed_column(const sql::Lineage& lineage) const {
     return std::ranges::any_of(lineage.passed_through, [&](const sql::PassThrough& star) {
-      return rename_.has_renamed_column(lineage.relations[star.relation]) && !has_item(star.except, rename_.old_name);
+      return rename_.has_renamed_column(lineage.relations[star.relation]) &&
+             !has_item(star.except, rename_.old_name);
     });
   }
 
@@ -137,7 +145,8 @@ class QueryRenamer {
       const size_t known = edits_.renamed.size();
       for (const Binding& binding : bindings_in(lineage, edited, rename_)) {
         const auto is_it = [&](sql::Range range) { return range.begin == binding.range.begin; };
-        if (!means_other_column(binding) && std::ranges::none_of(edits_.renamed, is_it)) edits_.renamed.push_back(binding.range);
+        if (!means_other_column(binding) && std::ranges::none_of(edits_.renamed, is_it))
+          edits_.renamed.push_back(binding.range);
       }
       edits_.has_failed = pass == kMostPasses;
       if (edits_.renamed.size() == known || edits_.has_failed) return lineage;

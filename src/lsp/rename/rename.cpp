@@ -32,22 +32,29 @@ Dataset maker_of(const Symbol& symbol) {
   return dataset;
 }
 
-Mentions mentions_of(const Symbol& symbol, const Analysis& analysis, const DataFlow& flow, const std::string& name) {
-  Mentions mentions = symbol.macro != nullptr ? mentions_of_macro(analysis, *project_of(*analysis.pipeline.dbt, symbol.mention.file), *symbol.macro, name)
-                      : symbol.column.empty() ? mentions_of_table(analysis, flow, symbol.table, name)
-                                              : mentions_of_column(analysis, flow, maker_of(symbol), symbol.column, name);
+Mentions mentions_of(const Symbol& symbol, const Analysis& analysis, const DataFlow& flow,
+                     const std::string& name) {
+  Mentions mentions =
+      symbol.macro != nullptr
+          ? mentions_of_macro(analysis, *project_of(*analysis.pipeline.dbt, symbol.mention.file),
+                              *symbol.macro, name)
+      : symbol.column.empty() ? mentions_of_table(analysis, flow, symbol.table, name)
+                              : mentions_of_column(analysis, flow, maker_of(symbol), symbol.column, name);
   std::sort(mentions.places.begin(), mentions.places.end());
   mentions.places.erase(std::unique(mentions.places.begin(), mentions.places.end()), mentions.places.end());
-  std::stable_sort(mentions.edits.begin(), mentions.edits.end(), [](const Edit& a, const Edit& b) { return a.span < b.span; });
+  std::stable_sort(mentions.edits.begin(), mentions.edits.end(),
+                   [](const Edit& a, const Edit& b) { return a.span < b.span; });
   mentions.edits.erase(std::unique(mentions.edits.begin(), mentions.edits.end()), mentions.edits.end());
   return mentions;
 }
 
 // A table that dbt does not know has columns to follow, and no name of dbt's.
 std::optional<Symbol> nameable_at(FileId file, const Json& params, Locator& locator, const DataFlow& flow) {
-  std::vector<Symbol> symbols = symbols_at(flow, locator.source(file), locator.offset(file, params["position"]));
+  std::vector<Symbol> symbols =
+      symbols_at(flow, locator.source(file), locator.offset(file, params["position"]));
   std::erase_if(symbols, [](const Symbol& symbol) {
-    return symbol.macro == nullptr && symbol.column.empty() && symbol.table.node == nullptr && symbol.table.source == nullptr;
+    return symbol.macro == nullptr && symbol.column.empty() && symbol.table.node == nullptr &&
+           symbol.table.source == nullptr;
   });
   return symbols.size() == 1 ? std::optional(symbols.front()) : std::nullopt;
 }
@@ -72,12 +79,16 @@ std::string references(FileId file, const Json& params, Locator& locator) {
   Mentions mentions;
   if (const std::optional<Symbol> symbol = nameable_at(file, params, locator, flow)) {
     mentions = mentions_of(*symbol, analysis, flow, "renamed_by_pipelint");
-  } else if (const auto task = task_at(*analysis.pipeline.airflow, file, locator.offset(file, params["position"]))) {
+  } else if (const auto task =
+                 task_at(*analysis.pipeline.airflow, file, locator.offset(file, params["position"]))) {
     mentions.places = task->mentions;
     mentions.places.insert(mentions.places.begin(), mentions.declaration = task->definition);
   }
   if (!params["context"]["includeDeclaration"].is_true())
-    std::erase_if(mentions.places, [&](Span place) { return mentions.declaration.end > 0 && place.end == mentions.declaration.end && mentions.declaration.contains(place); });
+    std::erase_if(mentions.places, [&](Span place) {
+      return mentions.declaration.end > 0 && place.end == mentions.declaration.end &&
+             mentions.declaration.contains(place);
+    });
   JsonWriter json = new_json();
   json.begin_array();
   for (const Span place : mentions.places) locator.write_location(json, place);
@@ -94,8 +105,9 @@ std::string prepare_rename(FileId file, const Json& params, Locator& locator) {
   JsonWriter json = new_json();
   locator.write_range(json.begin_object().key("range"), word);
   json.key("placeholder")
-      .string(!is_table ? locator.source(file).slice(word)
-                        : symbol->table.node != nullptr ? symbol->table.node->name : symbol->table.source->name());
+      .string(!is_table                       ? locator.source(file).slice(word)
+              : symbol->table.node != nullptr ? symbol->table.node->name
+                                              : symbol->table.source->name());
   return json.end_object().finish();
 }
 
@@ -108,11 +120,14 @@ std::string rename(FileId file, const Json& params, Locator& locator) {
   if (name.empty() || is_digit(name.front()) || !std::ranges::all_of(name, is_word_char))
     refuse_rename({{}, "a name has only letters, digits and `_`, and starts with no digit"}, 0, locator);
   const Mentions mentions = mentions_of(*symbol, analysis, flow, name);
-  if (!mentions.obstacles.empty()) refuse_rename(mentions.obstacles.front(), mentions.obstacles.size() - 1, locator);
-  if (const auto harm = harm_of_rename(analysis, locator.workspace().request(), mentions, symbol->column, to_lower(name)))
+  if (!mentions.obstacles.empty())
+    refuse_rename(mentions.obstacles.front(), mentions.obstacles.size() - 1, locator);
+  if (const auto harm =
+          harm_of_rename(analysis, locator.workspace().request(), mentions, symbol->column, to_lower(name)))
     refuse_rename(*harm, 0, locator);
   const std::optional<std::string> edit = workspace_edit(mentions.edits, locator, mentions.moved_file);
-  if (!edit) refuse_rename({{}, "this editor cannot rename a file, or a file lies outside the workspace"}, 0, locator);
+  if (!edit)
+    refuse_rename({{}, "this editor cannot rename a file, or a file lies outside the workspace"}, 0, locator);
   return *edit;
 }
 

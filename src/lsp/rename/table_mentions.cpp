@@ -15,7 +15,8 @@ namespace {
 
 class TableRenamer {
  public:
-  TableRenamer(const Analysis& analysis, const DataFlow& flow, const Dataset& dataset, const std::string& new_name)
+  TableRenamer(const Analysis& analysis, const DataFlow& flow, const Dataset& dataset,
+               const std::string& new_name)
       : analysis_(analysis),
         flow_(flow),
         dataset_(dataset),
@@ -38,7 +39,9 @@ class TableRenamer {
   }
 
  private:
-  bool keeps_table_name() const { return dataset_.node != nullptr && dataset_.node->config.find("alias") != nullptr; }
+  bool keeps_table_name() const {
+    return dataset_.node != nullptr && dataset_.node->config.find("alias") != nullptr;
+  }
 
   void replace_words(Span span) {
     for (const Span word : find_word(analysis_, span, name_)) mentions_.replace(word, new_name_);
@@ -52,7 +55,8 @@ class TableRenamer {
       const std::optional<WrittenRef> call = written_ref_at(file, word.begin);
       if (!call || call->name != word) continue;
       const dbt::Ref ref = resolve(project, package_of(project, file.id), call->call);
-      const bool is_it = flow_.target_of(ref) == dataset_ || (ref.node != nullptr && ref.node == dataset_.node);
+      const bool is_it =
+          flow_.target_of(ref) == dataset_ || (ref.node != nullptr && ref.node == dataset_.node);
       if (is_it) mentions_.replace(word, new_name_);
     }
   }
@@ -66,8 +70,10 @@ class TableRenamer {
       std::vector<Span> qualifiers;
       bool is_defined = false;  // as an alias or a CTE
       for (size_t at = 0; at + 1 < tokens.size(); ++at) {
-        if (tokens[at].kind != sql::TokenKind::Word || !equals_ignoring_case(tokens[at].text, name_)) continue;
-        if (tokens[at + 1].text == ".") qualifiers.push_back(form.origin(tokens[at].range.begin, tokens[at].range.end));
+        if (tokens[at].kind != sql::TokenKind::Word || !equals_ignoring_case(tokens[at].text, name_))
+          continue;
+        if (tokens[at + 1].text == ".")
+          qualifiers.push_back(form.origin(tokens[at].range.begin, tokens[at].range.end));
         is_defined |= tokens[at + 1].text != ".";
       }
       if (is_defined) continue;
@@ -77,11 +83,13 @@ class TableRenamer {
 
   void add_reading(const DataEdge& edge) {
     const dbt::Node* reader = edge.reader->node;
-    const sql::Relation* relation = edge.relation ? &edge.reader->lineage->relations[*edge.relation] : nullptr;
+    const sql::Relation* relation =
+        edge.relation ? &edge.reader->lineage->relations[*edge.relation] : nullptr;
     if (relation != nullptr && !relation->placeholder) {
       const std::vector<Span> words = find_word(analysis_, edge.span, relation->name.back());
       if (keeps_table_name()) return mentions_.places.push_back(edge.span);
-      if (words.empty() || !edge.is_sure) return mentions_.obstruct(edge.span, edge.reader->name + " may read its table by name");
+      if (words.empty() || !edge.is_sure)
+        return mentions_.obstruct(edge.span, edge.reader->name + " may read its table by name");
       return mentions_.replace(words.back(), new_name_);
     }
     for (const dbt::Ref& ref : reader->refs) {
@@ -98,7 +106,8 @@ class TableRenamer {
 
   void add_definition(const dbt::Node& node) {
     if (!node.is_own) mentions_.obstacles.push_back({node.span, "it belongs to an installed package"});
-    if (!node.version.empty()) mentions_.obstacles.push_back({node.span, "it has versions, which others may have pinned"});
+    if (!node.version.empty())
+      mentions_.obstacles.push_back({node.span, "it has versions, which others may have pinned"});
     if (const dbt::Node* namesake = find_node(*node.project, new_name_))
       mentions_.obstacles.push_back({namesake->span, fmt::format("`{}` exists already", new_name_)});
     if (node.entry != nullptr) replace_words(node.entry->name.span);
@@ -106,17 +115,21 @@ class TableRenamer {
       const Value* model = test.entry->properties.find("model");
       if (model != nullptr && model->is_text(name_)) replace_words(model->span);
     }
-    if (std::ranges::any_of(node.config.entries(), [](const auto& entry) { return entry.level == dbt::ConfigLevel::Resource; }))
+    if (std::ranges::any_of(node.config.entries(),
+                            [](const auto& entry) { return entry.level == dbt::ConfigLevel::Resource; }))
       add_config_key(node);
     if (node.kind == dbt::NodeKind::Snapshot) return replace_words(node.span);
     const std::string& path = node.path();
-    mentions_.moved_file = {node.span.file, FileId(paths::join(paths::parent(path), new_name_ + path.substr(path.rfind('.'))))};
+    mentions_.moved_file = {
+        node.span.file, FileId(paths::join(paths::parent(path), new_name_ + path.substr(path.rfind('.'))))};
   }
 
   // The last key of that name above the configs that dbt_project.yml gives it alone.
   void add_config_key(const dbt::Node& node) {
-    const auto entry = std::ranges::find(node.config.entries(), dbt::ConfigLevel::Resource, &dbt::ConfigEntry::level);
-    const std::vector<Span> words = find_word(analysis_, {entry->key_span.file, 0, entry->key_span.begin}, name_);
+    const auto entry =
+        std::ranges::find(node.config.entries(), dbt::ConfigLevel::Resource, &dbt::ConfigEntry::level);
+    const std::vector<Span> words =
+        find_word(analysis_, {entry->key_span.file, 0, entry->key_span.begin}, name_);
     if (!words.empty()) mentions_.replace(words.back(), new_name_);
   }
 
@@ -134,9 +147,11 @@ class TableRenamer {
     };
     for (const graph::DbtRun& run : analysis_.pipeline.graph->dbt_runs) {
       if (std::ranges::any_of(run.selections, [&](const auto& own) { return own.first == &project; }))
-        add_terms(run.command.span.contains(run.command.selection_span) ? run.command.span : run.command.selection_span);
+        add_terms(run.command.span.contains(run.command.selection_span) ? run.command.span
+                                                                        : run.command.selection_span);
     }
-    for (const Span word : find_word(analysis_, whole_file(analysis_, FileId(paths::join(project.folder, "selectors.yml"))), name_))
+    for (const Span word : find_word(
+             analysis_, whole_file(analysis_, FileId(paths::join(project.folder, "selectors.yml"))), name_))
       mentions_.obstruct(word, "selectors.yml names it");
   }
 

@@ -18,17 +18,23 @@ using warehouse::ObjectName;
 bool is_known_name(std::string_view name) { return !name.empty() && !sql::has_placeholder(name); }
 
 // Only as a qualifier does a part that is not known agree with any other.
-bool may_be_same(const std::string& a, const std::string& b) { return warehouse::agreement({a, "", "T"}, {b, "", "T"}).has_value(); }
+bool may_be_same(const std::string& a, const std::string& b) {
+  return warehouse::agreement({a, "", "T"}, {b, "", "T"}).has_value();
+}
 
 bool may_be_same(const ObjectName& a, const ObjectName& b) {
-  return may_be_same(a.database, b.database) && may_be_same(a.schema, b.schema) && may_be_same(a.name, b.name);
+  return may_be_same(a.database, b.database) && may_be_same(a.schema, b.schema) &&
+         may_be_same(a.name, b.name);
 }
 
 bool has_privilege(const Grant& grant, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::any_of(grant.privileges, [&](const std::string& own) { return is_one_of(own, wanted); });
+  return std::ranges::any_of(grant.privileges,
+                             [&](const std::string& own) { return is_one_of(own, wanted); });
 }
 
-bool is_of_tables(const Grant& grant) { return grant.type.ends_with("table") || grant.type.ends_with("view"); }
+bool is_of_tables(const Grant& grant) {
+  return grant.type.ends_with("table") || grant.type.ends_with("view");
+}
 
 // As the grants on many objects name it; empty when it is not known.
 std::string_view type_of(const Securable& securable) {
@@ -64,7 +70,8 @@ Span own_grant_in(const dbt::Project& project) {
 // The role that creates a table owns it.
 bool may_create_in(const Grant& grant, const ObjectName& table) {
   const bool creates = std::ranges::any_of(grant.privileges, [](const std::string& privilege) {
-    return privilege.starts_with("create") || is_one_of(privilege, {"all", "ownership", "imported privileges", "imported"}) ||
+    return privilege.starts_with("create") ||
+           is_one_of(privilege, {"all", "ownership", "imported privileges", "imported"}) ||
            !is_known_name(privilege);
   });
   return creates && is_one_of(grant.type, {"database", "schema"}) &&
@@ -104,7 +111,8 @@ void Privileges::apply(const Grant& grant) {
 
 void Privileges::add_dbt_grants(const Pipeline& pipeline) {
   for (const graph::Table& table : pipeline.graph->tables) {
-    const Value* config = table.node != nullptr && table.is_snowflake ? table.node->config.find("grants") : nullptr;
+    const Value* config =
+        table.node != nullptr && table.is_snowflake ? table.node->config.find("grants") : nullptr;
     if (config == nullptr) continue;
     const auto add = [&](std::string_view privilege, const Value& role) {
       const std::string* name = role.known_text();
@@ -120,7 +128,8 @@ void Privileges::add_dbt_grants(const Pipeline& pipeline) {
     if (!config->is_mapping()) add("all", *config);
     for (const Value::Entry& entry : config->entries) {
       if (!entry.value.is_list()) add(entry.name, entry.value);
-      for (size_t at = 0; entry.value.is_list() && at < entry.value.items.size(); ++at) add(entry.name, entry.value.items[at]);
+      for (size_t at = 0; entry.value.is_list() && at < entry.value.items.size(); ++at)
+        add(entry.name, entry.value.items[at]);
     }
   }
   if (grants_.empty()) return;
@@ -131,9 +140,10 @@ void Privileges::add_dbt_grants(const Pipeline& pipeline) {
 
 // Future grants on a schema, to any role, replace those on its database for that type of object.
 bool Privileges::is_overridden(const Grant& grant, const Securable& table) const {
-  return grant.reach == Grant::Reach::Future && grant.object.schema.empty() && is_known_name(table.name.schema) &&
-         std::ranges::any_of(grants_, [&](const Grant& other) {
-           return other.reach == Grant::Reach::Future && other.type == grant.type && !other.privileges.empty() &&
+  return grant.reach == Grant::Reach::Future && grant.object.schema.empty() &&
+         is_known_name(table.name.schema) && std::ranges::any_of(grants_, [&](const Grant& other) {
+           return other.reach == Grant::Reach::Future && other.type == grant.type &&
+                  !other.privileges.empty() &&
                   other.object == ObjectName{grant.object.database, table.name.schema, ""};
          });
 }
@@ -150,7 +160,8 @@ Privileges::Cover Privileges::cover_of(const Grant& grant, const Securable& tabl
   if (is_overridden(grant, table)) return type.empty() ? Cover::Perhaps : Cover::No;
   const bool is_same = is_one ? named == table.name && is_known_name(named.name)
                               : is_known_name(named.database) && named.database == table.name.database &&
-                                    (named.schema.empty() || (is_known_name(named.schema) && named.schema == table.name.schema));
+                                    (named.schema.empty() ||
+                                     (is_known_name(named.schema) && named.schema == table.name.schema));
   return is_same && has_known_type ? Cover::Yes : Cover::Perhaps;
 }
 
@@ -165,7 +176,8 @@ std::set<std::string> Privileges::closure_of(const std::string& role, bool with_
     waiting.pop_back();
     for (const Grant& grant : grants_) {
       if (grant.type != "role" || grant.privileges.empty()) continue;
-      const bool is_held = with_possible ? may_be_same(grant.role, holder) : grant.role == holder && is_known_name(grant.object.name);
+      const bool is_held = with_possible ? may_be_same(grant.role, holder)
+                                         : grant.role == holder && is_known_name(grant.object.name);
       if (is_held && roles.insert(grant.object.name).second) waiting.push_back(grant.object.name);
     }
   }
@@ -180,22 +192,28 @@ Holding Privileges::may_select(const std::string& role, const Securable& table, 
   Holding holding{.is_possible = possible.contains("ACCOUNTADMIN") || possible.contains("SYSADMIN")};
   const bool is_rebuilt = lastingly && table.table != nullptr && loses_grants(*table.table);
   for (const Grant& grant : grants_) {
-    if (std::ranges::none_of(possible, [&](const std::string& own) { return may_be_same(own, grant.role); })) continue;
-    holding.is_possible |= (table.table == nullptr || table.table->node == nullptr) && may_create_in(grant, table.name);
+    if (std::ranges::none_of(possible, [&](const std::string& own) { return may_be_same(own, grant.role); }))
+      continue;
+    holding.is_possible |=
+        (table.table == nullptr || table.table->node == nullptr) && may_create_in(grant, table.name);
     const bool selects = has_privilege(grant, {"select", "all", "ownership"});
     if (!selects && std::ranges::all_of(grant.privileges, is_known_name)) continue;
     if (is_rebuilt && grant.reach != Grant::Reach::Future && !grant.is_applied_by_dbt) continue;
     const Cover cover = cover_of(grant, table);
     holding.is_possible |= cover != Cover::No;
-    if (cover == Cover::Yes && selects && held.contains(grant.role) && holding.grant == nullptr) holding.grant = &grant;
+    if (cover == Cover::Yes && selects && held.contains(grant.role) && holding.grant == nullptr)
+      holding.grant = &grant;
   }
   return holding;
 }
 
 bool Privileges::manages(const std::string& role, const std::string& database) const {
   const auto gives_role = [&](const Grant& grant) { return grant.role == role && !grant.is_applied_by_dbt; };
-  const auto is_on_tables = [&](const Grant& grant) { return is_of_tables(grant) && grant.object.database == database; };
-  return is_known_name(database) && std::ranges::any_of(grants_, gives_role) && std::ranges::any_of(grants_, is_on_tables);
+  const auto is_on_tables = [&](const Grant& grant) {
+    return is_of_tables(grant) && grant.object.database == database;
+  };
+  return is_known_name(database) && std::ranges::any_of(grants_, gives_role) &&
+         std::ranges::any_of(grants_, is_on_tables);
 }
 
 const Grant* Privileges::revocation(const std::string& role, const Securable& table) const {

@@ -24,31 +24,37 @@ Located<std::string> role_of(const dbt::Project& project) {
 }
 
 Located<std::string> role_of(const graph::Reader& statement) {
-  if (!statement.job || statement.job->task == nullptr || contains(to_lower(statement.step.text()), "use role")) return {};
+  if (!statement.job || statement.job->task == nullptr ||
+      contains(to_lower(statement.step.text()), "use role"))
+    return {};
   const std::vector<airflow::Entry>& arguments = statement.job->task->arguments;
   if (const airflow::Entry* role = find_entry(arguments, "role")) return role_named_by(&role->value);
   const airflow::Entry* hook = find_entry(arguments, "hook_params");
   return role_named_by(hook != nullptr ? hook->value.find("role") : nullptr);
 }
 
-std::optional<Securable> securable_of(const DataEdge& edge, const std::map<const dbt::Node*, const graph::Table*>& built) {
+std::optional<Securable> securable_of(const DataEdge& edge,
+                                      const std::map<const dbt::Node*, const graph::Table*>& built) {
   const Dataset& dataset = edge.dataset;
   if (dataset.table != nullptr) return Securable{dataset.table->name, dataset.table};
   if (dataset.source != nullptr) return Securable{graph::table_name(*dataset.source)};
   if (dataset.node == nullptr) {
     const warehouse::ObjectName name = warehouse::name_from_text(dataset.literal);
-    return Securable{edge.reader->statement != nullptr ? name.within(edge.reader->statement->step.context) : name};
+    return Securable{edge.reader->statement != nullptr ? name.within(edge.reader->statement->step.context)
+                                                       : name};
   }
   const auto table = built.find(dataset.node);
   const bool is_own = edge.reader->node != nullptr && edge.reader->node->project == dataset.node->project;
-  return is_own || table == built.end() ? std::nullopt : std::optional(Securable{table->second->name, table->second});
+  return is_own || table == built.end() ? std::nullopt
+                                        : std::optional(Securable{table->second->name, table->second});
 }
 
 // A relation that is both a source and a table of the repository's counts as the table.
 bool has_better_twin(const DataEdge& edge, const std::vector<DataEdge>& all) {
   return edge.relation && edge.dataset.node == nullptr && edge.dataset.table == nullptr &&
          std::ranges::any_of(all, [&](const DataEdge& other) {
-           return other.relation == edge.relation && (other.dataset.node != nullptr || other.dataset.table != nullptr);
+           return other.relation == edge.relation &&
+                  (other.dataset.node != nullptr || other.dataset.table != nullptr);
          });
 }
 
@@ -62,13 +68,15 @@ std::vector<RoleRead> reads_with_roles(const Pipeline& pipeline) {
   std::vector<RoleRead> reads;
   std::set<std::pair<std::string, std::string>> seen;
   for (const ColumnReader& reader : flow.readers()) {
-    const Located<std::string> role = reader.node != nullptr ? role_of(*reader.node->project) : role_of(*reader.statement);
+    const Located<std::string> role =
+        reader.node != nullptr ? role_of(*reader.node->project) : role_of(*reader.statement);
     if (role.value.empty()) continue;
     const std::string& subject = reader.node != nullptr ? reader.node->project->name : reader.subject;
     for (const DataEdge& edge : flow.readings_by(reader)) {
       const bool is_named = edge.is_sure && !has_better_twin(edge, flow.readings_by(reader));
       const std::optional<Securable> table = is_named ? securable_of(edge, built) : std::nullopt;
-      if (table && table->name.schema != "INFORMATION_SCHEMA" && seen.emplace(subject, table->name.display()).second)
+      if (table && table->name.schema != "INFORMATION_SCHEMA" &&
+          seen.emplace(subject, table->name.display()).second)
         reads.push_back({role, reader.name, subject, edge.span, *table});
     }
   }
@@ -86,7 +94,8 @@ std::vector<RoleUser> role_users(const Pipeline& pipeline) {
     users.push_back(std::move(user));
   }
   for (const graph::Reader& statement : pipeline.graph->readers) {
-    if (Located<std::string> role = role_of(statement); !role.value.empty()) users.push_back({std::move(role), {statement.span}});
+    if (Located<std::string> role = role_of(statement); !role.value.empty())
+      users.push_back({std::move(role), {statement.span}});
   }
   return users;
 }

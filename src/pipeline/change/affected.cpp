@@ -47,7 +47,8 @@ std::optional<sql::Difference> difference_in_reader(const DataEdge& edge, const 
     all.columns.merge(own.columns);
   }
   if (used.empty()) return std::nullopt;
-  std::erase_if(all.columns, [&](const std::string& name) { return node.columns->lacks(name) && !used.contains(name); });
+  std::erase_if(all.columns,
+                [&](const std::string& name) { return node.columns->lacks(name) && !used.contains(name); });
   return all;
 }
 
@@ -78,7 +79,8 @@ std::map<const dbt::Node*, sql::Difference> affected_nodes(const DataFlow& flow,
       const dbt::Node* reader = edge.reader->node;
       if (reader == nullptr || (affected.contains(reader) && affected[reader].in_rows)) continue;
       const std::optional<sql::Difference> own =
-          difference.in_rows ? sql::Difference{true} : difference_in_reader(edge, difference.columns, flow.pipeline());
+          difference.in_rows ? sql::Difference{true}
+                             : difference_in_reader(edge, difference.columns, flow.pipeline());
       if (own) add(*reader, *own);
     }
   }

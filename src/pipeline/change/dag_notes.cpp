@@ -84,7 +84,8 @@ void add_task_list(std::vector<std::string> ids, std::string_view what, std::vec
   if (count == 0) return;
   ids.resize(std::min(count, kMostNamed));
   parts.push_back(fmt::format("{} {}{} {}", count == 1 ? "task" : "tasks", quoted_list(ids),
-                              count > kMostNamed ? fmt::format(", with {} more,", count - kMostNamed) : "", what));
+                              count > kMostNamed ? fmt::format(", with {} more,", count - kMostNamed) : "",
+                              what));
 }
 
 std::string changes_of_dag(const airflow::Dag& old, const airflow::Dag& dag) {

@@ -23,8 +23,9 @@ std::string place_in_warehouse(const dbt::RelationName& name) {
 
 // The same on both sides only if the ref leads to the same table.
 std::string target_text(const dbt::Ref& written, const Pipeline& pipeline) {
-  const dbt::Ref ref =
-      written.state == dbt::RefState::OtherProject ? find_in_other_project(*pipeline.dbt, *written.call) : written;
+  const dbt::Ref ref = written.state == dbt::RefState::OtherProject
+                           ? find_in_other_project(*pipeline.dbt, *written.call)
+                           : written;
   const std::string state = std::to_string(static_cast<int>(ref.state));
   if (ref.source != nullptr) return state + place_in_warehouse(dbt::relation_name(*ref.source));
   if (ref.node == nullptr) return state + written.call->scope + ":" + written.call->name;
@@ -37,9 +38,17 @@ std::string_view text_of_file(const dbt::Node& node) {
 
 // These leave the rows and values that a reader gets as they are.
 bool leaves_data_alone(std::string_view key) {
-  return is_one_of(key, {"access", "automatic_clustering", "cluster_by", "contract", "copy_grants", "dist", "docs",
-                         "enabled", "freshness", "grants", "group", "indexes", "labels", "meta", "persist_docs",
-                         "query_tag", "severity", "snowflake_warehouse", "sort", "tags", "transient"});
+  return is_one_of(key, {"access",       "automatic_clustering",
+                         "cluster_by",   "contract",
+                         "copy_grants",  "dist",
+                         "docs",         "enabled",
+                         "freshness",    "grants",
+                         "group",        "indexes",
+                         "labels",       "meta",
+                         "persist_docs", "query_tag",
+                         "severity",     "snowflake_warehouse",
+                         "sort",         "tags",
+                         "transient"});
 }
 
 std::string contract_of(const dbt::Node& node, const Revision& revision) {
@@ -47,7 +56,8 @@ std::string contract_of(const dbt::Node& node, const Revision& revision) {
   if (has_enforced_contract(node) == false) return text;
   for (const dbt::ColumnEntry* column : node.column_entries)
     text += column->name.value + " " + column->data_type.value + ",";
-  for (const dbt::Constraint* constraint : node.constraints) text += content_of(constraint->properties, revision);
+  for (const dbt::Constraint* constraint : node.constraints)
+    text += content_of(constraint->properties, revision);
   return text;
 }
 
@@ -55,7 +65,8 @@ std::string content_of_test(const dbt::Test& test, const Revision& revision) {
   std::string text = test.node != nullptr ? subject_of(*test.node)
                                           : test.source->source_name() + "." + test.source->name() +
                                                 place_in_warehouse(dbt::relation_name(*test.source));
-  text += display_name(test) + content_of(test.entry->arguments, revision) + content_of(test.config.to_value(), revision);
+  text += display_name(test) + content_of(test.entry->arguments, revision) +
+          content_of(test.config.to_value(), revision);
   for (const dbt::Ref& ref : test.refs) text += target_text(ref, revision.pipeline);
   return text;
 }
@@ -68,8 +79,9 @@ std::string content_of_unit_test(const dbt::Consumer& test, const Revision& revi
 bool has_token(const dbt::Node& node, sql::TokenKind wanted) {
   const auto has_one = [&](const dbt::RenderedSql& form) {
     Arena arena;
-    return std::ranges::any_of(sql::tokenize(form.text, sql::dialect_named(node.project->adapter.name), arena).list,
-                               [&](const sql::Token& token) { return token.kind == wanted; });
+    return std::ranges::any_of(
+        sql::tokenize(form.text, sql::dialect_named(node.project->adapter.name), arena).list,
+        [&](const sql::Token& token) { return token.kind == wanted; });
   };
   return node.rendering != nullptr && (std::ranges::any_of(*node.rendering->sql, has_one) ||
                                        std::ranges::any_of(*node.rendering->incremental_sql, has_one));
@@ -101,7 +113,8 @@ class ProjectComparison {
       const dbt::Node& node = project_.nodes[at];
       if (node.enabled == dbt::Enabled::No) return;
       const auto old = old_nodes.find({node.kind, subject_of(node)});
-      found[at] = old != old_nodes.end() ? compare(*old->second, node) : NodeEdit{nullptr, &node, {true}, true};
+      found[at] =
+          old != old_nodes.end() ? compare(*old->second, node) : NodeEdit{nullptr, &node, {true}, true};
     });
     for (NodeEdit& edit : found) {
       if (edit.node != nullptr) edits.nodes.push_back(std::move(edit));
@@ -183,8 +196,8 @@ class ProjectComparison {
     for (const dbt::Consumer& test : old_.unit_tests) old_tests.insert(content_of_unit_test(test, before_));
     for (const dbt::Test& test : project_.tests) {
       const bool is_of_package = jinja_.are_packages_edited && !test.entry->package.empty();
-      if (test.enabled != dbt::Enabled::No &&
-          (is_of_package || jinja_.tests.contains(&test) || !old_tests.contains(content_of_test(test, after_))))
+      if (test.enabled != dbt::Enabled::No && (is_of_package || jinja_.tests.contains(&test) ||
+                                               !old_tests.contains(content_of_test(test, after_))))
         edits.tests.push_back(&test);
     }
     for (const dbt::Consumer& test : project_.unit_tests) {
@@ -228,7 +241,8 @@ std::vector<sql::Outline> outlines_of(const dbt::Node& node, const Pipeline& pip
   };
   const sql::Dialect dialect = sql::dialect_named(node.project->adapter.name);
   for (const auto* forms : {&*node.rendering->sql, &*node.rendering->incremental_sql}) {
-    for (const dbt::RenderedSql& form : *forms) outlines.push_back(sql::outline_of(form.text, dialect, table_of));
+    for (const dbt::RenderedSql& form : *forms)
+      outlines.push_back(sql::outline_of(form.text, dialect, table_of));
   }
   return outlines;
 }

@@ -32,7 +32,8 @@ struct NodeEdit {
   std::vector<std::string> config_keys;  // those whose values differ
 };
 
-// Comments and spacing are no edit. What is not known counts as one if any Jinja that it may come from differs.
+// Comments and spacing are no edit. What is not known counts as one if any Jinja that it may come from
+// differs.
 struct Edits {
   std::vector<NodeEdit> nodes;  // of those that may be enabled
   std::vector<const dbt::Test*> tests;

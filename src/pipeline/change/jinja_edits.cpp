@@ -50,7 +50,8 @@ std::string code_of_macro(std::string_view text) {
 Definitions macros_in(const dbt::Project& project) {
   Definitions macros;
   for (const auto& file : project.macros->files()) {
-    for (const dbt::Macro& macro : file->macros) macros[macro.name] += code_of_macro(file->source->slice(macro.span));
+    for (const dbt::Macro& macro : file->macros)
+      macros[macro.name] += code_of_macro(file->source->slice(macro.span));
   }
   return macros;
 }
@@ -63,7 +64,8 @@ Definitions vars_in(const dbt::Project& project, const Revision& revision) {
       vars[var.name] += content_of(var.value, revision);
       if (find_package(project, var.name) == nullptr) continue;
       vars.erase(var.name);
-      for (const Value::Entry& inner : var.value.entries) vars[inner.name] += content_of(inner.value, revision);
+      for (const Value::Entry& inner : var.value.entries)
+        vars[inner.name] += content_of(inner.value, revision);
     }
   }
   return vars;
@@ -80,19 +82,21 @@ std::vector<std::string> differing_names(const Definitions& a, const Definitions
 }
 
 bool are_packages_edited(const dbt::Project& project, const Revision& before, const Revision& after) {
-  return std::ranges::any_of(std::array{"packages.yml", "package-lock.yml", "dependencies.yml"}, [&](const char* name) {
-    const FileId file(paths::join(project.folder, name));
-    const SourcePtr old = before.source(file);
-    const SourcePtr now = after.source(file);
-    return old && now ? old->text != now->text : old != now;
-  });
+  return std::ranges::any_of(std::array{"packages.yml", "package-lock.yml", "dependencies.yml"},
+                             [&](const char* name) {
+                               const FileId file(paths::join(project.folder, name));
+                               const SourcePtr old = before.source(file);
+                               const SourcePtr now = after.source(file);
+                               return old && now ? old->text != now->text : old != now;
+                             });
 }
 
 // Whether the use is one that rendering the node's query does not show.
 bool is_outside_query(const NameUser& user) {
   const dbt::Node& node = *user.node;
   if (user.span == node.span || user.span.file != node.span.file) return true;
-  const Span tag = node.file && node.file->source ? jinja_tag_at(*node.file->source, user.span.begin) : Span();
+  const Span tag =
+      node.file && node.file->source ? jinja_tag_at(*node.file->source, user.span.begin) : Span();
   return tag && contains(node.file->source->slice(tag), "hook");
 }
 
@@ -131,7 +135,8 @@ JinjaEdits find_jinja_edits(const dbt::Project& old, const Revision& before, con
     for (const NameUser& user : users) {
       if (user.macro != nullptr && seen.insert(user.macro->name).second) macros.push_back(user.macro->name);
       if (user.test != nullptr) edits.tests.insert(user.test);
-      if (user.node != nullptr) (is_outside_query(user) ? edits.built_otherwise : edits.nodes).insert(user.node);
+      if (user.node != nullptr)
+        (is_outside_query(user) ? edits.built_otherwise : edits.nodes).insert(user.node);
     }
   };
   for (const std::string& name : vars) add_users(names.users_of(name));

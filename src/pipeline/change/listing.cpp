@@ -34,7 +34,8 @@ class Lister {
     for (const dbt::SelectedSet::Item item : selection.nodes.items) {
       const dbt::Node& node = project.nodes[item.index];
       const bool is_built = node.kind != dbt::NodeKind::Analysis;
-      if (is_touched(&node) && add(kind_name(node.kind), is_built, display_name(node), item)) listed_.insert(&node);
+      if (is_touched(&node) && add(kind_name(node.kind), is_built, display_name(node), item))
+        listed_.insert(&node);
     }
     for (const dbt::SelectedSet::Item item : selection.tests.items) {
       const dbt::Test& test = project.tests[item.index];
@@ -68,14 +69,16 @@ class Lister {
   }
 
   // dbt runs a test along with any node that it reads, so only the others need naming.
-  void add_test(std::string_view type, const void* test, const std::vector<dbt::Ref>& refs, const dbt::Node* tested,
-                std::string name, dbt::SelectedSet::Item item) {
+  void add_test(std::string_view type, const void* test, const std::vector<dbt::Ref>& refs,
+                const dbt::Node* tested, std::string name, dbt::SelectedSet::Item item) {
     std::vector<const dbt::Node*> read{tested};
     for (const dbt::Ref& ref : refs) read.push_back(ref.node);
     std::erase(read, nullptr);
-    if (!is_touched(test) && std::ranges::none_of(read, [&](const dbt::Node* node) { return is_touched(node); })) return;
-    add(type, std::ranges::none_of(read, [&](const dbt::Node* node) { return listed_.contains(node); }), std::move(name),
-        item);
+    if (!is_touched(test) &&
+        std::ranges::none_of(read, [&](const dbt::Node* node) { return is_touched(node); }))
+      return;
+    add(type, std::ranges::none_of(read, [&](const dbt::Node* node) { return listed_.contains(node); }),
+        std::move(name), item);
   }
 
   const ListRequest& request_;
@@ -91,7 +94,9 @@ NodeListing list_nodes(const ListRequest& request, const Revision& after, const 
   std::string error = "there is no dbt project here";
   for (const auto& project : after.pipeline.dbt->projects) {
     if (!request.scope.touches(project->folder) &&
-        std::ranges::none_of(request.scope.paths, [&](const std::string& path) { return paths::is_within(path, project->folder); }))
+        std::ranges::none_of(request.scope.paths, [&](const std::string& path) {
+          return paths::is_within(path, project->folder);
+        }))
       continue;
     const dbt::Selection selection = dbt::NodeSelector(*project).select(request.selection);
     if (!selection.error.empty()) {

@@ -11,14 +11,15 @@ namespace pipelint {
 
 struct ListRequest {
   dbt::SelectionRequest selection;
-  std::vector<std::string> types;  // as for dbt's --resource-type; none means all that `dbt build` needs named
-  Scope scope;                     // the projects that it touches are listed
+  std::vector<std::string>
+      types;    // as for dbt's --resource-type; none means all that `dbt build` needs named
+  Scope scope;  // the projects that it touches are listed
 };
 
 struct NodeListing {
   std::vector<std::string> names;      // sorted, each once
   std::vector<std::string> unmatched;  // terms that select nothing in any project
-  bool is_exact = true;                // else something that may be selected is listed, or is in an absent package
+  bool is_exact = true;  // else something that may be selected is listed, or is in an absent package
 };
 
 // With `before`, only what the change affects. Throws UserError for a selection that dbt refuses.

@@ -48,7 +48,8 @@ void add_retyped(const NodeEdit& edit, std::vector<ChangeNote>& notes) {
 std::vector<std::string> recomputed_columns(const NodeEdit& edit) {
   std::vector<std::string> names;
   for (const std::string& name : edit.data.columns) {
-    if (edit.node->columns->find(name) != nullptr && edit.before->columns->find(name) != nullptr) names.push_back(name);
+    if (edit.node->columns->find(name) != nullptr && edit.before->columns->find(name) != nullptr)
+      names.push_back(name);
   }
   return names;
 }
@@ -58,7 +59,8 @@ std::string edit_in_words(const NodeEdit& edit) {
   std::vector<std::string> parts;
   const std::vector<std::string> recomputed = recomputed_columns(edit);
   if (edit.is_sql_edited && edit.data.in_rows) {
-    parts.emplace_back(edit.node->kind == dbt::NodeKind::Seed ? "rows changed" : "code changed, so its rows may differ");
+    parts.emplace_back(edit.node->kind == dbt::NodeKind::Seed ? "rows changed"
+                                                              : "code changed, so its rows may differ");
   } else if (!recomputed.empty()) {
     parts.push_back(quoted_list(recomputed) + " computed otherwise");
   }
@@ -71,7 +73,8 @@ std::string edit_in_words(const NodeEdit& edit) {
 
 bool has_other_columns(const dbt::Node& old, const dbt::Node& node) {
   const auto is_missing_from = [](const dbt::Node& one, const dbt::Node& other) {
-    return std::ranges::any_of(one.columns->list(), [&](const sql::Column& own) { return other.columns->lacks(own.name); });
+    return std::ranges::any_of(one.columns->list(),
+                               [&](const sql::Column& own) { return other.columns->lacks(own.name); });
   };
   return is_missing_from(old, node) || is_missing_from(node, old);
 }
@@ -115,7 +118,8 @@ class Summarizer {
     const dbt::Project* project = same_project(*after_.pipeline.dbt, old);
     if (project == &old) return;
     if (project == nullptr) {
-      summary_.notes.push_back({fmt::format("dbt project `{}`", old.name), "removed, or unreadable", Span{old.file}});
+      summary_.notes.push_back(
+          {fmt::format("dbt project `{}`", old.name), "removed, or unreadable", Span{old.file}});
       return;
     }
     const auto renamed = renamed_nodes(old, *project);
@@ -125,9 +129,10 @@ class Summarizer {
       const auto heir = renamed.find(&node);
       if (heir != renamed.end()) heirs_.insert(heir->second);
       summary_.notes.push_back({node_in_words(node),
-                                heir != renamed.end() ? fmt::format("renamed to `{}`", display_name(*heir->second))
-                                : now != nullptr      ? "disabled"
-                                                      : "removed",
+                                heir != renamed.end()
+                                    ? fmt::format("renamed to `{}`", display_name(*heir->second))
+                                : now != nullptr ? "disabled"
+                                                 : "removed",
                                 heir != renamed.end() ? heir->second->span : node.span});
     }
   }
@@ -137,24 +142,26 @@ class Summarizer {
     edit_of_[edit.node] = &edit;
     if (heirs_.contains(edit.node)) return;
     std::string change = edit.before == nullptr ? "added" : edit_in_words(edit);
-    if (!change.empty()) summary_.notes.push_back({node_in_words(*edit.node), std::move(change), edit.node->span});
+    if (!change.empty())
+      summary_.notes.push_back({node_in_words(*edit.node), std::move(change), edit.node->span});
     if (edit.before != nullptr) add_retyped(edit, summary_.notes);
   }
 
   void add_cluster_keys() {
     const auto key_of = [](const graph::Table& table) { return table.key ? table.key->display() : ""; };
     StringMap<std::string> old_keys;
-    for (const graph::Table& table : before_.pipeline.graph->tables) old_keys[table.subject()] = key_of(table);
+    for (const graph::Table& table : before_.pipeline.graph->tables)
+      old_keys[table.subject()] = key_of(table);
     for (const graph::Table& table : after_.pipeline.graph->tables) {
       const std::string& earlier = old_keys[table.subject()];
       const std::string now = key_of(table);
       if (equals_ignoring_case(earlier, now)) continue;
-      summary_.notes.push_back(
-          {fmt::format("table `{}`", table.display_name()),
-           now.empty()       ? fmt::format("no longer clustered by `{}`", earlier)
-           : earlier.empty() ? fmt::format("now clustered by `{}`", now)
-                             : fmt::format("clustering key from `{}` to `{}`", earlier, now),
-           table.span});
+      summary_.notes.push_back({fmt::format("table `{}`", table.display_name()),
+                                now.empty() ? fmt::format("no longer clustered by `{}`", earlier)
+                                : earlier.empty()
+                                    ? fmt::format("now clustered by `{}`", now)
+                                    : fmt::format("clustering key from `{}` to `{}`", earlier, now),
+                                table.span});
     }
   }
 
@@ -162,8 +169,10 @@ class Summarizer {
     const dbt::Project* project = same_project(*before_.pipeline.dbt, *node.project);
     const dbt::Node* old = project != nullptr ? same_node(*project, node) : nullptr;
     const auto edit = edit_of_.find(&node);
-    std::string reason = old != nullptr ? why_refresh(*old, node, edit != edit_of_.end() ? edit->second : nullptr) : "";
-    if (!reason.empty()) summary_.full_refreshes.push_back({node_in_words(node), std::move(reason), node.span});
+    std::string reason =
+        old != nullptr ? why_refresh(*old, node, edit != edit_of_.end() ? edit->second : nullptr) : "";
+    if (!reason.empty())
+      summary_.full_refreshes.push_back({node_in_words(node), std::move(reason), node.span});
   }
 
   void add_downstream() {

@@ -25,7 +25,9 @@ struct ChangeSummary {
   std::vector<const dbt::Node*> downstream;  // the others that it affects
   std::vector<const dbt::Consumer*> exposures;
 
-  bool is_empty() const { return notes.empty() && columns.lost.empty() && columns.added.empty() && edited.empty(); }
+  bool is_empty() const {
+    return notes.empty() && columns.lost.empty() && columns.added.empty() && edited.empty();
+  }
 };
 
 ChangeSummary summarize_change(const Revision& before, const Revision& after);

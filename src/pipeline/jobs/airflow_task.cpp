@@ -80,7 +80,8 @@ bool may_have_work(const airflow::Task& task) {
 void add_topic_reads(const AirflowTask& task) {
   for (const Value* topic : each_of(task.argument("topics"))) {
     if (const std::string* name = topic->known_text())
-      task.work.topic_reads.push_back({task.make_job(), {*name, topic->span ? topic->span : task.definition.span}});
+      task.work.topic_reads.push_back(
+          {task.make_job(), {*name, topic->span ? topic->span : task.definition.span}});
   }
 }
 

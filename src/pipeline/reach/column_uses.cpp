@@ -25,8 +25,9 @@ Span possible_mention(const sql::Lineage& lineage, sql::RelationIndex relation, 
 
 bool hides_sql(const sql::Lineage& lineage) {
   using enum sql::Gap::Kind;
-  return lineage.gap && has_item(std::initializer_list<sql::Gap::Kind>{Hole, Dynamic, Unparsed, Varying, TooLarge},
-                                 lineage.gap->kind);
+  return lineage.gap &&
+         has_item(std::initializer_list<sql::Gap::Kind>{Hole, Dynamic, Unparsed, Varying, TooLarge},
+                  lineage.gap->kind);
 }
 
 void add_traced_uses(const DataEdge& edge, const std::string& column, std::vector<ColumnUse>& uses) {
@@ -69,10 +70,12 @@ std::vector<ColumnUse> uses_of_column(const DataEdge& edge, const std::string& c
   const Span possible = possible_mention(lineage, *edge.relation, column);
   const Span mention = sure ? sure : possible;
   for (const sql::Column& output : lineage.columns) {
-    const bool is_listed = std::ranges::any_of(uses, [&](const auto& use) { return use.output == output.name; });
+    const bool is_listed =
+        std::ranges::any_of(uses, [&](const auto& use) { return use.output == output.name; });
     if (output.traced || is_listed) continue;
     const Span place = output.definition ? output.definition : output.item;
-    if (&output == namesake || (mention && place.contains(mention))) uses.push_back({Tie::MayUse, output.name, place});
+    if (&output == namesake || (mention && place.contains(mention)))
+      uses.push_back({Tie::MayUse, output.name, place});
   }
   if (!uses.empty()) return uses;
   if (hides_sql(lineage)) return {{Tie::MayUse, kept, lineage.gap->span ? lineage.gap->span : edge.span}};
@@ -84,7 +87,8 @@ bool has_sql_word(std::string_view text, std::string_view word) {
   const std::string lower = to_lower(text);
   for (size_t at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
     const size_t end = at + word.size();
-    if ((at == 0 || !is_word_char(lower[at - 1])) && (end == lower.size() || !is_word_char(lower[end]))) return true;
+    if ((at == 0 || !is_word_char(lower[at - 1])) && (end == lower.size() || !is_word_char(lower[end])))
+      return true;
   }
   return false;
 }

@@ -59,11 +59,15 @@ Span Dataset::span() const {
 }
 
 DataFlow::DataFlow(const Pipeline& pipeline)
-    : pipeline_(pipeline), readers_(column_readers(pipeline)), routes_(routes::find_routes(pipeline)), by_reader_(readers_.size()) {
+    : pipeline_(pipeline),
+      readers_(column_readers(pipeline)),
+      routes_(routes::find_routes(pipeline)),
+      by_reader_(readers_.size()) {
   for (const auto& project : pipeline.dbt->projects) {
     for (const dbt::Source& source : project->sources) {
       const dbt::RelationName name = dbt::relation_name(source);
-      if (name.schema && name.identifier) sources_.emplace(to_lower(*name.schema + "." + *name.identifier), &source);
+      if (name.schema && name.identifier)
+        sources_.emplace(to_lower(*name.schema + "." + *name.identifier), &source);
     }
   }
   for (const ColumnReader& reader : readers_) {
@@ -124,9 +128,11 @@ void DataFlow::add_statement_edges(const ColumnReader& reader) {
     const sql::Relation& relation = reader.lineage->relations[at];
     if (relation.name.empty()) continue;
     const graph::Table* table = find_table(*pipeline_.graph, reader.statement->step, relation.name);
-    const std::optional<Dataset> dataset = table != nullptr ? dataset_of(*table) : dataset_named(relation.name);
+    const std::optional<Dataset> dataset =
+        table != nullptr ? dataset_of(*table) : dataset_named(relation.name);
     if (!dataset) continue;
-    const DataEdge edge{*dataset, &reader, at, relation.span, !has_item(reader.matched_by_name, dataset->node)};
+    const DataEdge edge{*dataset, &reader, at, relation.span,
+                        !has_item(reader.matched_by_name, dataset->node)};
     add(edge);
     add_sources_named(relation.name, edge);
   }
@@ -156,8 +162,9 @@ std::optional<Dataset> DataFlow::output_of(const ColumnReader& reader) const {
 }
 
 std::optional<Dataset> DataFlow::target_of(const dbt::Ref& written) const {
-  const dbt::Ref ref =
-      written.state == dbt::RefState::OtherProject ? find_in_other_project(*pipeline_.dbt, *written.call) : written;
+  const dbt::Ref ref = written.state == dbt::RefState::OtherProject
+                           ? find_in_other_project(*pipeline_.dbt, *written.call)
+                           : written;
   if (ref.state != dbt::RefState::Found) return std::nullopt;
   return Dataset{.node = ref.node, .source = ref.source};
 }

@@ -20,13 +20,15 @@ namespace {
 bool names_column(const Value& value, std::string_view column) {
   if (value.is_string()) return has_sql_word(value.text, column);
   return std::ranges::any_of(value.items, [&](const Value& item) { return names_column(item, column); }) ||
-         std::ranges::any_of(value.entries, [&](const auto& entry) { return names_column(entry.value, column); });
+         std::ranges::any_of(value.entries,
+                             [&](const auto& entry) { return names_column(entry.value, column); });
 }
 
 // `to` and `field` are about the other table.
 bool tests_own_column(const dbt::Test& test, std::string_view column) {
   const Value* filter = test.config.find("where");
-  return has_sql_word(test.entry->column.value, column) || (filter != nullptr && names_column(*filter, column)) ||
+  return has_sql_word(test.entry->column.value, column) ||
+         (filter != nullptr && names_column(*filter, column)) ||
          std::ranges::any_of(test.entry->arguments.entries, [&](const Value::Entry& argument) {
            return !is_one_of(argument.name, {"to", "field", "values", "to_condition"}) &&
                   names_column(argument.value, column);
@@ -83,7 +85,8 @@ class DownstreamWalk {
   void index_dependents(const dbt::Project& project) {
     const auto add = [&](const std::vector<dbt::Ref>& refs, const Dependent& dependent) {
       for (const dbt::Ref& ref : refs) {
-        if (const std::optional<Dataset> target = flow_.target_of(ref)) dependents_.emplace(*target, dependent);
+        if (const std::optional<Dataset> target = flow_.target_of(ref))
+          dependents_.emplace(*target, dependent);
       }
     };
     const auto add_consumers = [&](const std::vector<dbt::Consumer>& consumers, std::string_view kind) {
@@ -116,15 +119,18 @@ class DownstreamWalk {
     const std::optional<Dataset> output = flow_.output_of(reader);
     const sql::Statement& statement = *reader.statement->step.statement;
     const bool keeps_names = statement.verb == sql::Verb::Create && statement.columns.empty();
-    const bool goes_on = output && output != edge.dataset && (!is_of_column || (keeps_names && !use.output.empty()));
+    const bool goes_on =
+        output && output != edge.dataset && (!is_of_column || (keeps_names && !use.output.empty()));
     if (goes_on && keeps_names && reader.statement->job == nullptr)
       return builder_.add_branch(parent, {*output, use.output}, use.tie, use.span);
     const auto item = builder_.add_leaf(parent, item_described_as(reader.name, use.tie, use.span));
     if (item && goes_on) {
-      builder_.add_branch(*item, {*output, use.output}, Tie::Writes, reader.statement->step.locate(statement.head));
+      builder_.add_branch(*item, {*output, use.output}, Tie::Writes,
+                          reader.statement->step.locate(statement.head));
     } else if (item && output && is_of_column && !keeps_names) {
-      builder_.add_limit(use.span, fmt::format("the column is not followed into `{}`, which this statement writes",
-                                               output->name()));
+      builder_.add_limit(
+          use.span,
+          fmt::format("the column is not followed into `{}`, which this statement writes", output->name()));
     }
   }
 
@@ -155,15 +161,19 @@ class DownstreamWalk {
   void add_routes(const Step& step) {
     for (const routes::Route& route : flow_.routes()) {
       if (route.table != step.from.dataset.operational) continue;
-      if (route.landing.empty()) builder_.add_limit(route.span, fmt::format("where the changes of `{}` land is not known", route.table));
+      if (route.landing.empty())
+        builder_.add_limit(route.span,
+                           fmt::format("where the changes of `{}` land is not known", route.table));
       if (route.topic.empty()) continue;
       const auto topic = builder_.add_leaf(step.item, {"topic", route.topic, "", Tie::Carries, route.span});
       if (topic) topics_[route.topic] = *topic;
       if (route.sink == nullptr || !topics_.contains(route.topic)) continue;
-      const auto sink = builder_.add_leaf(topics_[route.topic], {"connector", route.sink->name, "", Tie::Carries, route.sink->span});
+      const auto sink = builder_.add_leaf(
+          topics_[route.topic], {"connector", route.sink->name, "", Tie::Carries, route.sink->span});
       if (!sink) continue;
       for (const Dataset& landing : datasets_at(flow_, route.landing))
-        builder_.add_branch(*sink, {landing, step.from.column}, Tie::Writes, landing.span() ? landing.span() : route.sink->span);
+        builder_.add_branch(*sink, {landing, step.from.column}, Tie::Writes,
+                            landing.span() ? landing.span() : route.sink->span);
     }
   }
 
@@ -190,7 +200,8 @@ class DownstreamWalk {
       const Tie tie = !column.empty() ? Tie::MayUse : kind == "unit test" ? Tie::Tests : Tie::Exposes;
       builder_.add_leaf(step.item, {std::string(kind), name.value, "", tie, name.span});
       if (kind == "exposure" && !column.empty())
-        builder_.add_limit(name.span, fmt::format("which columns the exposure `{}` uses is not declared", name.value));
+        builder_.add_limit(name.span,
+                           fmt::format("which columns the exposure `{}` uses is not declared", name.value));
     }
   }
 
@@ -209,18 +220,21 @@ class DownstreamWalk {
     const dbt::Node& node = *step.from.dataset.node;
     const std::string& column = step.from.column;
     const dbt::ColumnEntry* entry = find_column_entry(node, column);
-    if (has_enforced_contract(node) == true && node.entry != nullptr && (column.empty() || entry != nullptr)) {
+    if (has_enforced_contract(node) == true && node.entry != nullptr &&
+        (column.empty() || entry != nullptr)) {
       builder_.add_leaf(step.item, {"contract", dbt::display_name(node), column, Tie::Promises,
                                     (entry != nullptr ? entry->name : node.entry->name).span});
     }
     const auto found = contracts_.find(&node);
     if (found == contracts_.end()) return;
     const ContractLink& link = found->second;
-    Reached item{"contract", link.contract->id.value.empty() ? link.contract->file.path() : link.contract->id.value,
+    Reached item{"contract",
+                 link.contract->id.value.empty() ? link.contract->file.path() : link.contract->id.value,
                  column, Tie::Promises, Span{link.contract->file}};
     if (!column.empty() && link.table != nullptr) {
-      const auto field = std::ranges::find_if(
-          link.table->fields, [&](const contracts::Field& own) { return equals_ignoring_case(own.name.value, column); });
+      const auto field = std::ranges::find_if(link.table->fields, [&](const contracts::Field& own) {
+        return equals_ignoring_case(own.name.value, column);
+      });
       if (field == link.table->fields.end()) return;
       item.span = field->name.span;
     }

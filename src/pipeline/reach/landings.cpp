@@ -23,7 +23,8 @@ std::vector<Dataset> datasets_at(const DataFlow& flow, const std::string& landin
   std::vector<Dataset> found;
   for (const auto& project : flow.pipeline().dbt->projects) {
     for (const dbt::Source& source : project->sources) {
-      if (source.enabled != dbt::Enabled::No && lies_at({.source = &source}, name)) found.push_back({.source = &source});
+      if (source.enabled != dbt::Enabled::No && lies_at({.source = &source}, name))
+        found.push_back({.source = &source});
     }
   }
   if (!found.empty()) return found;
@@ -36,7 +37,8 @@ std::vector<Dataset> datasets_at(const DataFlow& flow, const std::string& landin
 std::vector<const routes::Route*> routes_into(const DataFlow& flow, const Dataset& dataset) {
   std::vector<const routes::Route*> found;
   for (const routes::Route& route : flow.routes()) {
-    if (dataset.node == nullptr && lies_at(dataset, warehouse::name_from_text(route.landing))) found.push_back(&route);
+    if (dataset.node == nullptr && lies_at(dataset, warehouse::name_from_text(route.landing)))
+      found.push_back(&route);
   }
   return found;
 }
@@ -50,7 +52,8 @@ std::vector<ColumnUse> uses_of_message_field(const DataEdge& edge, const std::st
       const sql::Column* output = edge.reader->lineage->find(use.output);
       const Span item = output == nullptr ? use.span : output->definition ? output->definition : output->item;
       const bool is_written = file != nullptr && item.file == file->id;
-      if (use.tie == Tie::Selects && is_written && has_sql_word(file->slice(item), field)) uses.push_back(std::move(use));
+      if (use.tie == Tie::Selects && is_written && has_sql_word(file->slice(item), field))
+        uses.push_back(std::move(use));
     }
   }
   return uses;

@@ -19,15 +19,16 @@ std::string_view dispatched_name(std::string_view macro) {
 
 // dbt calls these for each node that it builds.
 bool is_called_for_all(std::string_view name) {
-  return is_one_of(name, {"generate_alias_name", "generate_database_name", "generate_schema_name", "ref", "source",
-                          "config", "create_table_as", "create_view_as", "get_merge_sql",
-                          "get_delete_insert_merge_sql"});
+  return is_one_of(
+      name, {"generate_alias_name", "generate_database_name", "generate_schema_name", "ref", "source",
+             "config", "create_table_as", "create_view_as", "get_merge_sql", "get_delete_insert_merge_sql"});
 }
 
 }  // namespace
 
 bool is_called_by_dbt(std::string_view macro) {
-  return is_called_for_all(macro) || macro.starts_with("materialization_") || macro.starts_with("get_incremental_");
+  return is_called_for_all(macro) || macro.starts_with("materialization_") ||
+         macro.starts_with("get_incremental_");
 }
 
 JinjaNames::JinjaNames(const dbt::Project& project) {
@@ -57,7 +58,8 @@ void JinjaNames::add_node(const dbt::Node& node) {
   if (!dbt::is_refable(node.kind)) return;
   built_nodes_.push_back(user);
   for (const std::string& adapter : {std::string("default"), node.project->adapter.name})
-    users_["materialization_" + std::string(materialization(node).value_or("")) + "_" + adapter].push_back(user);
+    users_["materialization_" + std::string(materialization(node).value_or("")) + "_" + adapter].push_back(
+        user);
   if (const auto strategy = node.config.text("incremental_strategy"))
     users_["get_incremental_" + std::string(*strategy) + "_sql"].push_back(user);
 }

@@ -17,7 +17,7 @@ namespace pipelint {
 // Where a walk starts: a dataset, one of its columns, or a macro.
 struct ReachStart {
   Dataset dataset;
-  std::string column;  // in lower case; may be empty
+  std::string column;                     // in lower case; may be empty
   const dbt::Project* project = nullptr;  // set with `macro`
   const dbt::Macro* macro = nullptr;
 };
@@ -26,10 +26,10 @@ struct ReachStart {
 enum class Tie : uint8_t {
   Start,
   Reads,
-  Selects,   // a column is passed on or computed from the other
-  Star,      // a `*` passes it on
-  Filters,   // it is only joined, filtered or grouped on
-  MayUse,    // SQL or Python that was not traced lies between
+  Selects,  // a column is passed on or computed from the other
+  Star,     // a `*` passes it on
+  Filters,  // it is only joined, filtered or grouped on
+  MayUse,   // SQL or Python that was not traced lies between
   Tests,
   Configures,
   Exposes,

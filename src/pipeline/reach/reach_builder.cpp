@@ -37,14 +37,15 @@ std::string_view tie_name(Tie tie) {
 Span definition_of(const ReachStart& start) {
   if (start.macro != nullptr) return start.macro->name_span;
   const dbt::Node* node = start.dataset.node;
-  const sql::Column* column = node != nullptr && !start.column.empty() ? node->columns->find(start.column) : nullptr;
+  const sql::Column* column =
+      node != nullptr && !start.column.empty() ? node->columns->find(start.column) : nullptr;
   return column != nullptr && column->definition ? column->definition : start.dataset.span();
 }
 
 Reached item_described_as(std::string_view description, Tie tie, Span span) {
   const size_t name = std::min(description.find('`'), description.size());
-  return {std::string(trim(description.substr(0, name))), replace_all(description.substr(name), "`", ""), "", tie,
-          span};
+  return {std::string(trim(description.substr(0, name))), replace_all(description.substr(name), "`", ""), "",
+          tie, span};
 }
 
 ReachBuilder::ReachBuilder(const ReachStart& start, std::optional<size_t> depth) : depth_(depth) {

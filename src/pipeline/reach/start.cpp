@@ -62,7 +62,8 @@ std::vector<Named> all_named(const DataFlow& flow) {
   }
   StringSet captured;
   for (const routes::Route& route : flow.routes()) {
-    if (captured.insert(route.table).second) all.push_back({{{.operational = route.table}}, "table", {}, to_lower(route.table)});
+    if (captured.insert(route.table).second)
+      all.push_back({{{.operational = route.table}}, "table", {}, to_lower(route.table)});
   }
   return all;
 }
@@ -77,16 +78,19 @@ void add_matches(const std::vector<Named>& all, std::string_view prefix, std::st
                  std::string_view column, std::vector<Match>& matches) {
   const std::string end = "." + to_lower(name);
   for (const Named& named : all) {
-    if ((!prefix.empty() && prefix != named.prefix) || (!column.empty() && named.start.macro != nullptr)) continue;
+    if ((!prefix.empty() && prefix != named.prefix) || (!column.empty() && named.start.macro != nullptr))
+      continue;
     const bool is_by_name = has_item(named.names, name);
-    if (is_by_name || ("." + named.table).ends_with(end)) matches.push_back({&named, to_lower(column), !is_by_name});
+    if (is_by_name || ("." + named.table).ends_with(end))
+      matches.push_back({&named, to_lower(column), !is_by_name});
   }
 }
 
 // Keeps those that fit, if any does.
 template <class Test>
 void prefer_matches(std::vector<Match>& matches, const Test& fits) {
-  if (std::ranges::any_of(matches, fits)) std::erase_if(matches, [&](const Match& match) { return !fits(match); });
+  if (std::ranges::any_of(matches, fits))
+    std::erase_if(matches, [&](const Match& match) { return !fits(match); });
 }
 
 bool lacks_column(const Match& match) {
@@ -123,7 +127,8 @@ bool lacks_column(const Match& match) {
   std::optional<std::string> guess = did_you_mean(name, names);
   if (!guess) guess = did_you_mean(without_column, names);
   constexpr size_t kMostListed = 5;
-  std::erase_if(names, [&](const std::string& own) { return !contains(to_lower(own), to_lower(without_column)); });
+  std::erase_if(names,
+                [&](const std::string& own) { return !contains(to_lower(own), to_lower(without_column)); });
   names.resize(std::min(names.size(), kMostListed));
   if (!guess && !names.empty()) guess = fmt::format("did you mean {}?", quoted_list(names, "or"));
   throw UserError(fmt::format("no model, source, table or macro is named `{}`; {}", name,
@@ -136,8 +141,8 @@ bool lacks_column(const Match& match) {
     std::string full = named->names.empty() ? named->table : named->names.back();
     const auto has_name = [&](const Match& other) { return has_item(other.named->names, full); };
     if (named->prefix == "model" && std::ranges::count_if(matches, [&](const Match& other) {
-          return other.named->prefix == "model" && has_name(other);
-        }) > 1)
+                                      return other.named->prefix == "model" && has_name(other);
+                                    }) > 1)
       full = named->start.dataset.node->path();
     choices.push_back(fmt::format("{}:{}{}{}", named->prefix, full, column.empty() ? "" : ".", column));
   }

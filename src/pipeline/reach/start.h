@@ -8,8 +8,8 @@
 namespace pipelint {
 
 // `model:`, `source:`, `table:` or `macro:` may stand before the name, and a node may be named by its file.
-// Of several, those of a project that the scope touches are preferred. Throws UserError, with candidates, unless
-// it means exactly one thing.
+// Of several, those of a project that the scope touches are preferred. Throws UserError, with candidates,
+// unless it means exactly one thing.
 ReachStart find_start(const DataFlow& flow, std::string_view name, const Scope& scope);
 
 }  // namespace pipelint

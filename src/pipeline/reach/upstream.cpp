@@ -56,7 +56,8 @@ class UpstreamWalk {
   void add_callees(const Step& step) {
     const auto [first, last] = callees_.equal_range(step.from.macro);
     for (auto each = first; each != last; ++each)
-      builder_.add_branch(step.item, {{}, "", step.from.project, each->second}, Tie::Calls, each->second->name_span);
+      builder_.add_branch(step.item, {{}, "", step.from.project, each->second}, Tie::Calls,
+                          each->second->name_span);
   }
 
   void add_job(size_t parent, const graph::Job& job) {
@@ -77,7 +78,8 @@ class UpstreamWalk {
 
   // A relation that is both a source and the table behind it is listed as the source.
   static bool is_behind_source(const DataEdge& edge, const std::vector<DataEdge>& all) {
-    return edge.dataset.source == nullptr && edge.relation && std::ranges::any_of(all, [&](const DataEdge& other) {
+    return edge.dataset.source == nullptr && edge.relation &&
+           std::ranges::any_of(all, [&](const DataEdge& other) {
              return other.relation == edge.relation && other.dataset.source != nullptr;
            });
   }
@@ -102,7 +104,8 @@ class UpstreamWalk {
 
   void add_input(size_t parent, const DataEdge& edge, const std::string& column, Tie tie) {
     const Span span = definition_of({edge.dataset, column});
-    builder_.add_branch(parent, {edge.dataset, column}, edge.is_sure ? tie : Tie::MayUse, span ? span : edge.span);
+    builder_.add_branch(parent, {edge.dataset, column}, edge.is_sure ? tie : Tie::MayUse,
+                        span ? span : edge.span);
   }
 
   void add_inputs(const Step& step, const ColumnReader& writer) {
@@ -135,7 +138,8 @@ class UpstreamWalk {
     if (column != nullptr) {
       for (const sql::Origin& origin : column->origins) {
         if (origin.relation == edge.relation)
-          add_input(step.item, edge, origin.column, comes_by_star(lineage, *column) ? Tie::Star : Tie::Selects);
+          add_input(step.item, edge, origin.column,
+                    comes_by_star(lineage, *column) ? Tie::Star : Tie::Selects);
       }
     } else if (may_have_it && std::ranges::any_of(lineage.passed_through, [&](const sql::PassThrough& star) {
                  return star.relation == edge.relation && !has_item(star.except, name);

@@ -32,10 +32,12 @@ std::optional<std::string> first_topic(const ConnectorConfig& source, const std:
 }
 
 // Those that its list writes out, and those whose topics a sink does.
-std::map<std::string, Span> tables_of_connector(const ConnectorConfig& source, const std::vector<ConnectorConfig>& all) {
+std::map<std::string, Span> tables_of_connector(const ConnectorConfig& source,
+                                                const std::vector<ConnectorConfig>& all) {
   std::map<std::string, Span> tables;
   for (const std::string_view key : {"table.include.list", "table.whitelist", "collection.include.list"}) {
-    for (const std::string& name : literal_names(source.setting(key))) tables.emplace(name, source.setting(key).span);
+    for (const std::string& name : literal_names(source.setting(key)))
+      tables.emplace(name, source.setting(key).span);
   }
   const std::string start = first_topic(source, "").value_or("");
   for (const ConnectorConfig& sink : all) {
@@ -49,7 +51,8 @@ std::map<std::string, Span> tables_of_connector(const ConnectorConfig& source, c
   return tables;
 }
 
-std::optional<contracts::Topic> declaration_of(const Route& route, const std::vector<contracts::Topic>& topics) {
+std::optional<contracts::Topic> declaration_of(const Route& route,
+                                               const std::vector<contracts::Topic>& topics) {
   const auto declared = std::ranges::find(topics, route.topic, &contracts::Topic::name);
   if (declared != topics.end()) return *declared;
   const ConnectorConfig& source = *route.connector;
@@ -61,11 +64,13 @@ std::optional<contracts::Topic> declaration_of(const Route& route, const std::ve
 
 class RouteFinder {
  public:
-  explicit RouteFinder(const Pipeline& pipeline) : configs_(pipeline.contracts->configs), topics_(declared_topics(pipeline)) {
+  explicit RouteFinder(const Pipeline& pipeline)
+      : configs_(pipeline.contracts->configs), topics_(declared_topics(pipeline)) {
     for (const auto& project : pipeline.dbt->projects) {
       for (const dbt::Source& source : project->sources) {
         warehouse::ObjectName name = graph::table_name(source);
-        if (source.enabled != dbt::Enabled::No) sources_.emplace(to_upper(name.name), std::pair(name, &source));
+        if (source.enabled != dbt::Enabled::No)
+          sources_.emplace(to_upper(name.name), std::pair(name, &source));
       }
     }
   }
@@ -87,7 +92,9 @@ class RouteFinder {
   void add_with_sinks(Route route) {
     const size_t known = routes_.size();
     for (const ConnectorConfig& sink : configs_) {
-      if (sink.kind == ConnectorConfig::Kind::Debezium || route.topic.empty() || !subscribes(sink, route.topic)) continue;
+      if (sink.kind == ConnectorConfig::Kind::Debezium || route.topic.empty() ||
+          !subscribes(sink, route.topic))
+        continue;
       std::vector<std::string> landings = tables_of_topic(sink, route.topic);
       if (landings.empty()) landings.emplace_back();
       for (std::string& landing : landings) {
@@ -124,7 +131,8 @@ std::vector<Route> find_routes(const Pipeline& pipeline) {
 std::vector<contracts::Topic> declared_topics(const Pipeline& pipeline) {
   std::vector<contracts::Topic> topics = pipeline.contracts->topics;
   for (const warehouse::TopicResource& topic : pipeline.graph->topics) {
-    if (auto made = contracts::make_topic(topic.name, topic.retention, topic.cleanup_policy)) topics.push_back(std::move(*made));
+    if (auto made = contracts::make_topic(topic.name, topic.retention, topic.cleanup_policy))
+      topics.push_back(std::move(*made));
   }
   return topics;
 }

@@ -19,10 +19,10 @@ struct Route {
   std::string table;  // as the connector's lists name it: "public.orders"
   Span span;          // what names it
   const contracts::ConnectorConfig* connector = nullptr;
-  std::string topic;                                // empty when a transform may send it anywhere
+  std::string topic;                                 // empty when a transform may send it anywhere
   const contracts::ConnectorConfig* sink = nullptr;  // null when none is seen to take the topic
-  std::string landing;                              // the table that the sink writes; empty when it is not known
-  std::vector<const dbt::Source*> sources;          // those that name that table
+  std::string landing;                      // the table that the sink writes; empty when it is not known
+  std::vector<const dbt::Source*> sources;  // those that name that table
 
   std::optional<contracts::Topic> declared;  // its topic, if the repository declares how long that is kept
 };

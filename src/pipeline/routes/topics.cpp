@@ -47,12 +47,13 @@ std::optional<std::string> rewritten(const contracts::Setting& pattern, const co
   std::string rewrite = *replacement.value;
   static const RE2 group(R"(\$(\d))");
   RE2::GlobalReplace(&rewrite, group, R"(\\\1)");
-  if (*matches && !RE2::Replace(&topic, RE2("^(?:" + *pattern.value + ")$", RE2::Quiet), rewrite)) return std::nullopt;
+  if (*matches && !RE2::Replace(&topic, RE2("^(?:" + *pattern.value + ")$", RE2::Quiet), rewrite))
+    return std::nullopt;
   return topic;
 }
 
-// The Snowflake sink's name for a topic that is no identifier: its other characters become `_`, and Java's hash
-// of it is added.
+// The Snowflake sink's name for a topic that is no identifier: its other characters become `_`, and Java's
+// hash of it is added.
 std::string table_for_topic(const std::string& topic) {
   const auto is_plain = [](char c) { return is_word_char(c) || c == '$'; };
   const bool starts_well = !topic.empty() && (is_letter(topic[0]) || topic[0] == '_');
@@ -72,7 +73,8 @@ std::vector<std::string> snowflake_tables(const ConnectorConfig& sink, const std
   std::string table = table_for_topic(topic);
   for (const std::string& pair : items_of_list(map)) {
     const std::string from(trim(std::string_view(pair).substr(0, pair.rfind(':'))));
-    if (from == topic || matches_whole(from, topic) == true) table = trim(std::string_view(pair).substr(pair.rfind(':') + 1));
+    if (from == topic || matches_whole(from, topic) == true)
+      table = trim(std::string_view(pair).substr(pair.rfind(':') + 1));
     if (from == topic) break;
   }
   for (const std::string_view part : {"snowflake.schema.name", "snowflake.database.name"}) {
@@ -109,7 +111,9 @@ std::optional<std::string> routed_topic(const ConnectorConfig& connector, std::s
   const contracts::Setting transforms = connector.setting("transforms");
   if (transforms.span && !transforms.value) return std::nullopt;
   for (const std::string& name : items_of_list(transforms)) {
-    const auto option = [&](std::string_view key) { return connector.setting("transforms." + name + "." + std::string(key)); };
+    const auto option = [&](std::string_view key) {
+      return connector.setting("transforms." + name + "." + std::string(key));
+    };
     const std::string type = option("type").value.value_or("Router");
     if (!contains(type, "Router") && !contains(type, "ExtractTopic")) continue;
     std::optional<std::string> next;
@@ -124,13 +128,16 @@ std::optional<std::string> routed_topic(const ConnectorConfig& connector, std::s
 
 bool subscribes(const ConnectorConfig& sink, const std::string& topic) {
   const std::optional<std::string> pattern = sink.setting("topics.regex").value;
-  return has_item(items_of_list(sink.setting("topics")), topic) || (pattern && matches_whole(*pattern, topic) == true);
+  return has_item(items_of_list(sink.setting("topics")), topic) ||
+         (pattern && matches_whole(*pattern, topic) == true);
 }
 
 std::vector<std::string> tables_of_topic(const ConnectorConfig& sink, const std::string& subscribed) {
   const std::optional<std::string> topic = routed_topic(sink, subscribed);
-  if (sink.kind == ConnectorConfig::Kind::SnowflakeSink) return topic ? snowflake_tables(sink, *topic) : std::vector<std::string>();
-  return sink.setting("iceberg.tables.route-field").span ? std::vector<std::string>() : items_of_list(sink.setting("iceberg.tables"));
+  if (sink.kind == ConnectorConfig::Kind::SnowflakeSink)
+    return topic ? snowflake_tables(sink, *topic) : std::vector<std::string>();
+  return sink.setting("iceberg.tables.route-field").span ? std::vector<std::string>()
+                                                         : items_of_list(sink.setting("iceberg.tables"));
 }
 
 std::optional<bool> captures_table(const ConnectorConfig& source, const std::string& table) {

@@ -13,7 +13,8 @@ namespace pipelint::routes {
 std::vector<std::string> literal_names(const contracts::Setting& list);
 
 // Whether `KIND.include.list` and `KIND.exclude.list` let the name through; nothing when that is not known.
-std::optional<bool> captures(const contracts::ConnectorConfig& source, std::string_view kind, const std::string& name);
+std::optional<bool> captures(const contracts::ConnectorConfig& source, std::string_view kind,
+                             const std::string& name);
 
 // By all of its lists of tables and schemas.
 std::optional<bool> captures_table(const contracts::ConnectorConfig& source, const std::string& table);
@@ -23,7 +24,8 @@ std::optional<std::string> routed_topic(const contracts::ConnectorConfig& connec
 
 bool subscribes(const contracts::ConnectorConfig& sink, const std::string& topic);
 
-// The tables that a Snowflake or Iceberg sink writes a topic to, with the parts of their names that it states.
+// The tables that a Snowflake or Iceberg sink writes a topic to, with the parts of their names that it
+// states.
 std::vector<std::string> tables_of_topic(const contracts::ConnectorConfig& sink, const std::string& topic);
 
 }  // namespace pipelint::routes

@@ -74,8 +74,7 @@ void add_other_names(const dbt::Repository& dbt, const std::vector<warehouse::St
   }
 }
 
-void add_tables(const dbt::Repository& dbt, const warehouse::Files& files,
-                                           const Work& work, Graph& graph) {
+void add_tables(const dbt::Repository& dbt, const warehouse::Files& files, const Work& work, Graph& graph) {
   std::vector<const dbt::Node*> nodes;
   for (const auto& project : dbt.projects) {
     for (const dbt::Node& node : project->nodes) {
@@ -147,7 +146,8 @@ std::vector<FileId> files_that_tie(const Work& work, const Settings& settings) {
   }
   for (const Options* options : all_options(settings)) {
     for (const SelectorSchedule& schedule : options->dbt_schedules) files.push_back(schedule.cron.span.file);
-    for (const auto* path : {&options->snowflake_dml_history, &options->snowflake_clustering_history, &options->snowflake_access_history}) {
+    for (const auto* path : {&options->snowflake_dml_history, &options->snowflake_clustering_history,
+                             &options->snowflake_access_history}) {
       if (*path) files.emplace_back((*path)->value);
     }
   }
@@ -157,7 +157,8 @@ std::vector<FileId> files_that_tie(const Work& work, const Settings& settings) {
 void add_grants_and_topics(const warehouse::Files& files, const Work& work, Graph& graph) {
   graph.grants = files.grants;
   for (const SqlWork& entry : work.sql) warehouse::add_grants(entry.script->steps, graph.grants);
-  for (const auto& module : files.terraform) graph.topics.insert(graph.topics.end(), module->topics.begin(), module->topics.end());
+  for (const auto& module : files.terraform)
+    graph.topics.insert(graph.topics.end(), module->topics.begin(), module->topics.end());
   for (const auto& [job, topic] : work.topic_reads) graph.topic_reads.push_back({topic, job});
 }
 

@@ -73,9 +73,13 @@ class SqlLinker {
 
   void note_upkeep(const Step& step, const JobPtr& job) {
     const sql::Statement& statement = *step.statement;
-    const bool replaces = job && job->rate && statement.verb == Verb::Create && statement.has_modifier("replace");
-    const bool refreshes = statement.verb == Verb::Alter && statement.has_modifier("dynamic") &&
-                           contains(to_lower(step.text().substr(statement.range.begin, statement.range.end - statement.range.begin)), "refresh");
+    const bool replaces =
+        job && job->rate && statement.verb == Verb::Create && statement.has_modifier("replace");
+    const bool refreshes =
+        statement.verb == Verb::Alter && statement.has_modifier("dynamic") &&
+        contains(
+            to_lower(step.text().substr(statement.range.begin, statement.range.end - statement.range.begin)),
+            "refresh");
     if (statement.object != sql::ObjectKind::Table || !(replaces || refreshes)) return;
     Table* table = table_named(graph_, step.target(), step.dialect());
     if (table != nullptr && replaces) table->replaced_by = job;

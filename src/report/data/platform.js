@@ -24,7 +24,13 @@
   }
 
   function taxRow(domain, part, hours) {
-    const figures = [hours.tickets, hours.coordination_hours, hours.engineering_hours, hours.pager_hours, hours.open_findings];
+    const figures = [
+      hours.tickets,
+      hours.coordination_hours,
+      hours.engineering_hours,
+      hours.pager_hours,
+      hours.open_findings,
+    ];
     const cells = figures.map((figure) => html("td", { class: "number" }, figure === undefined ? "" : number(figure)));
     return html("tr", {}, cell(domain), cell(part), cells);
   }

@@ -183,10 +183,13 @@ class MapBuilder {
     };
     const size_t table = stop(Kind::Table, route.table, "operational table", route.span);
     if (route.topic.empty()) return;
-    const size_t topic = stop(Kind::Topic, route.topic, "", route.declared ? route.declared->span : route.connector->span);
+    const size_t topic =
+        stop(Kind::Topic, route.topic, "", route.declared ? route.declared->span : route.connector->span);
     link(table, topic);
     for (const dbt::Source* source : route.sources) link(topic, find(source));
-    if (route.sources.empty()) link(topic, find(graph::find_table(graph_, warehouse::name_from_text(route.landing), sql::Dialect::Unknown)));
+    if (route.sources.empty())
+      link(topic,
+           find(graph::find_table(graph_, warehouse::name_from_text(route.landing), sql::Dialect::Unknown)));
   }
 
   void link_run(const graph::DbtRun& run) {
@@ -266,7 +269,8 @@ Map narrowed(Map whole, const Scope& scope) {
 }  // namespace
 
 std::string_view kind_name(MapNode::Kind kind) {
-  constexpr std::array kNames = {"DAG", "job", "source", "seed", "model", "snapshot", "table", "exposure", "topic"};
+  constexpr std::array kNames = {"DAG",      "job",   "source",   "seed", "model",
+                                 "snapshot", "table", "exposure", "topic"};
   return kNames[static_cast<size_t>(kind)];
 }
 

@@ -23,8 +23,9 @@ std::string render_page(const Report& report) {
   const std::string scripts = fmt::format(
       "<script type=\"application/json\" "
       "id=\"data\">{}</script>\n<script>\n{}</script>\n<script>\n{}{}{}{}{}{}{}</script>\n",
-      replace_all(page_data(report), "<", "\\u003c"), layout_library(), asset("common.js"), asset("address.js"), asset("views.js"),
-      asset("map.js"), asset("tables.js"), asset("platform.js"), asset("findings.js"));
+      replace_all(page_data(report), "<", "\\u003c"), layout_library(), asset("common.js"),
+      asset("address.js"), asset("views.js"), asset("map.js"), asset("tables.js"), asset("platform.js"),
+      asset("findings.js"));
   const std::string page = replace_all(asset("page.html"), "<!-- style -->",
                                        fmt::format("<style>\n{}</style>", asset("page.css")));
   return replace_all(page, "<!-- scripts -->", scripts);

@@ -62,14 +62,18 @@ class PageData {
     const std::string folder =
         paths::join(report_.folders.root, scope.paths.size() == 1 ? *scope.paths.begin() : "");
     json_.begin_object().key("title").string(paths::file_name(folder));
-    json_.key("files").number(report_.analysis.files_read).key("disabled").number(count_nodes(pipeline_).disabled_models);
+    json_.key("files")
+        .number(report_.analysis.files_read)
+        .key("disabled")
+        .number(count_nodes(pipeline_).disabled_models);
     write_list("nodes", map_.nodes, [&](const MapNode& node) { write_node(node); });
     write_list("edges", map_.edges,
                [&](MapEdge edge) { json_.begin_array().number(edge.from).number(edge.to).end_array(); });
     write_list("findings", report_.analysis.findings,
                [&](const Finding& finding) { write_finding(finding); });
     write_list("unseen", report_.analysis.unseen, [&](const Unseen& place) { write_unseen(place); });
-    write_list("routes", routes::find_routes(pipeline_), [&](const routes::Route& route) { write_route(route); });
+    write_list("routes", routes::find_routes(pipeline_),
+               [&](const routes::Route& route) { write_route(route); });
     if (report_.tax != nullptr) write_tax(json_.key("tax"), *report_.tax);
     return json_.end_object().finish();
   }
@@ -190,8 +194,12 @@ class PageData {
   void write_route(const routes::Route& route) {
     json_.begin_object().key("table").string(route.table).key("topic").string(route.topic);
     json_.key("landing").string(to_lower(route.landing));
-    write_list("sources", route.sources, [&](const dbt::Source* source) { json_.string(source->source_name() + "." + source->name()); });
-    if (route.declared) json_.key("replay").string(route.declared->seconds ? graph::display_duration(*route.declared->seconds) : "unlimited");
+    write_list("sources", route.sources, [&](const dbt::Source* source) {
+      json_.string(source->source_name() + "." + source->name());
+    });
+    if (route.declared)
+      json_.key("replay").string(route.declared->seconds ? graph::display_duration(*route.declared->seconds)
+                                                         : "unlimited");
     if (route.sink != nullptr) {
       json_.key("sink").string(route.sink->name);
       if (const auto queue = routes::dead_letter_queue(*route.sink)) json_.key("deadLetters").string(*queue);
