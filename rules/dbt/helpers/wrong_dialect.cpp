@@ -70,7 +70,7 @@ std::optional<Finding> find_foreign_syntax(const dbt::Project& project) {
       .label = first->message,
       .help =
           "set `adapter` under `[dbt]` in pipelint.toml to the warehouse that runs the project; until then, "
-          "its SQL is checked only for what no warehouse takes",
+          "its SQL is checked only in part",
       .also_in = std::move(files)};
 }
 

@@ -45,8 +45,9 @@ bool is_reported(const Context& context, const dbt::Node& node, const sql::Fault
   if (fault.kind == sql::FaultKind::UnknownTable && fault.other_span &&
       names_a_node(*node.project, fault.name))
     return false;
-  return fault.is_universal ||
-         (!has_foreign_sql(*node.project) && !context.derived(find_wrong_dialect, *node.project));
+  if (has_foreign_sql(*node.project)) return fault.is_universal;
+  // In the wrong dialect, not even the ends of strings are sure.
+  return (fault.is_universal && !fault.is_refused) || !context.derived(find_wrong_dialect, *node.project);
 }
 
 // To describe a view's columns, dbt-snowflake lists them, and gives a repeated name a suffix.

@@ -38,6 +38,7 @@ ParsedQuery parse_query(std::string_view text, Dialect dialect, Setting setting,
   const bool is_checked = is_query && !parser.at_end() && (last == 0 || parser.at_any({"select", "with"}));
   const Query* query = parser.parse_whole_query();
   if (!error && is_checked) error = parser.error();
+  if (error && parser.error().value_or(Fault()).spoils_tree) error->spoils_tree = true;
   return {query, std::move(error), parser.unsupported()};
 }
 

@@ -139,6 +139,12 @@ bool Parser::is_near_rare_syntax() const {
   return at("(") && follows(")") && in(dialects::kBracketsMayFollow);
 }
 
+// Only the first error is told, but a later one may leave the meaning open where the first did not.
+Cause Parser::spoil_tree() {
+  if (error_) error_->spoils_tree = true;
+  return Cause::Error;
+}
+
 Cause Parser::give_up() {
   if (is_lost_) return *is_lost_;
   is_lost_ = is_near_hole(at_) ? Cause::Hole : Cause::Unsupported;
@@ -147,7 +153,7 @@ Cause Parser::give_up() {
 }
 
 Cause Parser::refuse(size_t index, std::string message, std::string_view help) {
-  if (error_) return Cause::Error;
+  if (error_) return spoil_tree();
   if (!is_lost_ && is_near_hole(index)) is_lost_ = Cause::Hole;
   if (is_lost_ || tokens_.is_doubtful) return give_up();
   index = std::min(index, last_ > 0 ? last_ - 1 : 0);
@@ -171,7 +177,7 @@ void Parser::refuse_in(Dialects refusing, size_t index, std::string message, std
 }
 
 Cause Parser::refuse_token(std::string_view help) {
-  if (error_) return Cause::Error;
+  if (error_) return spoil_tree();
   if (is_lost_ || is_near_rare_syntax()) return give_up();
   // A misspelt keyword is taken for an alias, which hides the mistake until the next token.
   for (size_t index = at_ - std::min<size_t>(at_, 1); index <= at_; ++index) {
@@ -192,7 +198,7 @@ Cause Parser::refuse_token(std::string_view help) {
 }
 
 Cause Parser::refuse_missing(std::string_view what) {
-  if (error_) return Cause::Error;
+  if (error_) return spoil_tree();
   if (is_lost_ || at_ == 0 || is_rare(at_) || is_rare(at_ - 1) || is_near_hole(at_)) return give_up();
   if (at_ > 1 && tokens_.list[at_ - 2].kind == TokenKind::Word && is_rare(at_ - 2)) return give_up();
   return refuse(at_ - 1, fmt::format("{} is missing between {} and {}", what, quote(at_ - 1), quote(at_)),

@@ -130,6 +130,7 @@ class Parser {
   Cause refuse(size_t index, std::string message, std::string_view help);
   Cause refuse_token(std::string_view help);
   Cause refuse_missing(std::string_view what);
+  Cause spoil_tree();
   void refuse_reserved_name();
   void refuse_in(Dialects refusing, size_t index, std::string message,
                  std::string_view help);  // the intent is plain

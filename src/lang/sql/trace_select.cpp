@@ -66,6 +66,7 @@ Table Tracer::trace_select(const Select& select, Exprs order_by, const Scope* ou
   check_select(select, order_by, scope);
   for (size_t i = known_faults; select.is_guessed && i < result_.faults.size(); ++i)
     result_.faults[i].message.clear();
+  table.may_expand = table.may_expand || select.is_guessed;
   context_ = around;
   return table;
 }

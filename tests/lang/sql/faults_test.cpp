@@ -105,6 +105,12 @@ TEST_CASE("a dialect's own refusals are no errors in the others") {
   }
 }
 
+TEST_CASE("a slight error does not hide that a later one spoils the tree") {
+  check_faulty(FaultKind::Syntax, Trino,
+               {"select a, b from t union all select a, from as b from t",
+                "select a,, b from t union all select a as x b from t"});
+}
+
 TEST_CASE("a hole may explain anything near it, and nothing far off") {
   check_sound(Postgres, {"select a from t <?> and b = 1", "select a, <?> from t", "select <?> a) from t",
                          "select case when a then b <?> from t", "<?> x as (select 1) select * from x",
