@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,14 +49,29 @@ def program_flags() -> list[str]:
     return words[1 : words.index("-o")]
 
 
-def lint(tool: str, source: Path, marker: Path) -> bool:
-    flags = ["-p", "build"] if source.is_relative_to(ROOT / "tests") else ["--", *program_flags()]
-    command = [tool, "--quiet", "--extra-arg=-w", str(source), *flags]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+def batches_of(sources: list[Path]) -> list[list[Path]]:
+    """Most of a file's time goes to its headers, so a folder of the program is checked as one, as it is compiled."""
+    batches: dict[Path, list[Path]] = {}
+    for source in sources:
+        is_alone = source.is_relative_to(ROOT / "tests") or source.name == "main.cpp"
+        batches.setdefault(source if is_alone else source.parent, []).append(source)
+    return sorted(batches.values(), key=len, reverse=True)
+
+
+def lint(tool: str, batch: list[Path], markers: dict[Path, Path]) -> bool:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=ROOT / "build") as joined:
+        joined.writelines(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n' for source in batch)
+        joined.flush()
+        words = [joined.name, f"--config-file={ROOT / '.clang-tidy'}", "--", *program_flags()]
+        if batch[0].is_relative_to(ROOT / "tests"):
+            words = [str(batch[0]), "-p", "build"]
+        command = [tool, "--quiet", "--extra-arg=-w", *words]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
         return False
-    marker.touch()
+    for source in batch:
+        markers[source].touch()
     return True
 
 
@@ -68,8 +84,8 @@ def main() -> int:
     markers = {source: clean_marker(source, version) for source in sources}
     pending = [source for source in sources if not markers[source].exists()]
     with ThreadPoolExecutor(int(os.environ.get("JOBS", os.cpu_count() or 1))) as pool:
-        failures = list(pool.map(lambda source: lint(tool, source, markers[source]), pending)).count(False)
-    print(f"clang-tidy: {len(sources)} files, {len(pending)} not cached, {failures} with findings")
+        failures = list(pool.map(lambda batch: lint(tool, batch, markers), batches_of(pending))).count(False)
+    print(f"clang-tidy: {len(sources)} files, {len(pending)} not cached, {failures} folders or tests with findings")
     return 1 if failures else 0
 
 
