@@ -89,8 +89,8 @@ bool Checker::add_key(const Expr& key, Keys& keys) {
 
 bool Checker::add_position(const Expr& key, Keys& keys) {
   size_t position = 0;
-  const char* const end = key.text.data() + key.text.size();
-  if (std::from_chars(key.text.data(), end, position).ptr != end) return true;
+  if (!std::ranges::all_of(key.text, is_digit)) return true;
+  std::from_chars(key.text.data(), key.text.data() + key.text.size(), position);
   const auto is_many = [](const SelectItem& item) { return item.value == nullptr; };
   if (scope_.output->may_expand) return false;
   const std::span<const SelectItem> items = select_.items.first(std::min(position, select_.items.size()));
