@@ -16,6 +16,9 @@ PIPELINT_FIELDS(dbt::Verdict, holds, met_unknown, made_assumption)
 PIPELINT_FIELDS(dbt::RowFilter, span, spelling)
 PIPELINT_FIELDS(dbt::FormLosses, filters, needed, drops_repeats, has_inner_join, is_gathered, met_unknown)
 PIPELINT_FIELDS(dbt::JoinManner, miss_handled, has_more_conditions)
+PIPELINT_FIELDS(sql::Range, begin, end)
+PIPELINT_FIELDS(sql::Multiplier, kind, table, period, range, tied, kept, is_joined)
+PIPELINT_FIELDS(Located<sql::Multiplier>, value, span)
 PIPELINT_FIELDS(sql::TableColumn, table, column)
 PIPELINT_FIELDS(sql::Supply, copied, matched, has_own_nulls, has_placeholder, is_padded, has_hashes,
                 is_gathered)
@@ -193,6 +196,19 @@ std::shared_ptr<const std::vector<FormLosses>> RowQueries::losses(const Node& no
         own.filters.push_back({plans->locate(all.size(), filter.range), filter.spelling});
       all.push_back(std::move(own));
     }
+    return all;
+  });
+}
+
+std::shared_ptr<const std::vector<Located<sql::Multiplier>>> RowQueries::multipliers(
+    const Node& node, const std::vector<std::string>& key) {
+  return answer_about<std::vector<Located<sql::Multiplier>>>(inputs_, node, join(key, "\n"), [&](Inputs&) {
+    sql::Inquiry inquiry;
+    std::vector<Located<sql::Multiplier>> all;
+    const std::shared_ptr<Plans> plans = plans_of(node);
+    if (plans->forms.size() != 1) return all;
+    for (const sql::Multiplier& found : sql::find_multipliers(plans->forms.front(), key, inquiry))
+      all.push_back({found, plans->locate(0, found.range)});
     return all;
   });
 }

@@ -10,6 +10,7 @@
 
 #include "base/hash.h"
 #include "base/span.h"
+#include "lang/sql/rows/repeats.h"
 #include "lang/sql/rows/rows.h"
 
 namespace pipelint {
@@ -79,6 +80,10 @@ class RowQueries {
   std::shared_ptr<const std::vector<FormLosses>> losses(const Node& node, std::string_view key);
 
   JoinManner join_manner(const Node& node, uint32_t table, std::string_view key);
+
+  // None if the SQL has several forms.
+  std::shared_ptr<const std::vector<Located<sql::Multiplier>>> multipliers(
+      const Node& node, const std::vector<std::string>& key);
 
  private:
   struct Plans;

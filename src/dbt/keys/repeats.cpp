@@ -1,0 +1,128 @@
+#include "dbt/keys/repeats.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "dbt/columns/columns.h"
+#include "dbt/project.h"
+
+namespace pipelint::dbt {
+namespace {
+
+using Columns = std::vector<std::string>;
+using Sign = Repetition::Evidence;
+
+bool is_subset(const Columns& part, const Columns& whole) {
+  return std::ranges::all_of(part, [&](const std::string& name) { return has_item(whole, name); });
+}
+
+bool is_partition_column(const Node& node, const std::string& column) {
+  for (const std::string_view key : {"partition_by", "partitioned_by"}) {
+    const Value* value = node.config.find(key);
+    const Value* field = value != nullptr ? value->find("field") : nullptr;
+    if (field != nullptr && equals_ignoring_case(field->text, column)) return true;
+    for (const Located<std::string>& name : node.config.strings(key)) {
+      if (equals_ignoring_case(name.value, column)) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Repetition> repetition_in(Grain& grain, const Node& table, const NodeKeys& found,
+                                        const sql::Multiplier& use) {
+  const auto stay_apart = [&](const Columns& columns) { return !use.kept || is_subset(columns, *use.kept); };
+  for (const Key& key : found.keys) {
+    if (key.evidence == Key::Evidence::SnapshotKey) {
+      if (!is_subset(use.tied, key.columns) || use.kept) continue;
+      return Repetition{.evidence = Sign::Versions, .table = &table, .declared = key.span};
+    }
+    if (!holds_for_all_rows(table, found, key)) continue;
+    if (is_subset(use.tied, key.columns)) {
+      Columns rest = telling_parts(grain, table, key, use.tied);
+      if (rest.empty() || !stay_apart(rest)) return std::nullopt;
+      return Repetition{
+          .evidence = Sign::WiderKey, .table = &table, .columns = std::move(rest), .declared = key.span};
+    }
+    const auto is_foreign_key = [&](const Check& check) {
+      return check.kind == Check::Kind::Relationships && check.enabled == Enabled::Yes &&
+             check.columns == use.tied;
+    };
+    if (use.is_joined && stay_apart(key.columns) && std::ranges::any_of(found.checks, is_foreign_key))
+      return Repetition{
+          .evidence = Sign::ForeignKey, .table = &table, .columns = use.tied, .declared = key.span};
+  }
+  return std::nullopt;
+}
+
+// So that most models need not be parsed for this.
+bool may_show_repetition(const Node& node, const OtherChecks& other_checks) {
+  const auto has_signs = [&](const Node* parent) {
+    const NodeKeys found = find_keys(*parent, other_checks);
+    return parent->kind == NodeKind::Snapshot ||
+           std::ranges::any_of(found.keys, [](const Key& key) { return key.columns.size() > 1; }) ||
+           std::ranges::any_of(found.checks,
+                               [](const Check& check) { return check.kind == Check::Kind::Relationships; });
+  };
+  if (std::ranges::any_of(node.parents, has_signs)) return true;
+  const std::string sql = node.rendering->sql->size() == 1 ? to_lower(node.rendering->sql->front().text) : "";
+  const auto has = [&](std::string_view word) { return contains(sql, word); };
+  return has("unnest") || has("flatten") || has("explode") || has("split_to_table") ||
+         (has("group") && (has("trunc") || has("date(")));
+}
+
+}  // namespace
+
+std::optional<Repetition> find_repetition(Inputs& inputs, const OtherChecks& other_checks, const Node& node,
+                                          const Key& key) {
+  if (node.rendering == nullptr || node.is_python || !may_show_repetition(node, other_checks))
+    return std::nullopt;
+  std::optional<Repetition> best;
+  Grain grain(inputs, other_checks);
+  const auto multipliers = RowQueries(inputs).multipliers(node, key.columns);
+  for (const auto& [use, span] : *multipliers) {
+    std::optional<Repetition> found;
+    if (use.kind == sql::Multiplier::Kind::Elements) found = Repetition{.evidence = Sign::Elements};
+    if (use.kind == sql::Multiplier::Kind::Periods)
+      found = Repetition{.evidence = Sign::Periods, .columns = {use.period}};
+    if (const Node* table = table_node(node, use.table); table != nullptr && !use.tied.empty()) {
+      const NodeKeys keys = find_keys(*table, other_checks);
+      const auto is_given = [&](const Key& own) {
+        return own.evidence != Key::Evidence::SnapshotKey && is_subset(own.columns, use.tied);
+      };
+      if (std::ranges::none_of(keys.keys, is_given)) found = repetition_in(grain, *table, keys, use);
+      if (found && found->evidence != Sign::Versions && grain.is_unique(*table, use.tied) != Proof::Open)
+        found.reset();
+    }
+    if (!found || (best && best->evidence <= found->evidence)) continue;
+    best = std::move(found);
+    best->span = span;
+    best->is_joined = use.is_joined;
+  }
+  return best && grain.is_unique(node, key.columns) == Proof::Open ? best : std::nullopt;
+}
+
+Columns telling_parts(Grain& grain, const Node& node, const Key& key, const Columns& given) {
+  Columns rest = key.columns;
+  std::erase_if(rest, [&](const std::string& part) {
+    if (has_item(given, part) || is_partition_column(node, part)) return true;
+    const sql::Column* column = sql_column(node, part);
+    return column != nullptr &&
+           (column->constant || (column->truncated_time && !grain.losses(node, part).is_gathered));
+  });
+  return rest;
+}
+
+bool holds_for_all_rows(const Node& node, const NodeKeys& found, const Key& key) {
+  if (key.evidence == Key::Evidence::MergeKey) return merges_on(node, key);
+  return key.is_declared() && std::ranges::none_of(found.checks, [&](const Check& check) {
+           return check.span == key.span && check.filtered;
+         });
+}
+
+bool merges_on(const Node& node, const Key& key) {
+  return key.evidence == Key::Evidence::MergeKey &&
+         (node.config.text("incremental_strategy") == "merge" ||
+          is_one_of(node.project->adapter.name, {"snowflake", "bigquery", "databricks"}));
+}
+
+}  // namespace pipelint::dbt
