@@ -7,6 +7,7 @@
 #include "dbt/model.h"
 #include "lang/sql/types.h"
 #include "rules/dbt/helpers/missing_column.h"
+#include "rules/dbt/helpers/listed_columns.h"
 #include "rules/rule.h"
 
 namespace pipelint::rules::dbt_contract_mismatch {
@@ -129,6 +130,6 @@ void check_node(const Context& /*context*/, const dbt::Node& node, Findings& fin
 
 }  // namespace
 
-Declaration declare() { return {.node = check_node, .needs = Needs::Columns}; }
+Declaration declare() { return with_listed_columns({.node = check_node, .needs = Needs::Columns}); }
 
 }  // namespace pipelint::rules::dbt_contract_mismatch

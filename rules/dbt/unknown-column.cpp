@@ -6,11 +6,13 @@
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/columns/conditions.h"
+#include "dbt/columns/source_columns.h"
 #include "dbt/keys/checks.h"
 #include "dbt/model.h"
 #include "dbt/render/macros.h"
 #include "lang/sql/dialect_table.h"
 #include "lang/sql/words.h"
+#include "rules/dbt/helpers/listed_columns.h"
 #include "rules/dbt/helpers/missing_column.h"
 #include "rules/dbt/helpers/unit_test_columns.h"
 #include "rules/dbt/helpers/wrong_dialect.h"
@@ -30,6 +32,7 @@ struct Failure {
   std::vector<std::string> similar;
   bool binds_outward = false;
   bool is_alias = false;
+  std::vector<std::string> sources;  // in which it was sought too
 };
 
 std::vector<Failure> failures_in(const Node& node, const Context& context) {
@@ -41,6 +44,8 @@ std::vector<Failure> failures_in(const Node& node, const Context& context) {
     for (const sql::RelationIndex relation : name.searched) {
       const Node* upstream = node.columns->upstream[relation];
       if (upstream != nullptr && !has_item(failure.searched, upstream)) failure.searched.push_back(upstream);
+      if (const dbt::Ref* ref = ref_of(node, relation); ref != nullptr && ref->source != nullptr)
+        failure.sources.push_back(ref->source->source_name() + "." + ref->source->name());
     }
     failures.push_back(std::move(failure));
   }
@@ -67,7 +72,7 @@ Finding describe_failure(const Node& node, const Failure& failure, bool suggests
                   .also_in = files_of(node)};
   if (!failure.similar.empty())
     finding.help = fmt::format("did you mean {}?", quoted_list(failure.similar, "or"));
-  std::vector<std::string> names;
+  std::vector<std::string> names = failure.sources;
   for (const Node* upstream : failure.searched) {
     names.push_back(display_name(*upstream));
     finding.related.push_back(explain_missing(*upstream, failure.column));
@@ -259,6 +264,24 @@ void check_node(const Context& context, const dbt::Node& node, Findings& finding
   check_properties(node, findings);
 }
 
+void check_source_test(const Context& /*context*/, const dbt::Project& project, const dbt::Test& test,
+                       Findings& findings) {
+  if (test.source == nullptr || !test.source->columns || test.entry->fault) return;
+  const sql::Lineage& listed = test.source->columns->lineage;
+  const Located<std::string>& written = test.column_entry != nullptr ? test.column_entry->name : test.entry->column;
+  const std::optional<std::string> column = dbt::column_name_in(written.value);
+  if (!column || column->empty() || listed.find(*column) != nullptr || sql::is_pseudo_column(*column)) return;
+  std::vector<std::string> names;
+  names.reserve(listed.columns.size());
+  for (const sql::Column& own : listed.columns) names.push_back(own.name);
+  const std::string source = test.source->source_name() + "." + test.source->name();
+  findings.push_back({.subject = fmt::format("{}.{}.{}", project.name, source, *column),
+                      .message = fmt::format("column `{}` is tested, but `{}` does not have it", written.value, source),
+                      .span = written.span,
+                      .label = "no such column",
+                      .help = did_you_mean(*column, names).value_or("correct the name, or remove its tests")});
+}
+
 void check_unit_test(const dbt::Project& project, const dbt::Consumer& test, Findings& findings) {
   StringSet reported;
   for (const auto& [node, name] : find_fixture_columns(test)) {
@@ -287,6 +310,6 @@ void check_project(const Context& context, const dbt::Project& project, Findings
 
 }  // namespace
 
-Declaration declare() { return {.node = check_node, .project = check_project, .needs = Needs::Columns}; }
+Declaration declare() { return with_listed_columns({.node = check_node, .test = check_source_test, .project = check_project, .needs = Needs::Columns}); }
 
 }  // namespace pipelint::rules::dbt_unknown_column

@@ -1,7 +1,8 @@
+#include "rules/dbt/helpers/listed_columns.h"
 #include "rules/sql/helpers/faults.h"
 
 namespace pipelint::rules::sql_duplicate_column {
 
-Declaration declare() { return declare_sql_rule(sql::FaultKind::DuplicateColumn); }
+Declaration declare() { return with_listed_columns(declare_sql_rule(sql::FaultKind::DuplicateColumn)); }
 
 }  // namespace pipelint::rules::sql_duplicate_column

@@ -45,6 +45,7 @@ struct Arguments {
   std::optional<std::string> base;
   bool changes = false;
   bool tracked_only = false;
+  std::optional<std::string> catalog;
   std::optional<std::string> baseline;
   bool no_baseline = false;
   std::optional<std::string> write_baseline;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "dbt/catalog.h"
 #include "cli/console.h"
 #include "cli/revisions.h"
 #include "platform/file_system.h"
@@ -72,6 +73,13 @@ void open_trees(const Arguments& arguments, Invocation& invocation) {
   invocation.request.tree = std::make_shared<DiskTree>(root);
 }
 
+SourcePtr require_catalog(const std::string& path, const report::Folders& folders) {
+  SourcePtr file = require_file(path, "catalog", folders);
+  const std::string problem = dbt::parse_catalog(*file).problem;
+  if (!problem.empty()) throw UserError(fmt::format("the catalog {} {}", path, problem));
+  return file;
+}
+
 void mount_consumers(const Arguments& arguments, Invocation& invocation) {
   std::vector<std::shared_ptr<const FileTree>> trees;
   for (const std::string& folder : arguments.consumers) {
@@ -117,6 +125,7 @@ Invocation prepare(const Arguments& arguments) {
   request.ignore = arguments.ignore;
   if (request.select && request.select->empty()) throw UserError("--select needs a rule or a family");
   if (arguments.config) request.config = require_file(*arguments.config, "settings", invocation.folders);
+  if (arguments.catalog) request.catalog = require_catalog(*arguments.catalog, invocation.folders);
   request.use_baseline = !arguments.write_baseline && !arguments.no_baseline;
   if (arguments.baseline && request.use_baseline)
     request.baseline = require_file(*arguments.baseline, "baseline", invocation.folders);

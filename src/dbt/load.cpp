@@ -159,16 +159,19 @@ std::optional<size_t> find_installer(const Layouts& layouts, const Projects& loa
   return best;
 }
 
-// Such a package is never run by itself, and would have little to check.
-Projects as_installed(Inputs& inputs, const Settings& settings, const Markers& markers,
-                      const Layouts& layouts, const Projects& loaded) {
+// With the columns of its sources, if any are listed. And a package as the project that switches it on sees it:
+// it is never run by itself, and would have little to check.
+Projects load_again(Inputs& inputs, const Settings& settings, const Markers& markers,
+                      const Layouts& layouts, const Projects& loaded, const SourcesByProject& sources) {
   Projects projects = loaded;
   for (size_t at = 0; at < layouts.size(); ++at) {
     const std::optional<size_t> installer = loaded[at] ? find_installer(layouts, loaded, at) : std::nullopt;
-    if (!installer) continue;
-    LoadOptions options = load_options_of(inputs, settings, markers, *layouts[*installer]);
+    const auto listed = sources.find(layouts[at]->folder);
+    if (!installer && listed == sources.end()) continue;
+    LoadOptions options = load_options_of(inputs, settings, markers, *layouts[installer.value_or(at)]);
     options.ignored = load_options_of(inputs, settings, markers, *layouts[at]).ignored;
-    options.installer = layouts[*installer]->folder;
+    if (installer) options.installer = layouts[*installer]->folder;
+    if (listed != sources.end()) options.sources = listed->second;
     projects[at] = load_project(inputs, settings, layouts[at]->folder, options);
   }
   return projects;
@@ -199,7 +202,8 @@ std::vector<Item> gather(const Layouts& layouts, std::vector<Item> Layout::* of_
 
 }  // namespace
 
-std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope) {
+std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
+ const SourcesByProject& sources) {
   const auto markers = markers_of(inputs, settings);
   const Layouts all = find_projects(inputs, settings, *markers);
   std::vector<bool> chosen = choose_projects(inputs, all, *markers, scope);
@@ -214,7 +218,7 @@ std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings,
   load_chosen();
   choose_reffed_projects(all, loaded, chosen);
   load_chosen();
-  loaded = as_installed(inputs, settings, *markers, all, loaded);
+  loaded = load_again(inputs, settings, *markers, all, loaded, sources);
 
   const auto repository = std::make_shared<Repository>();
   Layouts layouts;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "dbt/columns/source_columns.h"
 #include "workspace/inputs.h"
 #include "workspace/scope.h"
 #include "workspace/settings.h"
@@ -16,7 +17,8 @@ struct Repository;
 
 // Loads the projects that have a file in the scope, and those that they ref, are reffed by or are
 // installed in.
-std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope);
+std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
+                                       const SourcesByProject& sources = {});
 
 // The folders from which any dbt project of the workspace reads files, and to which it installs packages.
 std::vector<std::string> resource_folders(Inputs& inputs, const Settings& settings);

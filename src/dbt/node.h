@@ -18,6 +18,7 @@ struct NodeColumns;
 struct Package;
 struct Project;
 struct Source;
+struct SourceColumns;
 struct Test;
 
 enum class RefState : uint8_t {
@@ -105,6 +106,8 @@ struct Source {
   Enabled enabled = Enabled::Yes;
   std::vector<const Test*> tests;
   std::vector<const Node*> children;
+
+  std::shared_ptr<const SourceColumns> columns;  // null but in Pipeline::dbt_with_sources
 
   const std::string& source_name() const { return parent->name.value; }
   const std::string& name() const { return entry->name.value; }

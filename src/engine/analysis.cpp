@@ -36,9 +36,15 @@ struct Loaded {
   std::shared_ptr<Snapshot> snapshot;
 };
 
-void load_models(Analysis& analysis, Inputs& inputs, const Scope& scope) {
+// A catalog that git ignores is not in a base, which then takes that of `now`.
+void load_models(Analysis& analysis, Inputs& inputs, const Scope& scope, const Request& request,
+                 const Analysis& now) {
   analysis.discovery = discover(inputs, *analysis.settings);
-  analysis.pipeline = load_pipeline(inputs, *analysis.settings, scope);
+  analysis.pipeline = load_pipeline(inputs, *analysis.settings, scope, [&](const std::string& path) {
+    if (request.catalog || path.empty()) return request.catalog;
+    const SourcePtr own = inputs.read(path);
+    return own ? own : now.source(FileId(path));
+  });
 }
 
 Loaded load_tree(const Request& request, const Analysis* previous) {
@@ -50,7 +56,8 @@ Loaded load_tree(const Request& request, const Analysis* previous) {
   if (previous != nullptr && previous->settings->hash != analysis.settings->hash) snapshot->forget_previous();
   validate_rule_names(request, analysis);
   // A change may move a file from anywhere, and break a reader anywhere.
-  load_models(analysis, inputs, request.base || request.loads_everything ? Scope() : request.scope);
+  load_models(analysis, inputs, request.base || request.loads_everything ? Scope() : request.scope, request,
+              analysis);
   analysis.files_read = snapshot->files_read().size();
   return {std::move(analysis), snapshot};
 }
@@ -62,7 +69,7 @@ Loaded load_base(const Request& request, Analysis& now) {
   Inputs inputs = snapshot->inputs();
   Analysis before{snapshot, settings_for_base(inputs, request, now.settings), now.rules};
   if (before.settings != now.settings) snapshot->forget_previous();
-  load_models(before, inputs, Scope());
+  load_models(before, inputs, Scope(), request, now);
   now.base = before.pipeline;
   now.base_snapshot = snapshot;
   return {std::move(before), snapshot};

@@ -33,6 +33,7 @@ struct Request {
   SourcePtr config;                                // replaces the workspace's own settings files
   std::optional<std::vector<std::string>> select;  // replaces the settings' selection
   std::vector<std::string> ignore;                 // adds to theirs
+  SourcePtr catalog;                               // replaces those that the settings name
 
   std::shared_ptr<const FileTree> base;  // report only what this tree does not have
   SourcePtr baseline;                    // replaces the one that the settings name

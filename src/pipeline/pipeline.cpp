@@ -9,12 +9,14 @@
 #include "pipeline/cosmos/expand.h"
 #include "pipeline/impact/contract_links.h"
 #include "pipeline/owners/code_owners.h"
+#include "pipeline/sources/listed_sources.h"
 #include "pipeline/tables/build_graph.h"
 #include "pipeline/tables/graph.h"
 
 namespace pipelint {
 
-Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope) {
+Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope,
+ const CatalogReader& read_catalog) {
   Pipeline pipeline;
   side_by_side([&] { pipeline.dbt = dbt::load(inputs, settings, scope); },
                [&] { pipeline.airflow = airflow::load(inputs, settings, scope); });
@@ -24,6 +26,7 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   const std::vector<std::string> linked = linked_contract_paths(*pipeline.dbt);
   side_by_side([&] { pipeline.graph = graph::build_graph(inputs, settings, pipeline); },
                [&] { pipeline.contracts = contracts::load(inputs, settings, scope, linked); });
+  pipeline.dbt_with_sources = load_with_sources(inputs, settings, widens ? Scope() : scope, pipeline, read_catalog);
   pipeline.code_owners = load_code_owners(inputs);
   return pipeline;
 }
@@ -47,7 +50,7 @@ std::vector<Unseen> collect_unseen(const Pipeline& pipeline) {
     unseen.insert(unseen.end(), more.begin(), more.end());
   };
   add(airflow::collect_unseen(*pipeline.airflow));
-  add(dbt::collect_unseen(*pipeline.dbt));
+  add(dbt::collect_unseen(*pipeline.dbt_with_sources));
   add(pipeline.contracts->unseen);
   add(pipeline.graph->unseen);
   return unseen;

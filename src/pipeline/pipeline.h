@@ -1,7 +1,9 @@
 // The model that rules read: every tool's part of a workspace, and the graph across them.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/finding.h"
@@ -34,6 +36,10 @@ struct Pipeline {
   std::shared_ptr<const CodeOwners> code_owners;
   std::shared_ptr<const contracts::Repository> contracts;
   std::shared_ptr<const graph::Graph> graph;  // it points into the models above
+
+  // `dbt` again, project for project, with the columns that something lists for its sources. Those may be stale, so
+  // no error may rest on this.
+  std::shared_ptr<const dbt::Repository> dbt_with_sources;
 };
 
 struct PipelineCounts {
@@ -45,7 +51,11 @@ struct PipelineCounts {
   size_t disabled_models = 0;  // these are among `models`
 };
 
-Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope);
+// Gives the catalog to use where the settings name that path, which may be empty; or null.
+using CatalogReader = std::function<SourcePtr(const std::string& path)>;
+
+Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope,
+                       const CatalogReader& read_catalog);
 PipelineCounts count_nodes(const Pipeline& pipeline);
 std::vector<Unseen> collect_unseen(const Pipeline& pipeline);
 

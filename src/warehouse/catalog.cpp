@@ -243,6 +243,7 @@ Catalog CatalogBuilder::finish() && {
   Catalog catalog{.streams = std::move(streams_)};
   for (TableEntry& entry : tables_) {
     Table& table = entry.table;
+    table.has_rival = entry.has_rival;
     if (table.is_iceberg && table.is_snowflake && !table.retention_seconds) {
       table.retention_seconds = inherited_retention(table.name);
     }

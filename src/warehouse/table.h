@@ -67,6 +67,7 @@ struct Table {
 
   std::vector<Column> columns;
   bool columns_complete = false;
+  bool has_rival = false;  // another file defines a table of the same name, and either may be meant
 
   std::optional<ClusterKey> key;
   std::optional<Located<double>> retention_seconds;  // of its history, as the repository states it

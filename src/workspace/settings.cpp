@@ -26,6 +26,7 @@ void apply_override(Options& options, const Options& stronger) {
   replace_if_set(options.dbt_adapter, stronger.dbt_adapter);
   merge_by_key(options.dbt_vars, stronger.dbt_vars);
   if (!stronger.dbt_schedules.empty()) options.dbt_schedules = stronger.dbt_schedules;
+  replace_if_set(options.dbt_catalog, stronger.dbt_catalog);
   replace_if_set(options.snowflake_high_dml_per_day, stronger.snowflake_high_dml_per_day);
   replace_if_set(options.snowflake_dml_history, stronger.snowflake_dml_history);
   replace_if_set(options.snowflake_clustering_history, stronger.snowflake_clustering_history);

@@ -32,6 +32,7 @@ struct Options {
   std::optional<Located<std::string>> dbt_adapter;  // in lower case
   std::map<std::string, Value> dbt_vars;            // as `dbt --vars` would give them
   std::vector<SelectorSchedule> dbt_schedules;
+  std::optional<Located<std::string>> dbt_catalog;  // from the workspace root
 
   std::optional<double> snowflake_high_dml_per_day;
   std::optional<Located<std::string>> snowflake_dml_history;  // from the workspace root

@@ -230,7 +230,8 @@ class SettingsParser {
   }
 
   void read_dbt(const toml::table& dbt, Options& result) const {
-    allow_keys(dbt, {"adapter", "vars", "schedules"});
+    allow_keys(dbt, {"adapter", "vars", "schedules", "catalog"});
+    if (const auto* node = dbt.get("catalog")) result.dbt_catalog = path(*node, "catalog");
     if (const auto* node = dbt.get("adapter")) result.dbt_adapter = adapter(*node);
     if (const auto* node = dbt.get("vars")) {
       for (const auto& [name, item] : table(*node, "vars"))

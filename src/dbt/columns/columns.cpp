@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dbt/columns/node_lineage.h"
+#include "dbt/columns/source_columns.h"
 #include "dbt/project.h"
 #include "dbt/render/macros.h"
 #include "dbt/stored.h"
@@ -97,6 +98,9 @@ std::shared_ptr<const TracedNode> trace(Inputs& inputs, const Node& node, const 
     given.tables.push_back({parent != nullptr ? &parent->lineage : nullptr, table_name(ref)});
     hash = hash_combine(hash_combine(hash, parent != nullptr ? parent->columns_hash : 0),
                         hash_text(table_name(ref)));
+    if (ref.source == nullptr || !ref.source->columns) continue;
+    given.tables.back().columns = &ref.source->columns->lineage;
+    hash = hash_combine(hash, ref.source->columns->hash);
   }
   const std::string key = std::to_string(hash_combine(hash, node.file ? node.file->identity : 0));
   const Storage storage{node.project->folder, save_traced, load_traced};

@@ -91,6 +91,7 @@ class ProjectLoader {
     if (project_.adapter.name.empty()) project_.adapter = adapter_from_configs(project_);
     for (Node& node : project_.nodes) node.is_ignored = is_ignored(node.path());
     for (Package& package : project_.packages) find_own_naming(package);
+    if (options_.sources) add_source_columns();
     resolve_columns(inputs_, project_);
     project_.macro_faults = find_macro_faults(inputs_, contexts_.front(), project_);
     gather_file_problems();
@@ -197,6 +198,13 @@ class ProjectLoader {
     Value list = file->ok() ? reader.read(file->root()[name]) : Value::unknown();
     append(project_.jinja_errors, reader.jinja_errors);
     return list;
+  }
+
+  void add_source_columns() {
+    for (Source& source : project_.sources) {
+      const auto listed = options_.sources->find(source_id(source));
+      if (listed != options_.sources->end()) source.columns = {options_.sources, &listed->second};
+    }
   }
 
   void load_macros() {
@@ -333,6 +341,12 @@ Hash hash_of(const LoadOptions& options) {
       hash_combine(Value::string(adapter.name, adapter.span).hash(), options.connection.target.hash());
   for (const std::string& path : options.ignored) hash = hash_combine(hash, hash_text(path));
   hash = hash_combine(hash, options.connection.release.hash());
+  if (options.sources) {
+    for (const auto& [id, listed] : *options.sources) {
+      hash = hash_combine(hash_combine(hash, hash_text(id)), hash_text(listed.basis));
+      hash = hash_combine(hash_combine(hash, listed.hash), hash_span(listed.place));
+    }
+  }
   return hash_combine(hash, options.uses_loom ? 1 : 0);
 }
 
@@ -349,7 +363,7 @@ std::shared_ptr<const Project> load_project(Inputs& inputs, const Settings& sett
     return project;
   };
   return *inputs.unit<std::shared_ptr<const Project>>(
-      options.installer ? folder + "\n" + *options.installer : folder, load,
+      (options.sources ? "with sources\n" : "") + (options.installer ? folder + "\n" + *options.installer : folder), load,
       [&](std::string_view) { return hash_of(options); });
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "dbt/columns/source_columns.h"
 #include "dbt/load/adapter.h"
 #include "dbt/project.h"
 
@@ -19,6 +20,8 @@ struct LoadOptions {
 
   // The folder of a project that installs this one, to load it as that project sees it.
   std::optional<std::string> installer;
+
+  std::shared_ptr<const ListedSources> sources;  // may be null
 };
 
 // A unit, reused until one of the project's files or its options change.

@@ -195,6 +195,10 @@ std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& setting
   return graph;
 }
 
+std::vector<std::string> definition_paths(Inputs& inputs, const Settings& settings) {
+  return plain_files(inputs, settings)->paths;
+}
+
 bool reaches_beyond(Inputs& inputs, const Settings& settings, const Scope& scope, const Pipeline& pipeline) {
   if (scope.is_everything()) return false;
   if (cosmos::waits_for_generated_task(*pipeline.airflow, scope)) return true;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "pipeline/pipeline.h"
 
@@ -10,6 +12,9 @@ namespace pipelint::graph {
 // From the pipeline's models of Airflow and dbt, and the workspace's SQL, Terraform and workflow files.
 // Throws a UserError for a schedule or an export of the settings that is wrong.
 std::shared_ptr<const Graph> build_graph(Inputs& inputs, const Settings& settings, const Pipeline& pipeline);
+
+// The SQL and Terraform files that are not dbt's.
+std::vector<std::string> definition_paths(Inputs& inputs, const Settings& settings);
 
 // Whether a finding with a place in the scope may turn on a dbt project that lies outside it.
 // `pipeline` holds what was loaded for the scope.

@@ -1,0 +1,52 @@
+"""`--catalog` and `dbt.catalog`, which list the columns of dbt's sources."""
+
+import json
+
+import pytest
+
+FILES = {
+    "dbt_project.yml": "name: shop\n",
+    "models/sources.yml": "sources:\n  - name: raw\n    tables: [{name: orders}]\n",
+    "models/stg_orders.sql": "select * from {{ source('raw', 'orders') }}\n",
+    "models/totals.sql": "select total from {{ ref('stg_orders') }}\n",
+}
+CATALOG = json.dumps(
+    {
+        "metadata": {"generated_at": "2025-03-01T06:00:00Z"},
+        "sources": {"source.shop.raw.orders": {"columns": {"amount": {"index": 1}}}},
+    }
+)
+
+
+def unknown_columns(repo, *arguments):
+    return repo.report("--select", "dbt/unknown-column", *arguments)["findings"]
+
+
+def test_a_catalog_gives_a_dated_warning_and_leaves_nothing_unseen(repo):
+    repo.write(FILES | {"target/catalog.json": CATALOG})
+    assert unknown_columns(repo) == []
+    assert repo.report()["unseen"] != []
+    [finding] = unknown_columns(repo, "--catalog", "target/catalog.json")
+    assert finding["severity"] == "warning"
+    assert finding["message"].endswith("going by the catalog of 2025-03-01")
+    assert repo.report("--catalog", "target/catalog.json")["unseen"] == []
+
+
+def test_the_base_takes_a_catalog_that_git_ignores(repo):
+    settings = '[dbt]\ncatalog = "target/catalog.json"\n'
+    repo.write(FILES | {"pipelint.toml": settings, ".gitignore": "target/\n", "target/catalog.json": CATALOG})
+    repo.commit()
+    repo.write({"models/taxes.sql": "select tax from {{ ref('stg_orders') }}\n"})
+    assert len(unknown_columns(repo)) == 2
+    assert [finding["path"] for finding in unknown_columns(repo, "--base", "HEAD")] == ["models/taxes.sql"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [("{", "is not JSON"), ("[]", "is not a catalog"), ('{"sources": {}, "macros": {}}', "is not a catalog")],
+)
+def test_a_file_that_is_no_catalog_is_refused(repo, text, problem):
+    repo.write(FILES | {"other.json": text})
+    result = repo.run("check", "--catalog", "other.json")
+    assert result.returncode == 2
+    assert problem in result.stderr
