@@ -6,8 +6,8 @@
 #include "dbt/columns/columns.h"
 #include "dbt/model.h"
 #include "lang/sql/types.h"
-#include "rules/dbt/helpers/missing_column.h"
 #include "rules/dbt/helpers/listed_columns.h"
+#include "rules/dbt/helpers/missing_column.h"
 #include "rules/rule.h"
 
 namespace pipelint::rules::dbt_contract_mismatch {

@@ -268,18 +268,20 @@ void check_source_test(const Context& /*context*/, const dbt::Project& project, 
                        Findings& findings) {
   if (test.source == nullptr || !test.source->columns || test.entry->fault) return;
   const sql::Lineage& listed = test.source->columns->lineage;
-  const Located<std::string>& written = test.column_entry != nullptr ? test.column_entry->name : test.entry->column;
+  const Located<std::string>& written =
+      test.column_entry != nullptr ? test.column_entry->name : test.entry->column;
   const std::optional<std::string> column = dbt::column_name_in(written.value);
   if (!column || column->empty() || listed.find(*column) != nullptr || sql::is_pseudo_column(*column)) return;
   std::vector<std::string> names;
   names.reserve(listed.columns.size());
   for (const sql::Column& own : listed.columns) names.push_back(own.name);
   const std::string source = test.source->source_name() + "." + test.source->name();
-  findings.push_back({.subject = fmt::format("{}.{}.{}", project.name, source, *column),
-                      .message = fmt::format("column `{}` is tested, but `{}` does not have it", written.value, source),
-                      .span = written.span,
-                      .label = "no such column",
-                      .help = did_you_mean(*column, names).value_or("correct the name, or remove its tests")});
+  findings.push_back(
+      {.subject = fmt::format("{}.{}.{}", project.name, source, *column),
+       .message = fmt::format("column `{}` is tested, but `{}` does not have it", written.value, source),
+       .span = written.span,
+       .label = "no such column",
+       .help = did_you_mean(*column, names).value_or("correct the name, or remove its tests")});
 }
 
 void check_unit_test(const dbt::Project& project, const dbt::Consumer& test, Findings& findings) {
@@ -310,6 +312,9 @@ void check_project(const Context& context, const dbt::Project& project, Findings
 
 }  // namespace
 
-Declaration declare() { return with_listed_columns({.node = check_node, .test = check_source_test, .project = check_project, .needs = Needs::Columns}); }
+Declaration declare() {
+  return with_listed_columns(
+      {.node = check_node, .test = check_source_test, .project = check_project, .needs = Needs::Columns});
+}
 
 }  // namespace pipelint::rules::dbt_unknown_column

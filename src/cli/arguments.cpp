@@ -64,7 +64,8 @@ void add_file_options(CLI::App& command, Arguments& arguments) {
 void add_workspace_options(CLI::App& command, Arguments& arguments, const std::string& paths_help) {
   command.add_option("PATH", arguments.paths, paths_help + " (default: the current folder)")->type_name("");
   add_file_options(command, arguments);
-  add_text(command, "--catalog", "FILE", arguments.catalog, "Take the columns of dbt's sources from this catalog.json");
+  add_text(command, "--catalog", "FILE", arguments.catalog,
+           "Take the columns of dbt's sources from this catalog.json");
 }
 
 void add_consumer(CLI::App& command, Arguments& arguments) {

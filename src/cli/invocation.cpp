@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "dbt/catalog.h"
 #include "cli/console.h"
 #include "cli/revisions.h"
+#include "dbt/catalog.h"
 #include "platform/file_system.h"
 #include "workspace/checkout.h"
 #include "workspace/disk.h"

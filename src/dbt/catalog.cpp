@@ -50,7 +50,8 @@ Catalog parse_catalog(const SourceFile& file) {
   const Json& metadata = member_of(root, "metadata");
   const Json& sources = member_of(root, "sources");
   // A manifest has sources too, with the columns that someone chose to describe.
-  if (!sources.is_object() || root.contains("macros") || contains(string_in(metadata, "dbt_schema_version"), "manifest"))
+  if (!sources.is_object() || root.contains("macros") ||
+      contains(string_in(metadata, "dbt_schema_version"), "manifest"))
     return {.problem = "is not a catalog.json of dbt"};
   Catalog catalog;
   if (std::string date = string_in(metadata, "generated_at").substr(0, 10); is_iso_date(date))

@@ -159,10 +159,10 @@ std::optional<size_t> find_installer(const Layouts& layouts, const Projects& loa
   return best;
 }
 
-// With the columns of its sources, if any are listed. And a package as the project that switches it on sees it:
-// it is never run by itself, and would have little to check.
-Projects load_again(Inputs& inputs, const Settings& settings, const Markers& markers,
-                      const Layouts& layouts, const Projects& loaded, const SourcesByProject& sources) {
+// With the columns of its sources, if any are listed. And a package as the project that switches it on sees
+// it: it is never run by itself, and would have little to check.
+Projects load_again(Inputs& inputs, const Settings& settings, const Markers& markers, const Layouts& layouts,
+                    const Projects& loaded, const SourcesByProject& sources) {
   Projects projects = loaded;
   for (size_t at = 0; at < layouts.size(); ++at) {
     const std::optional<size_t> installer = loaded[at] ? find_installer(layouts, loaded, at) : std::nullopt;
@@ -203,7 +203,7 @@ std::vector<Item> gather(const Layouts& layouts, std::vector<Item> Layout::* of_
 }  // namespace
 
 std::shared_ptr<const Repository> load(Inputs& inputs, const Settings& settings, const Scope& scope,
- const SourcesByProject& sources) {
+                                       const SourcesByProject& sources) {
   const auto markers = markers_of(inputs, settings);
   const Layouts all = find_projects(inputs, settings, *markers);
   std::vector<bool> chosen = choose_projects(inputs, all, *markers, scope);

@@ -16,7 +16,7 @@
 namespace pipelint {
 
 Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& scope,
- const CatalogReader& read_catalog) {
+                       const CatalogReader& read_catalog) {
   Pipeline pipeline;
   side_by_side([&] { pipeline.dbt = dbt::load(inputs, settings, scope); },
                [&] { pipeline.airflow = airflow::load(inputs, settings, scope); });
@@ -26,7 +26,8 @@ Pipeline load_pipeline(Inputs& inputs, const Settings& settings, const Scope& sc
   const std::vector<std::string> linked = linked_contract_paths(*pipeline.dbt);
   side_by_side([&] { pipeline.graph = graph::build_graph(inputs, settings, pipeline); },
                [&] { pipeline.contracts = contracts::load(inputs, settings, scope, linked); });
-  pipeline.dbt_with_sources = load_with_sources(inputs, settings, widens ? Scope() : scope, pipeline, read_catalog);
+  pipeline.dbt_with_sources =
+      load_with_sources(inputs, settings, widens ? Scope() : scope, pipeline, read_catalog);
   pipeline.code_owners = load_code_owners(inputs);
   return pipeline;
 }

@@ -37,8 +37,8 @@ struct Pipeline {
   std::shared_ptr<const contracts::Repository> contracts;
   std::shared_ptr<const graph::Graph> graph;  // it points into the models above
 
-  // `dbt` again, project for project, with the columns that something lists for its sources. Those may be stale, so
-  // no error may rest on this.
+  // `dbt` again, project for project, with the columns that something lists for its sources. Those may be
+  // stale, so no error may rest on this.
   std::shared_ptr<const dbt::Repository> dbt_with_sources;
 };
 

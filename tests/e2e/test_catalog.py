@@ -47,6 +47,4 @@ def test_the_base_takes_a_catalog_that_git_ignores(repo):
 )
 def test_a_file_that_is_no_catalog_is_refused(repo, text, problem):
     repo.write(FILES | {"other.json": text})
-    result = repo.run("check", "--catalog", "other.json")
-    assert result.returncode == 2
-    assert problem in result.stderr
+    assert problem in repo.refusal("--catalog", "other.json")

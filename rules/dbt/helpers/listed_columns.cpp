@@ -12,14 +12,19 @@ namespace {
 
 using Sources = std::vector<const dbt::Source*>;
 
-// For each node, the first few listed sources that it reads, directly or not; the nearest first.
+// For each node, a few of the listed sources that it reads, directly or not: the nearest, and one of each
+// basis.
 std::vector<Sources> listed_sources_above(const dbt::Project& project) {
   constexpr size_t kShown = 3;
   std::vector<Sources> above(project.nodes.size());
   for (const dbt::Node* node : project.build_order) {
     Sources& own = above[node->index];
     const auto add = [&](const dbt::Source* source) {
-      if (source->columns != nullptr && own.size() < kShown && !has_item(own, source)) own.push_back(source);
+      if (source->columns == nullptr || has_item(own, source) || own.size() >= 2 * kShown) return;
+      const auto is_alike = [&](const dbt::Source* other) {
+        return other->columns->basis == source->columns->basis;
+      };
+      if (own.size() < kShown || std::ranges::none_of(own, is_alike)) own.push_back(source);
     };
     std::ranges::for_each(node->sources, add);
     for (const dbt::Node* parent : node->parents) {
@@ -54,7 +59,8 @@ void check_again(const Declaration& rule, const Context& context, const dbt::Pro
     Findings known;
     rule.node(context, sure.nodes[node.index], known);
     for (Finding& finding : found) {
-      if (std::ranges::any_of(known, [&](const Finding& other) { return other.subject == finding.subject; })) continue;
+      if (std::ranges::any_of(known, [&](const Finding& other) { return other.subject == finding.subject; }))
+        continue;
       rest_on(above[node.index], findings.emplace_back(std::move(finding)));
     }
   }

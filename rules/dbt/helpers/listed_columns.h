@@ -5,8 +5,9 @@
 
 namespace pipelint::rules {
 
-// The rule's checks of nodes and sources' tests are made again with those columns. What only that finds is at most a
-// warning, since the list may be stale, and says what it rests on. The rule must have no `workspace` check.
+// The rule's checks of nodes and sources' tests are made again with those columns. What only that finds is at
+// most a warning, since the list may be stale, and says what it rests on. The rule must have no `workspace`
+// check.
 Declaration with_listed_columns(Declaration rule);
 
 }  // namespace pipelint::rules

@@ -20,7 +20,7 @@ struct SourceColumns {
   Hash hash = 0;
 };
 
-using ListedSources = std::map<std::string, SourceColumns, std::less<>>;            // by source_id()
+using ListedSources = std::map<std::string, SourceColumns, std::less<>>;               // by source_id()
 using SourcesByProject = std::map<std::string, std::shared_ptr<const ListedSources>>;  // by folder
 
 // As in dbt's artifacts: "source.shop.raw.orders".

@@ -54,16 +54,42 @@ std::optional<Repetition> repetition_in(Grain& grain, const Node& table, const N
   return std::nullopt;
 }
 
-// So that most models need not be parsed for this.
-bool may_show_repetition(const Node& node, const OtherChecks& other_checks) {
-  const auto has_signs = [&](const Node* parent) {
-    const NodeKeys found = find_keys(*parent, other_checks);
-    return parent->kind == NodeKind::Snapshot ||
-           std::ranges::any_of(found.keys, [](const Key& key) { return key.columns.size() > 1; }) ||
-           std::ranges::any_of(found.checks,
-                               [](const Check& check) { return check.kind == Check::Kind::Relationships; });
+// The columns of one of the node's relations that its key or a join reads, by its lineage.
+Columns tied_columns(const Node& node, const Key& key, sql::RelationIndex relation) {
+  Columns tied;
+  for (const sql::Join& join : node.columns->lineage->joins) {
+    for (const sql::JoinSide* side : {&join.left, &join.right}) {
+      if (side->relation == relation) tied.push_back(side->column);
+    }
+  }
+  for (const std::string& part : key.columns) {
+    const sql::Column* column = sql_column(node, part);
+    for (size_t at = 0; column != nullptr && at < column->origins.size(); ++at) {
+      if (column->origins[at].relation == relation) tied.push_back(column->origins[at].column);
+    }
+  }
+  return tied;
+}
+
+bool may_repeat_on(const Node& table, const NodeKeys& found, const Columns& tied) {
+  const auto is_wider = [&](const Key& key) {
+    return is_subset(tied, key.columns) && !is_subset(key.columns, tied);
   };
-  if (std::ranges::any_of(node.parents, has_signs)) return true;
+  const auto is_foreign_key = [&](const Check& check) {
+    return check.kind == Check::Kind::Relationships && is_subset(check.columns, tied);
+  };
+  return table.kind == NodeKind::Snapshot || std::ranges::any_of(found.keys, is_wider) ||
+         std::ranges::any_of(found.checks, is_foreign_key);
+}
+
+// So that most models need not be parsed for this.
+bool may_show_repetition(const Node& node, const Key& key, const OtherChecks& other_checks) {
+  for (sql::RelationIndex relation = 0; relation < node.columns->upstream.size(); ++relation) {
+    const Node* table = node.columns->upstream[relation];
+    if (table == nullptr || table == &node) continue;
+    const Columns tied = tied_columns(node, key, relation);
+    if (!tied.empty() && may_repeat_on(*table, find_keys(*table, other_checks), tied)) return true;
+  }
   const std::string sql = node.rendering->sql->size() == 1 ? to_lower(node.rendering->sql->front().text) : "";
   const auto has = [&](std::string_view word) { return contains(sql, word); };
   return has("unnest") || has("flatten") || has("explode") || has("split_to_table") ||
@@ -74,7 +100,7 @@ bool may_show_repetition(const Node& node, const OtherChecks& other_checks) {
 
 std::optional<Repetition> find_repetition(Inputs& inputs, const OtherChecks& other_checks, const Node& node,
                                           const Key& key) {
-  if (node.rendering == nullptr || node.is_python || !may_show_repetition(node, other_checks))
+  if (node.rendering == nullptr || node.is_python || !may_show_repetition(node, key, other_checks))
     return std::nullopt;
   std::optional<Repetition> best;
   Grain grain(inputs, other_checks);

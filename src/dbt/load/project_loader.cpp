@@ -363,8 +363,9 @@ std::shared_ptr<const Project> load_project(Inputs& inputs, const Settings& sett
     return project;
   };
   return *inputs.unit<std::shared_ptr<const Project>>(
-      (options.sources ? "with sources\n" : "") + (options.installer ? folder + "\n" + *options.installer : folder), load,
-      [&](std::string_view) { return hash_of(options); });
+      (options.sources ? "with sources\n" : "") +
+          (options.installer ? folder + "\n" + *options.installer : folder),
+      load, [&](std::string_view) { return hash_of(options); });
 }
 
 }  // namespace pipelint::dbt

@@ -37,8 +37,8 @@ class SourceLister {
   SourceLister(Inputs& inputs, const Settings& settings, const Pipeline& pipeline) {
     for (const auto& project : pipeline.dbt->projects) {
       for (const dbt::Node& node : project->nodes) {
-        if (node.is_own && node.kind == dbt::NodeKind::Model && node.is_enabled() && node.properties_complete &&
-            dbt::has_enforced_contract(node) == true)
+        if (node.is_own && node.kind == dbt::NodeKind::Model && node.is_enabled() &&
+            node.properties_complete && dbt::has_enforced_contract(node) == true)
           contracted_[to_lower(dbt::default_identifier(node).value_or(""))].push_back(&node);
       }
     }
@@ -47,7 +47,8 @@ class SourceLister {
       if (table.node == nullptr) defined_[table.name.name].push_back(&table);
     }
     warehouse::CatalogBuilder builder({});
-    const warehouse::Files files = warehouse::read_files(inputs, graph::definition_paths(inputs, settings), true);
+    const warehouse::Files files =
+        warehouse::read_files(inputs, graph::definition_paths(inputs, settings), true);
     warehouse::apply_files(files, builder);
     other_tables_ = std::move(builder).finish().tables;
     for (const warehouse::Table& table : other_tables_) {
@@ -57,7 +58,8 @@ class SourceLister {
     }
   }
 
-  // A contract holds for the next build. A catalog saw the table itself, which its DDL may no longer describe.
+  // A contract holds for the next build. A catalog saw the table itself, which its DDL may no longer
+  // describe.
   Listed list(const dbt::Source& source, const dbt::Catalog* catalog) const {
     if (catalog == nullptr && contracted_.empty() && defined_.empty()) return std::nullopt;
     const dbt::RelationName name = dbt::relation_name(source);
@@ -82,15 +84,16 @@ class SourceLister {
   }
 
   // A source that now names another table is no longer the one that the catalog saw.
-  static Listed from_catalog(const dbt::Source& source, const dbt::RelationName& name, const dbt::Catalog& catalog) {
+  static Listed from_catalog(const dbt::Source& source, const dbt::RelationName& name,
+                             const dbt::Catalog& catalog) {
     const auto found = catalog.sources.find(dbt::source_id(source));
     if (found == catalog.sources.end()) return std::nullopt;
     const dbt::Catalog::Table& table = found->second;
     if (name.identifier && !table.name.empty() &&
         !equals_ignoring_case(replace_all(*name.identifier, "\"", ""), table.name))
       return std::nullopt;
-    return dbt::list_columns(table.columns, catalog.date.empty() ? "an undated catalog" : "the catalog of " + catalog.date,
-                             {});
+    return dbt::list_columns(
+        table.columns, catalog.date.empty() ? "an undated catalog" : "the catalog of " + catalog.date, {});
   }
 
   Listed from_definition(const dbt::Source& source) const {
@@ -98,14 +101,15 @@ class SourceLister {
     const auto namesakes = defined_.find(name.name);
     if (namesakes == defined_.end()) return std::nullopt;
     std::vector<const warehouse::Table*> tables = namesakes->second;
-    std::erase_if(tables, [&](const warehouse::Table* table) { return !warehouse::agreement(table->name, name); });
+    std::erase_if(tables,
+                  [&](const warehouse::Table* table) { return !warehouse::agreement(table->name, name); });
     if (tables.size() != 1) return std::nullopt;
     const warehouse::Table& table = *tables[0];
     if (table.name.schema != name.schema || !table.columns_complete || table.has_rival) return std::nullopt;
     std::vector<std::string> names;
     names.reserve(table.columns.size());
     for (const warehouse::Column& column : table.columns) names.push_back(column.name.value);
-    return dbt::list_columns(names, fmt::format("the definition of `{}`", table.name.display()), table.span);
+    return dbt::list_columns(names, "the repository's DDL", table.span);
   }
 
   StringMap<std::vector<const dbt::Node*>> contracted_;  // by their tables' names, in lower case
@@ -115,8 +119,10 @@ class SourceLister {
 
 // A fresh clone has no target/catalog.json, and is checked without.
 std::shared_ptr<const dbt::Catalog> catalog_of(Inputs& inputs, const Options& options,
-                                               const CatalogReader& read_catalog, std::vector<Unseen>& unseen) {
-  const SourcePtr file = read_catalog ? read_catalog(options.dbt_catalog ? options.dbt_catalog->value : "") : nullptr;
+                                               const CatalogReader& read_catalog,
+                                               std::vector<Unseen>& unseen) {
+  const SourcePtr file =
+      read_catalog ? read_catalog(options.dbt_catalog ? options.dbt_catalog->value : "") : nullptr;
   const auto catalog = file ? inputs.unit<dbt::Catalog>(std::to_string(hash_text(file->text)) + file->problem,
                                                         [&](Inputs&) { return dbt::parse_catalog(*file); })
                             : nullptr;
@@ -141,9 +147,11 @@ std::shared_ptr<const dbt::Repository> load_with_sources(Inputs& inputs, const S
     const auto catalog = catalog_of(inputs, settings.at(project->file.path()), read_catalog, unseen);
     dbt::ListedSources sources;
     for (const dbt::Source& source : project->sources) {
-      if (Listed listed = lister.list(source, catalog.get())) sources.emplace(dbt::source_id(source), std::move(*listed));
+      if (Listed listed = lister.list(source, catalog.get()))
+        sources.emplace(dbt::source_id(source), std::move(*listed));
     }
-    if (!sources.empty()) by_project[project->folder] = std::make_shared<const dbt::ListedSources>(std::move(sources));
+    if (!sources.empty())
+      by_project[project->folder] = std::make_shared<const dbt::ListedSources>(std::move(sources));
   }
   if (by_project.empty() && unseen.empty()) return pipeline.dbt;
   auto repository = std::make_shared<dbt::Repository>(*dbt::load(inputs, settings, scope, by_project));
