@@ -66,6 +66,7 @@ class ReachWords {
     }
     teams.erase("");
     std::vector<std::string> counts;
+    counts.reserve(by_kind.size());
     for (const auto& [kind, names] : by_kind)
       counts.push_back(count_of(names.size(), kind == "analysis" ? "analysis file" : kind));
     const std::string_view side = report_.is_upstream ? "Upstream" : "Downstream";

@@ -13,7 +13,7 @@ bool opens_scope(const Node& node) {
 }
 
 const Node& body_of(const Node& scope) {
-  return opens_scope(scope) ? scope[scope.kind == Lambda ? 1 : 2] : scope;
+  return *(opens_scope(scope) ? &scope[scope.kind == Lambda ? 1 : 2] : &scope);
 }
 
 std::span<const Node* const> parameters_of(const Node& scope) {

@@ -49,7 +49,7 @@ Candidates source_names(const dbt::Project& project, const CallText& call) {
 using Lines = std::vector<std::string_view>;
 
 // The line of the key or list item that holds a line; else the end.
-Lines::const_reverse_iterator holder_of(const Lines& lines, Lines::const_reverse_iterator line) {
+Lines::const_reverse_iterator holder_of(const Lines& lines, const Lines::const_reverse_iterator& line) {
   const size_t indent = line->find_first_not_of(' ');
   const bool is_item = (*line)[indent] == '-';
   return std::find_if(line + 1, lines.rend(), [&](std::string_view above) {

@@ -120,6 +120,7 @@ bool lacks_column(const Match& match) {
 
 [[noreturn]] void refuse_name(const std::vector<Named>& all, std::string_view name) {
   std::vector<std::string> names;
+  names.reserve(all.size());
   for (const Named& named : all) names.push_back(named.names.empty() ? named.table : named.names.front());
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());

@@ -181,7 +181,7 @@ class MapBuilder {
       if (is_new) map_.nodes.push_back({kind, name, std::move(detail), span, owners_.of(span.file)});
       return entry->second;
     };
-    const size_t table = stop(Kind::Table, route.table, "operational table", route.span);
+    const size_t table = stop(Kind::Table, route.table, "operational", route.span);
     if (route.topic.empty()) return;
     const size_t topic =
         stop(Kind::Topic, route.topic, "", route.declared ? route.declared->span : route.connector->span);
