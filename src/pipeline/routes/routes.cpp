@@ -47,7 +47,8 @@ std::map<std::string, Span> tables_of_connector(const ConnectorConfig& source,
       if (contains(table, ".") && routed_topic(source, topic) == topic) tables.emplace(table, source.span);
     }
   }
-  std::erase_if(tables, [&](const auto& table) { return captures_table(source, table.first) == false; });
+  std::erase_if(tables,
+                [&](const auto& table) { return !captures_table(source, table.first).value_or(true); });
   return tables;
 }
 
