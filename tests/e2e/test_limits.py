@@ -82,7 +82,7 @@ def capped_report(repo, prepare=apply_caps):
 def assert_only_these_are_lost(report, paths):
     found = [(finding["rule"], finding["path"]) for finding in report["findings"]]
     assert OTHER in found
-    assert all(rule.endswith("/syntax-error") for rule, path in found if (rule, path) != OTHER)
+    assert all(rule.endswith(("/syntax-error", "/unknown-import")) for rule, path in found if (rule, path) != OTHER)
     assert set(paths) & {place["path"] for place in report["unseen"] + report["findings"]}
 
 

@@ -110,6 +110,10 @@ TEST_CASE("tasks that cannot be told are left out, with the reason") {
             "render_config=RenderConfig(selector='nightly')"),
        {},
        "`selector`"},
+      {with("project_config=ProjectConfig('/shop', manifest_path='m.json'), "
+            "render_config=RenderConfig(select=['source:raw+'])"),
+       {},
+       "walks from a source"},
       {with("project_config=ProjectConfig('/shop', dbt_vars={'a': 1})"), {}, "`dbt_vars`"},
       {with("render_config=RenderConfig(select=[os.environ['S']])"), {}, "`select`"},
       {with("render_config=RenderConfig(node_converters={'a': op})"), {}, "`node_converters`"},

@@ -18,6 +18,19 @@
 namespace pipelint::cosmos {
 namespace {
 
+// Cosmos's own selector walks the graph from a source, or from a model with versions, unlike dbt's.
+void require_plain_walks(const dbt::Project& project, const dbt::SelectionRequest& request) {
+  const bool has_versions =
+      std::ranges::any_of(project.nodes, [](const dbt::Node& node) { return !node.version.empty(); });
+  for (const std::vector<std::string>* statements : {&request.select, &request.exclude}) {
+    for (const std::string& statement : *statements) {
+      const bool walks = statement.find_first_of("+@") != std::string::npos;
+      if (walks && (has_versions || contains(statement, "source:")))
+        throw NotKnown{"where Cosmos walks from a source or among versioned models is not followed"};
+    }
+  }
+}
+
 using airflow::Dag;
 using airflow::DagFile;
 using airflow::Generator;
@@ -142,6 +155,7 @@ class Expander {
     if (project == nullptr) throw NotKnown{"its folder is not that of one dbt project of the repository"};
     dbt::NodeSelector& selector = selectors_.try_emplace(project, *project).first->second;
     if (!options.reads_manifest) return list_resources(*project, selector.select(options.request), nullptr);
+    require_plain_walks(*project, options.request);
     // Whatever is selected, Cosmos then takes each test of it.
     const bool needs_tests = is_one_of(options.tests, {"AFTER_EACH", "BUILD"}) || options.sources != "NONE";
     const dbt::Selection tests =
