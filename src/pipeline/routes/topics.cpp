@@ -115,7 +115,8 @@ std::optional<std::string> routed_topic(const ConnectorConfig& connector, std::s
       return connector.setting("transforms." + name + "." + std::string(key));
     };
     const std::string type = option("type").value.value_or("Router");
-    if (!contains(type, "Router") && !contains(type, "ExtractTopic")) continue;
+    static const RE2 router("Router|ExtractTopic");
+    if (!RE2::PartialMatch(type, router)) continue;
     std::optional<std::string> next;
     if (type.ends_with(".RegexRouter")) next = rewritten(option("regex"), option("replacement"), topic);
     if (type.ends_with("LogicalTableRouter") || type.ends_with("LogicalTopicRouter"))
