@@ -131,6 +131,9 @@ bool is_mostly_missing(const ModuleFiles& modules, std::string_view name,
     if (all.insert(site.line->module).second && std::ranges::none_of(homes, has_it))
       missing.insert(site.line->module);
   }
+  // A folder that alone uses its name, and never for a file of its own, wraps an installed package.
+  const auto is_inside = [&](const ImportSite& site) { return has_item(split(site.importer, '/'), name); };
+  if (missing.size() == all.size() && std::ranges::all_of(sites, is_inside)) return true;
   return missing.size() > 1 && missing.size() * 2 > all.size();
 }
 

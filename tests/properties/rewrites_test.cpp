@@ -112,6 +112,7 @@ TEST_CASE("tabs and upper-case SQL keywords change no finding") {
 TEST_CASE("comments and empty lines change no finding") {
   std::mt19937 chance(GENERATE(1U, 2U));
   const auto rewrite = [&](std::string_view path, const std::string& text) {
+    if (text.starts_with("---") || text.starts_with("# ---")) return text;  // its header is YAML
     if (path.ends_with(".py")) return scatter(text, {"\n", "# a >> b, \"\xc3\xa9\n", "  # end)\n"}, chance);
     if (path.ends_with(".sql")) return scatter(text, {"\n", "-- from x; (\n", "/* a, \xc3\xa9 */\n"}, chance);
     const bool has_block_scalar = contains(text, " |") || contains(text, " >");

@@ -15,6 +15,8 @@ bool has_place_in(const Finding& finding, FileId file) {
 std::string describe_at(const Analysis& analysis, FileId file) {
   std::string text;
   for (const Finding& finding : analysis.findings) {
+    // A contract lists a source's columns only if its project is loaded: see docs/dbt.md.
+    if (finding.message.find("going by the contract") != std::string::npos) continue;
     if (has_place_in(finding, file)) text += describe(finding, analysis) + (finding.fix ? " (fix)\n" : "\n");
   }
   return text;

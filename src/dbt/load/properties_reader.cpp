@@ -173,6 +173,11 @@ class PropertiesReader {
   std::optional<Located<std::string>> read_name(const yaml::Node& item, std::string_view list_key) {
     const std::string_view key = list_key == "versions" ? "v" : "name";
     const yaml::Node& name = item[key];
+    // A lone expression gives its value, which may be a mapping.
+    if (item.is_string() && has_jinja(item.text) && !trail_.empty()) {
+      file_.unseen.push_back({item.span, fmt::format("this item of `{}` is made by Jinja", list_key)});
+      return std::nullopt;
+    }
     if (!item.is_mapping() || !name.has_value()) {
       const Span span = item.entries.empty() ? item.span : item.entries.front().key->span;
       refuse(span, list_key, fmt::format("this item of `{}` has no `{}`", list_key, key),
