@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+#include <re2/re2.h>
 
+#include "base/text.h"
 #include "dbt/fix/test_fixes.h"
 #include "dbt/keys/foreign_keys.h"
 #include "dbt/model.h"
@@ -99,6 +101,16 @@ bool are_often_disabled(const dbt::Project& project) {
          }) >= kFewestForDecision;
 }
 
+// A test of the project's own on that column, whose name says what it checks; else null.
+const dbt::Test* own_test_of_reference(const dbt::ForeignKey& key) {
+  static const RE2 telling("(?i)referential|relationship|foreign_key|orphan|exists_in");
+  const auto found = std::ranges::find_if(key.node->tests, [&](const dbt::Test* test) {
+    return test->enabled != dbt::Enabled::No && equals_ignoring_case(test->entry->column.value, key.column) &&
+           RE2::PartialMatch(test->entry->name, telling);
+  });
+  return found != key.node->tests.end() ? *found : nullptr;
+}
+
 void check_project(const Context& context, const dbt::Project& project, Findings& findings) {
   dbt::TestFixes fixes(project, context.fixes_for());
   for (const dbt::ForeignKey& key :
@@ -107,6 +119,9 @@ void check_project(const Context& context, const dbt::Project& project, Findings
     if (key.disabled_test && key.caveat == dbt::ForeignKey::Caveat::None &&
         context.derived(are_often_disabled, project))
       add_caveat(findings.back(), "the project has switched off several such tests");
+    const dbt::Test* own = key.caveat == dbt::ForeignKey::Caveat::None ? own_test_of_reference(key) : nullptr;
+    if (own != nullptr && !key.disabled_test)
+      add_caveat(findings.back(), fmt::format("the test `{}` may check that already", own->entry->name));
   }
 }
 

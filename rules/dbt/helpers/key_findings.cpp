@@ -7,6 +7,7 @@
 #include "dbt/keys/other_tests.h"
 #include "dbt/keys/usage.h"
 #include "dbt/model.h"
+#include "dbt/relation.h"
 #include "pipeline/impact/contract_links.h"
 
 namespace pipelint::rules {
@@ -20,8 +21,8 @@ std::string evidence_text(dbt::Key::Evidence evidence) {
     case SnapshotKey: return "the snapshot matches rows on this key";
     case PrimaryKeyConstraint: return "declared the primary key here";
     case OtherUniqueness: return "declared unique here";
-    case RenamedId: return "renamed from `id` here, and no other key is declared";
-    case Name: return "named like the model's key, and no other key is declared";
+    case RenamedId: return "renamed from `id` here, and no test or constraint names a key";
+    case Name: return "named like the model's key, and no test or constraint names a key";
   }
   return {};
 }
@@ -90,10 +91,25 @@ std::string done_elsewhere(const KeyedNode& keyed, dbt::Check::Kind kind,
   return test.empty() ? "" : fmt::format("the test `{}` may check that already", test);
 }
 
+// Such as Snowflake's ACCOUNT_USAGE, whose keys the warehouse fills itself.
+bool comes_from_system_views(const dbt::Node& node, size_t steps = 4) {
+  const auto is_system_view = [](const dbt::Source* source) {
+    const std::string schema = to_lower(dbt::relation_name(*source).schema.value_or(source->source_name()));
+    return schema.ends_with("account_usage") ||
+           is_one_of(schema, {"organization_usage", "information_schema"});
+  };
+  const auto is_of_them = [&](const dbt::Node* parent) {
+    return steps > 0 && comes_from_system_views(*parent, steps - 1);
+  };
+  return !(node.sources.empty() && node.parents.empty()) &&
+         std::ranges::all_of(node.sources, is_system_view) && std::ranges::all_of(node.parents, is_of_them);
+}
+
 std::string caveat_of_any_test(const KeyedNode& keyed, const dbt::Key& key) {
   if (key.evidence == dbt::Key::Evidence::Name) return "only its name makes it the key";
   if (dbt::is_fixture(*keyed.node.project)) return "the project is a test or an example";
   if (dbt::is_placeholder(keyed.node)) return "its rows come from no table";
+  if (comes_from_system_views(keyed.node)) return "the warehouse itself fills these rows";
   const auto is_made_up = [&](const std::string& name) {
     const sql::Column* column = dbt::sql_column(keyed.node, name);
     return column != nullptr && column->traced && column->origins.empty() && !column->surrogate_key;
