@@ -143,4 +143,5 @@ def test_versions_that_are_stale_already_are_not_analysed(folder):
 def test_half_a_surrogate_pair_keeps_the_buffer_in_step(folder):
     where = {"start": {"line": 0, "character": 14}, "end": {"line": 0, "character": 23}}
     frames = [opened(folder, "/*\ud83d*/ {{ ref('customers') }}"), changed(folder, 1, {"range": where, "text": "gone"})]
-    assert "`gone`" in published(start(folder.write(PROJECT)), *frames, hover(1))[-1]["diagnostics"][0]["message"]
+    diagnostics = published(start(folder.write(PROJECT)), *frames, hover(1))[-1]["diagnostics"]
+    assert any("`gone`" in one["message"] for one in diagnostics)

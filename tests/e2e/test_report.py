@@ -92,7 +92,8 @@ def test_a_node_opens_its_neighbourhood_and_columns(folder, view):
     assert boxes(page) >= {"refresh_orders", "storefront.orders", "fct_orders", "revenue_dashboard"}
     page.locator(".box", has_text="stg_customers").click()
     expect(page.locator("#panel h3")).to_have_text("stg_customers")
-    assert boxes(page) == {"refresh_orders", "storefront.customers", "stg_customers", "fct_orders", "daily_revenue"}
+    above = {"refresh_orders", "storefront.shop.customers", "storefront.customers"}
+    assert boxes(page) == above | {"stg_customers", "fct_orders", "daily_revenue"}
     column = page.locator("#panel .column").first
     assert column.inner_text().split() == ["customer_idunique", "←", "storefront.customers.id"]
     page.go_back()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.lineage import lineage
+from sqlglot.lineage import Node, lineage
 from sqlglot.optimizer.scope import build_scope
 
 from tools.conformance.columns import make_parser
@@ -23,16 +23,27 @@ from tools.conformance.sqlglot_oracle import Oracle, Verdict
 Column = tuple[str, str]  # a model and one of its columns
 
 
+def nodes_below(root: Node) -> list[Node]:
+    """Each once: `walk` visits a node for every way to it."""
+    nodes, seen = [root], {id(root)}
+    for node in nodes:
+        fresh = {id(below): below for below in node.downstream if id(below) not in seen}
+        seen |= fresh.keys()
+        nodes.extend(fresh.values())
+    return nodes
+
+
 def inputs_by_output(verdict: Verdict, dialect: str) -> dict[str, set[Column]]:
     assert verdict.query is not None
     inputs: dict[str, set[Column]] = {}
+    scope = build_scope(verdict.query)
     try:
-        roots = lineage(None, verdict.query, {}, dialect=dialect, scope=build_scope(verdict.query), copy=False)
+        roots = lineage(None, verdict.query, {}, dialect=dialect, scope=scope, copy=False, trim_selects=False)
     except (SqlglotError, ValueError) as error:
         print(f"sqlglot gives no lineage for one model: {str(error)[:80]}")
         return {}
     for name, root in roots.items():
-        leaves = [(node.source, node.name.rpartition(".")[2].strip('"`').lower()) for node in root.walk()]
+        leaves = [(node.source, node.name.rpartition(".")[2].strip('"`').lower()) for node in nodes_below(root)]
         tables = [(source.name.lower(), column) for source, column in leaves if isinstance(source, exp.Table)]
         inputs[name.lower()] = {
             (verdict.parents[table], column) for table, column in tables if table in verdict.parents
