@@ -97,3 +97,10 @@ def test_a_broken_properties_file_gives_no_list(repo):
     done = repo.commit(FILES).write({"models/schema.yml": "models: [\n"}).pipelint("ls", "--base", "HEAD")
     assert (done.returncode, done.stdout) == (2, "")
     assert "models/schema.yml" in done.stderr
+
+
+def test_a_default_selector_hides_no_change(repo):
+    repo.commit(FILES | {"selectors.yml": "selectors: [{name: usual, default: true, definition: board}]\n"})
+    assert listed(repo) == ["board"]
+    repo.write({"models/buyers.sql": "select id as customer_id from {{ ref('orders') }}\n"})
+    assert listed(repo, "--base", "HEAD") == ["buyers"]

@@ -216,8 +216,8 @@ async def test_only_what_an_edit_affects_is_analysed_again(folder):
         editor.client.diagnostics.clear()
         editor.replace("models/m7.sql", "raw.things", "raw.others")
         await editor.diagnostics()
-        *earlier, last = (int(re.search(r"computing (\d+)", line)[1]) for line in editor.traces)
-        assert sum(earlier) > 300
+        first, *_, last = (int(re.search(r"computing ([\d,]+)", line)[1].replace(",", "")) for line in editor.traces)
+        assert first > 300
         assert last < 60  # the two files, and each rule once
         assert set(editor.client.diagnostics) <= {editor.uri("models/m7.sql"), editor.uri("models/m7.yml")}
 

@@ -92,13 +92,16 @@ NodeListing list_nodes(const ListRequest& request, const Revision& after, const 
   Lister lister(request, before != nullptr ? std::optional(touched_by_change(*before, after)) : std::nullopt);
   std::optional<std::vector<std::string>> unmatched;
   std::string error = "there is no dbt project here";
+  // A default selector is for the usual run, and may leave out what a change touches.
+  dbt::SelectionRequest wanted = request.selection;
+  if (before != nullptr && wanted.select.empty()) wanted.select = {"fqn:*"};
   for (const auto& project : after.pipeline.dbt->projects) {
     if (!request.scope.touches(project->folder) &&
         std::ranges::none_of(request.scope.paths, [&](const std::string& path) {
           return paths::is_within(path, project->folder);
         }))
       continue;
-    const dbt::Selection selection = dbt::NodeSelector(*project).select(request.selection);
+    const dbt::Selection selection = dbt::NodeSelector(*project).select(wanted);
     if (!selection.error.empty()) {
       error = selection.error;  // another project may have that selector
       continue;
