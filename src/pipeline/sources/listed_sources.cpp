@@ -123,7 +123,7 @@ std::shared_ptr<const dbt::Catalog> catalog_of(Inputs& inputs, const Options& op
                                                std::vector<Unseen>& unseen) {
   const SourcePtr file =
       read_catalog ? read_catalog(options.dbt_catalog ? options.dbt_catalog->value : "") : nullptr;
-  const auto catalog = file ? inputs.unit<dbt::Catalog>(std::to_string(hash_text(file->text)) + file->problem,
+  auto catalog = file ? inputs.unit<dbt::Catalog>(std::to_string(hash_text(file->text)) + file->problem,
                                                         [&](Inputs&) { return dbt::parse_catalog(*file); })
                             : nullptr;
   if (catalog && catalog->problem.empty()) return catalog;
