@@ -131,10 +131,15 @@ bool is_mostly_missing(const ModuleFiles& modules, std::string_view name,
     if (all.insert(site.line->module).second && std::ranges::none_of(homes, has_it))
       missing.insert(site.line->module);
   }
-  // A folder that alone uses its name, and never for a file of its own, wraps an installed package.
-  const auto is_inside = [&](const ImportSite& site) { return has_item(split(site.importer, '/'), name); };
-  if (missing.size() == all.size() && std::ranges::all_of(sites, is_inside)) return true;
   return missing.size() > 1 && missing.size() * 2 > all.size();
+}
+
+// Code that says `plugins.chat` for its own folder, and never finds a module there by `chat`, means an
+// installed one.
+bool is_imported_by_longer_name(std::string_view name,
+                                const std::map<std::string_view, std::vector<ImportSite>>& sites) {
+  const std::string end = "." + std::string(name);
+  return std::ranges::any_of(sites, [&](const auto& prefix) { return prefix.first.ends_with(end); });
 }
 
 // The imports under each first name, and under each first two.
@@ -211,7 +216,8 @@ LocalPackages::LocalPackages(Inputs& inputs, const std::vector<std::string>& fil
   const ModuleFiles modules(inputs, files);
   const auto holders = holders_by_name(importers);
   StringSet placed;
-  for (const auto& [name, sites] : sites_by_prefix(importers)) {
+  const auto by_prefix = sites_by_prefix(importers);
+  for (const auto& [name, sites] : by_prefix) {
     if (placed.contains(name.substr(0, name.find('.')))) continue;
     if (const auto found = holders.find(name); found != holders.end()) {
       for (const std::string_view home : found->second) {
@@ -222,7 +228,8 @@ LocalPackages::LocalPackages(Inputs& inputs, const std::vector<std::string>& fil
       }
     }
     if (const auto found = holders.find(name);
-        found != holders.end() && is_mostly_missing(modules, name, found->second, sites))
+        found != holders.end() && (is_mostly_missing(modules, name, found->second, sites) ||
+                                   (!homes_.contains(name) && is_imported_by_longer_name(name, by_prefix))))
       mostly_missing_.emplace_back(name);
     const size_t known = aliases_.size();
     for (const std::string_view scope :

@@ -124,8 +124,8 @@ std::shared_ptr<const dbt::Catalog> catalog_of(Inputs& inputs, const Options& op
   const SourcePtr file =
       read_catalog ? read_catalog(options.dbt_catalog ? options.dbt_catalog->value : "") : nullptr;
   auto catalog = file ? inputs.unit<dbt::Catalog>(std::to_string(hash_text(file->text)) + file->problem,
-                                                        [&](Inputs&) { return dbt::parse_catalog(*file); })
-                            : nullptr;
+                                                  [&](Inputs&) { return dbt::parse_catalog(*file); })
+                      : nullptr;
   if (catalog && catalog->problem.empty()) return catalog;
   if (!options.dbt_catalog) return nullptr;
   unseen.push_back({options.dbt_catalog->span, fmt::format("the catalog {} {}", options.dbt_catalog->value,
