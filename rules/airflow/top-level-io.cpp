@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
+#include "base/text.h"
 #include "rules/airflow/helpers/dag_findings.h"
 
 namespace pipelint::rules::airflow_top_level_io {
@@ -18,7 +22,13 @@ std::pair<std::string_view, std::string_view> effect_and_help(IoCall::Kind kind)
     case IoCall::Kind::Hook:
     case IoCall::Kind::Network: break;
   }
-  return {"reaches another system", "move the call into a task; to make tasks from its result, use `expand`"};
+  return {"reaches another system",
+          "if tasks use the result, move the call into one; if DAGs are made from it, write it to a file when "
+          "you deploy, and read that"};
+}
+
+bool is_look_up(const IoCall& call) {
+  return call.kind == IoCall::Kind::Variable || call.kind == IoCall::Kind::Connection;
 }
 
 Finding describe_io(const IoCall& call, bool shapes_dag) {
@@ -31,13 +41,19 @@ Finding describe_io(const IoCall& call, bool shapes_dag) {
     finding.label = "unless the environment sets it, as some of the repository's configuration does";
   } else if (call.is_conditional) {
     finding.label = "under a condition that is not known";
-  } else if (shapes_dag && (call.kind == IoCall::Kind::Variable || call.kind == IoCall::Kind::Connection)) {
+  } else if (shapes_dag && is_look_up(call)) {
     finding.label = "the DAG is built from this, so a template cannot stand for it";
     finding.help =
         "read it from an environment variable or a file, or switch on `use_cache` under Airflow's "
         "`[secrets]`";
   }
-  if (!finding.label.empty()) finding.severity = Severity::Note;
+  if (!finding.label.empty()) {
+    finding.severity = Severity::Note;
+  } else if (shapes_dag) {
+    finding.help =
+        "the DAG is built from the result: write that to a file when you deploy or in another DAG, and read "
+        "the file here";
+  }
   return finding;
 }
 
@@ -52,11 +68,101 @@ std::set<Span> needed_calls(const Pipeline& pipeline) {
   return needed;
 }
 
+// Look-ups that are mended together.
+struct Habit {
+  std::vector<Span> calls;  // in order
+  size_t files = 0;
+};
+
+struct Survey {
+  std::set<Span> needed;
+  std::vector<Habit> habits;
+  std::map<Span, size_t> habit_of;
+};
+
+// So many look-ups in a file, or files that read one Variable, are still reported one by one.
+constexpr size_t kFew = 3;
+
+using LookUps = std::map<std::string_view, std::map<Span, const IoCall*>>;  // by path
+
+LookUps costly_look_ups(const Pipeline& pipeline, const std::set<Span>& needed) {
+  LookUps found;
+  for (const auto& file : pipeline.airflow->files) {
+    for (const IoCall& call : file->evidence->io_calls) {
+      if (is_look_up(call) && !call.is_in_environment && !call.is_conditional && !needed.contains(call.span) &&
+          !is_archived(*file))
+        found[call.span.file.path()].emplace(call.span, &call);
+    }
+  }
+  return found;
+}
+
+// For each file, the first of those that it is joined to by Variables which many files read.
+std::vector<size_t> first_copies(const LookUps& look_ups) {
+  std::map<std::string_view, std::set<size_t>> readers;
+  std::vector<size_t> first;
+  for (const auto& [path, calls] : look_ups) {
+    for (const auto& [span, call] : calls) {
+      if (!call->key.empty()) readers[call->key].insert(first.size());
+    }
+    first.push_back(first.size());
+  }
+  const auto root_of = [&](size_t file) {
+    while (first[file] != file) file = first[file] = first[first[file]];
+    return file;
+  };
+  for (const auto& [key, files] : readers) {
+    for (const size_t file : files.size() > kFew ? files : std::set<size_t>()) {
+      const size_t one = root_of(file);
+      const size_t other = root_of(*files.begin());
+      first[std::max(one, other)] = std::min(one, other);
+    }
+  }
+  for (size_t file = 0; file < first.size(); ++file) first[file] = root_of(file);
+  return first;
+}
+
+Survey survey(const Pipeline& pipeline) {
+  Survey found{.needed = needed_calls(pipeline)};
+  const LookUps look_ups = costly_look_ups(pipeline, found.needed);
+  const std::vector<size_t> first = first_copies(look_ups);
+  found.habits.resize(first.size());
+  auto index = first.begin();
+  for (const auto& [path, calls] : look_ups) {
+    Habit& habit = found.habits[*index];
+    ++habit.files;
+    for (const auto& [span, call] : calls) {
+      habit.calls.push_back(span);
+      found.habit_of[span] = *index;
+    }
+    ++index;
+  }
+  return found;
+}
+
+// The first call is a warning for all, unless a change has only just made it the first.
+void fold_into(const Habit& habit, const Context& context, Finding& finding) {
+  const std::string extent = fmt::format("{} such look-ups in {}", habit.calls.size(),
+                                         habit.files == 1 ? "this file" : count_of(habit.files, "file"));
+  if (finding.span == habit.calls[0] && (context.base() == nullptr || context.is_edited(finding.span.file))) {
+    finding.label = "the first of " + extent;
+    for (const Span call : std::span(habit.calls).subspan(1, kFew)) finding.related.push_back({call, "here too"});
+    return;
+  }
+  finding.severity = Severity::Note;
+  finding.label = "one of " + extent;
+}
+
 void check_file(const Context& context, const airflow::DagFile& file, Findings& findings) {
   for (const IoCall& call : file.evidence->io_calls) {
-    Finding finding = describe_io(call, context.derived(needed_calls).contains(call.span));
+    const Survey& all = context.derived(survey);
+    Finding finding = describe_io(call, all.needed.contains(call.span));
     finding.subject = subject_of(file, call.span, call.callee + call.key);
     if (is_archived(file)) finding.severity = Severity::Note;
+    const auto habit = all.habit_of.find(call.span);
+    if (finding.severity != Severity::Note && habit != all.habit_of.end() &&
+        all.habits[habit->second].calls.size() > kFew)
+      fold_into(all.habits[habit->second], context, finding);
     findings.push_back(std::move(finding));
   }
 }

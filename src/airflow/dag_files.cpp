@@ -109,6 +109,7 @@ class Finder {
       importers.push_back({file.path, &file.traits->imports, &file.traits->definitions});
     renamed_modules_ = find_renamed_modules(importers);
     packages_.emplace(inputs_, discovery_->files, importers);
+    find_required_packages();
     Candidates found;
     for (const File& file : files_) {
       if (!file.traits->problem.empty() && named_dag_folder(file.path))
@@ -148,6 +149,18 @@ class Finder {
       if (file.traits->imports_sdk) sdk_folders_.emplace(folder);
       if (file.traits->imports_from_airflow_1) old_folders_.emplace(folder);
       if (file.traits->needs_airflow_2) new_folders_.emplace(folder);
+    }
+  }
+
+  // One that the repository makes itself may be installed from it.
+  void find_required_packages() {
+    StringSet required(deployment_.requirements.begin(), deployment_.requirements.end());
+    for (const std::string& project : projects_) required.erase(replace_all(paths::file_name(project), "-", "_"));
+    for (const File& file : files_) {
+      for (const ImportLine& line : file.traits->imports) {
+        const std::string package = line.module.substr(0, line.module.find('.'));
+        if (required.erase(package) > 0) required_packages_.push_back(package);
+      }
     }
   }
 
@@ -208,6 +221,7 @@ class Finder {
     candidate.renamed_modules = renamed_modules_;
     candidate.environment_variables = deployment_.environment_variables();
     candidate.imports.import_roots = options.airflow_import_roots;
+    candidate.imports.may_have_pendulum_1 = candidate.version.may_be_airflow_1();
     add_roots(candidate);
     // A package that is imported under another name is deployed as a whole.
     for (const python::PackageAlias& alias : candidate.imports.aliases) {
@@ -270,6 +284,7 @@ class Finder {
     imports.aliases = packages_->aliases_for(candidate.path);
     candidate.remedies = packages_->remedies(imports);
     candidate.shadowed_packages = packages_->shadowed(imports);
+    std::ranges::copy(required_packages_, std::back_inserter(candidate.shadowed_packages));
   }
 
   Inputs& inputs_;
@@ -280,6 +295,7 @@ class Finder {
   std::vector<File> files_;
   std::vector<std::string> projects_;  // folders of installable Python packages
   std::optional<LocalPackages> packages_;
+  std::vector<std::string> required_packages_;  // imported, and named by the requirements
   std::map<std::string, std::string, std::less<>> renamed_modules_;
   StringMap<std::string> plugin_folders_;  // with their DAG folders
   StringSet old_folders_;                  // DAG folders in which some file is written for Airflow 1

@@ -144,6 +144,25 @@ std::vector<ConfigOption> read_config_options(const SourceFile& file) {
   return options;
 }
 
+// The lines of a requirements file, and the strings of a list in pyproject.toml.
+std::vector<std::string> read_requirements(const SourceFile& file) {
+  const std::string_view path = file.id.path();
+  const bool is_project = paths::file_name(path) == "pyproject.toml";
+  if (!is_project && (!contains(path, "requirements") || !path.ends_with(".txt"))) return {};
+  std::vector<std::string> names;
+  for (std::string_view line : split(file.text, '\n')) {
+    line = trim(line);
+    if (is_project && !line.starts_with('"')) continue;
+    line.remove_prefix(is_project ? 1 : 0);
+    const auto end = std::ranges::find_if(line, [](char c) { return !is_word_char(c) && c != '-'; });
+    // Any other string there has no version.
+    const bool is_listed = !is_project || (end != line.end() && contains("<>=~[", std::string_view(end, end + 1)));
+    if (is_listed && end != line.begin() && is_letter(line[0]))
+      names.push_back(replace_all(to_lower(std::string_view(line.begin(), end)), "-", "_"));
+  }
+  return names;
+}
+
 Deployment read_distant_file(const SourceFile& file, const PinPatterns& airflow) {
   static const RE2 managed(R"((?:\bairflow_version *= *"|composer-[\w.]+-airflow-)(\d+\.\d+[\d.]*))");
   if (!contains(file.text, "airflow") && !contains(file.text, "AIRFLOW")) return {};
@@ -167,6 +186,7 @@ Deployment read_file(const SourceFile& file) {
   add_pins(file, image, found.pins);
   add_astro_runtime(file, found.pins);
   found.options = read_config_options(file);
+  found.requirements = read_requirements(file);
   return found;
 }
 
@@ -269,6 +289,7 @@ Deployment read_deployment(Inputs& inputs, const Discovery& discovery) {
     all.cosmos_pins.insert(all.cosmos_pins.end(), one->cosmos_pins.begin(), one->cosmos_pins.end());
     all.distant_pins.insert(all.distant_pins.end(), one->distant_pins.begin(), one->distant_pins.end());
     all.options.insert(all.options.end(), one->options.begin(), one->options.end());
+    all.requirements.insert(all.requirements.end(), one->requirements.begin(), one->requirements.end());
   }
   return all;
 }

@@ -25,6 +25,7 @@ struct Deployment {
   std::vector<Version> distant_pins;  // in workflows and Terraform
   std::vector<Version> cosmos_pins;
   std::vector<ConfigOption> options;
+  std::vector<std::string> requirements;  // the distributions that are asked for, spelt as packages are
 
   // Whether some file gives the option a value other than these.
   bool may_differ(std::string_view name, std::initializer_list<std::string_view> values) const;

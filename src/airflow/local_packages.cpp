@@ -134,12 +134,23 @@ bool is_mostly_missing(const ModuleFiles& modules, std::string_view name,
   return missing.size() > 1 && missing.size() * 2 > all.size();
 }
 
-// Code that says `plugins.chat` for its own folder, and never finds a module there by `chat`, means an
+// Code that says `plugins.chat` for its own folder, and never finds anything there by `chat`, means an
 // installed one.
 bool is_imported_by_longer_name(std::string_view name,
                                 const std::map<std::string_view, std::vector<ImportSite>>& sites) {
   const std::string end = "." + std::string(name);
   return std::ranges::any_of(sites, [&](const auto& prefix) { return prefix.first.ends_with(end); });
+}
+
+// Whether some import finds what it asks for in one of these folders.
+bool is_ever_found(const ModuleFiles& modules, std::string_view name, const std::set<std::string_view>& homes,
+                   const std::vector<ImportSite>& sites) {
+  return std::ranges::any_of(homes, [&](std::string_view home) {
+    return std::ranges::any_of(sites, [&](const ImportSite& site) {
+      const bool is_top = site.line->module == name && !site.line->names.empty();
+      return modules.fits(module_path(paths::join(home, name), name, site), site, is_top);
+    });
+  });
 }
 
 // The imports under each first name, and under each first two.
@@ -229,7 +240,7 @@ LocalPackages::LocalPackages(Inputs& inputs, const std::vector<std::string>& fil
     }
     if (const auto found = holders.find(name);
         found != holders.end() && (is_mostly_missing(modules, name, found->second, sites) ||
-                                   (!homes_.contains(name) && is_imported_by_longer_name(name, by_prefix))))
+                                   (is_imported_by_longer_name(name, by_prefix) && !is_ever_found(modules, name, found->second, sites))))
       mostly_missing_.emplace_back(name);
     const size_t known = aliases_.size();
     for (const std::string_view scope :

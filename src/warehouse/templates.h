@@ -8,13 +8,13 @@
 
 namespace pipelint::warehouse {
 
-// By the expression as it is written, without blanks around it: "params.table".
+// By name, or by owner and name: "params.table".
 using TemplateValues = StringMap<std::string>;
 
-// `{{ x }}` and `${{ x }}` become their value, or kHole.
+// Jinja's expressions and `${{ x }}` become their value, or kHole. Each of Jinja's statements is a hole.
 MappedText expand_in_command(const MappedText& text, const TemplateValues& values);
 
-// `{{ x }}`, `${x}`, `<% x %>` and `&x` become their value, or a hole. So does kHole.
+// Likewise for Jinja, `${x}`, `<% x %>` and `&x`, but with SQL's holes. kHole becomes one too.
 MappedText expand_in_sql(const MappedText& text, const TemplateValues& values);
 
 }  // namespace pipelint::warehouse

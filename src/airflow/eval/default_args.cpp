@@ -33,18 +33,34 @@ bool is_taken_by(const TaskObject& task, std::string_view name) {
          (task.subclass != nullptr && std::ranges::any_of(task.subclass->mro, has_own));
 }
 
-// Whether the DAG runs otherwise than the key says.
+// Few runs lie behind a date that follows the clock.
+bool has_moving_start(const DagObject& dag) {
+  return std::ranges::any_of(dag.session.evidence.moving_dates, [&](const MovingDate& date) {
+    return date.dag && dag.session.dags[*date.dag] == &dag;
+  });
+}
+
+// Whether the DAG runs otherwise than the key says, in a way that shows.
 bool changes_runs(const DagObject& dag, const Argument& key) {
   const Schedule::Kind kind = dag.model.schedule.kind;
   const Version& version = dag.session.version();
   const bool is_airflow_2 = version.high.major < 3 || dag.keywords.find("schedule_interval") != nullptr;
   if (key.name.starts_with("schedule"))
     return kind == Schedule::Kind::Default && (is_airflow_2 || !key.value.is(Kind::None));
-  if (key.name != "catchup") return is_one_of(key.name, {"max_active_runs", "dagrun_timeout"});
+  // A limit of 1 is to keep runs from overlapping. Any other is seldom reached.
+  if (key.name == "max_active_runs")
+    return key.value.as_int() == 1 && kind != Schedule::Kind::None && dag.model.schedule.text != "@once";
+  if (key.name != "catchup") return key.name == "dagrun_timeout" && !key.value.is(Kind::None);
   const bool has_clock = kind == Schedule::Kind::Cron || kind == Schedule::Kind::Interval ||
                          (kind == Schedule::Kind::Preset && dag.model.schedule.text != "@once");
-  if (!has_clock || dag.session.candidate.sets_catchup_default) return false;
+  if (!has_clock || has_moving_start(dag) || dag.session.candidate.sets_catchup_default) return false;
   return key.value.as_bool() == true ? version.low.major >= 3 : is_airflow_2;
+}
+
+std::string advice_for(std::string_view setting) {
+  if (setting != "dagrun_timeout") return "give it to the DAG itself";
+  return "it has never been enforced: give the DAG a limit that its runs are known to keep, or use "
+         "`execution_timeout` here to limit each task";
 }
 
 std::optional<Finding> describe_key(const DagObject& dag, const Argument& key) {
@@ -54,7 +70,7 @@ std::optional<Finding> describe_key(const DagObject& dag, const Argument& key) {
     return Finding{
         .severity = changes_runs(dag, key) ? Severity::Warning : Severity::Note,
         .message = fmt::format("`{}` does nothing in `default_args`, which only tasks read", key.name),
-        .help = "give it to the DAG itself"};
+        .help = advice_for(key.name)};
   }
   std::vector<std::string> names = names_in(basic, dag.session.version().candidates());
   const Keywords given = Keywords::of_dict(dag.session.in(), dag.session.in().narrow(dag.default_args));

@@ -59,6 +59,7 @@ void AirflowHost::note_outside_module(const python::Import& import) {
   std::vector<Located<std::string>>& noted = session_.evidence.outside_modules;
   if (!noted.empty() && noted.back().span == import.module_span) return;
   noted.push_back({std::string(import.module), import.module_span});
+  if (may_be_installed(import.module)) return;
   if (const std::optional<std::string> meant = intended_airflow_module(import)) {
     return session_.report(Refusal::Cause::Import,
                            {.severity = Severity::Warning,

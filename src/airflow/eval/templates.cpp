@@ -294,6 +294,8 @@ class TemplateReader {
     const std::vector<TemplateOutline::Use>& uses = outline_of(value.text).uses;
     const auto is_context = [&](const TemplateOutline::Use& use) { return names_.has(use.name.value); };
     if (uses.empty() || !std::ranges::all_of(uses, is_context) || is_rendered_elsewhere(value)) return;
+    // A run's `conf` replaces the params of the same names, so the text is never used.
+    const bool is_replaced = field_ == "params" && is_named_after_conf(value);
     report(Cause::Unrendered,
            {.message = fmt::format("`{}` is not a templated field of `{}`, so this is not rendered", field_,
                                    task_.type_name()),
@@ -301,7 +303,15 @@ class TemplateReader {
             .help = field_ == "params"
                         ? "write the expression in the template that reads the param"
                         : "add it to `template_fields` in the operator's class, or in a subclass"},
-           uses[0].name.value, Severity::Warning);
+           uses[0].name.value, is_replaced ? Severity::Note : Severity::Warning);
+  }
+
+  bool is_named_after_conf(const PlainValue& value) const {
+    const Entry* params = find_entry(task_.model.arguments, "params");
+    return params != nullptr && contains(value.text, "dag_run.conf") &&
+           std::ranges::any_of(params->value.entries, [&](const Entry& param) {
+             return param.value.text == value.text && contains(value.text, param.name);
+           });
   }
 
   // A constructor may copy it into a field, and a function or macro may render a param by hand.

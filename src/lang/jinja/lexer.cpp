@@ -35,6 +35,16 @@ class Lexer {
     return std::move(result_);
   }
 
+  std::optional<Tag> run_on_tag() {
+    if (find_opening(0) != 0) return std::nullopt;
+    read_data_and_tag();
+    const std::vector<Token>& tokens = result_.tokens;
+    const bool is_closed = tokens.empty() || tokens.back().kind == TokenKind::Data ||
+                           tokens.back().kind == TokenKind::PrintClose ||
+                           tokens.back().kind == TokenKind::TagClose;
+    return is_closed ? std::optional(Tag{std::move(result_.tokens), at_}) : std::nullopt;
+  }
+
  private:
   char peek(size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
   bool is_at(size_t at, std::string_view what) const { return text_.substr(at).starts_with(what); }
@@ -237,6 +247,8 @@ bool decode_escape(std::string_view text, size_t& at, std::string& out) {
 }  // namespace
 
 Tokens tokenize(std::string_view text) { return Lexer(text).run(); }
+
+std::optional<Tag> read_tag(std::string_view text) { return Lexer(text).run_on_tag(); }
 
 std::optional<std::string> decode_string(std::string_view token) {
   const std::string_view text = token.substr(1, token.size() - 2);

@@ -36,6 +36,15 @@ struct Tokens {
 
 Tokens tokenize(std::string_view text);
 
+// A tag, a comment, or a whole `raw` block.
+struct Tag {
+  std::vector<Token> tokens;  // none for a comment, and at most its Data for `raw`
+  size_t length = 0;          // with the white space that it strips after itself
+};
+
+// The one that `text` starts with, if Jinja can read it.
+std::optional<Tag> read_tag(std::string_view text);
+
 // The value of a String token; nothing when an escape is malformed.
 std::optional<std::string> decode_string(std::string_view token);
 

@@ -38,6 +38,8 @@ struct InterpreterOptions {
   // since a deployment's PYTHONPATH cannot be seen.
   std::vector<std::string> fallback_roots;
   std::vector<PackageAlias> aliases;  // tried last
+
+  bool may_have_pendulum_1 = false;  // whose `datetime` takes `tzinfo`
 };
 
 struct StackEntry {

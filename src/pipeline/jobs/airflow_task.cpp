@@ -34,11 +34,7 @@ void add_params(const std::vector<airflow::Entry>& arguments, warehouse::Templat
     if (value->kind == Value::Kind::Object && airflow::last_name(value->text) == "Param") {
       value = value->items.empty() ? find_argument(value->entries, "default") : value->items.data();
     }
-    if (value == nullptr || value->known_text() == nullptr) continue;
-    for (const std::string& spelling :
-         {"params." + param.name, "params['" + param.name + "']", "params[\"" + param.name + "\"]"}) {
-      values[spelling] = value->text;
-    }
+    if (value != nullptr && value->known_text() != nullptr) values["params." + param.name] = value->text;
   }
 }
 

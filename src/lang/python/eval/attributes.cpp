@@ -12,6 +12,8 @@ constexpr size_t kMaxTrail = 300;
 Value class_attribute(Machine& m, const Class& type, std::string_view name, const Class* after = nullptr) {
   for (const Value& entry : type.mro) {
     const auto* base = entry.as<ClassInfo>();
+    // The host's classes have constructors, which hide those of the mixins that follow them.
+    if (after == nullptr && name == "__init__" && entry.is(Kind::Host)) break;
     if (after != nullptr || base == nullptr) {
       if (base == after) after = nullptr;
       continue;
@@ -162,6 +164,15 @@ Value type_attribute(Machine& m, const Value& type, std::string_view name, Span 
                    [&] { return inherited_attribute(m, type, name, span); });
 }
 
+// Whether the class comes after the base from outside, as a mixin may.
+bool follows_foreign_base(const Class& type, const Class* ancestor) {
+  const Value base = foreign_base(type);
+  const auto foreign = std::ranges::find_if(type.mro, [&](const Value& entry) { return entry.same_as(base); });
+  return std::any_of(foreign, type.mro.end(), [&](const Value& entry) {
+    return entry.is(Kind::Class) && entry.as<Class>() == ancestor;
+  });
+}
+
 Value super_attribute(Machine& m, const Super& super, std::string_view name, Span span) {
   const auto* instance = super.self.as<Instance>();
   const Value type = instance != nullptr ? Value(Kind::Class, instance->type, span) : super.self;
@@ -169,6 +180,8 @@ Value super_attribute(Machine& m, const Super& super, std::string_view name, Spa
   const Value member = class_attribute(m, *type.as<Class>(), name, super.after);
   if (!member.is(Kind::Absent))
     return bind_member(m, member, instance != nullptr ? super.self : Value(), type, name, span);
+  if (instance != nullptr && name == "__init__" && follows_foreign_base(*instance->type, super.after))
+    return bind_first(m, base_initializer(m, {}, span), super.self);
   return instance != nullptr ? foreign_attribute(m, super.self, name, span)
                              : inherited_attribute(m, type, name, span);
 }

@@ -65,6 +65,17 @@ Location with_aliases(Machine& m, std::string_view name, Location found) {
   return found;
 }
 
+// A folder inside a root of sys.path is a guess that serves its own files. To any other importer, `azure.py`
+// there is not `azure`.
+std::vector<std::string> fallback_roots_for(const Machine& m, std::string_view importer) {
+  std::vector<std::string> roots = m.options.fallback_roots;
+  std::erase_if(roots, [&](const std::string& root) {
+    const auto holds_it = [&](const std::string& outer) { return root != outer && paths::is_within(root, outer); };
+    return !paths::is_within(importer, root) && paths::is_within(m.main_path, root) && std::ranges::any_of(m.options.import_roots, holds_it);
+  });
+  return roots;
+}
+
 Location locate_top_level(Machine& m, std::string_view name, Span span) {
   if (is_standard_module(name) || m.host.owns_package(name)) return {};
   std::vector<std::string> roots;
@@ -77,7 +88,7 @@ Location locate_top_level(Machine& m, std::string_view name, Span span) {
   m.step(span, roots.size() * 16);
   Location found = locate(m, roots, name);
   if (!found.file.empty()) return found;
-  Location fallback = locate(m, m.options.fallback_roots, name);
+  Location fallback = locate(m, fallback_roots_for(m, span.file.path()), name);
   if (!found) return with_aliases(m, name, std::move(fallback));
   found.folders.insert(found.folders.end(), fallback.folders.begin(), fallback.folders.end());
   return with_aliases(m, name, std::move(found));
@@ -276,6 +287,7 @@ void run_import(Machine& m, const Node& statement) {
 }
 
 Module* run_main(Machine& m, std::string_view path) {
+  m.main_path = path;
   Module* module = new_module(m, "", {std::string(path), {}});
   if (!module->tree) return nullptr;
   const Span whole = module->tree->source->span(0, 0);

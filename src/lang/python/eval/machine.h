@@ -177,6 +177,7 @@ class Machine final : public Interpreter {
   std::unordered_set<const Node*> runaways;         // functions that recursed past the budget
   std::unordered_set<const Node*> undefined_names;  // that have been looked into
   Value sys_path;
+  std::string main_path;  // of the file that is run
 
   std::unordered_map<const void*, bool> reviewed;  // objects and functions' nodes, and whether as sure to run
   std::unordered_map<const Module*, Bindings> module_bindings;

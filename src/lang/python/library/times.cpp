@@ -124,6 +124,7 @@ void check_fields(const Args& a) {
   std::vector<std::string> names(kFieldNames.begin(), kFieldNames.end());
   names.insert(names.end(),
                {"fold", a.name.starts_with("pendulum") ? "tz" : "tzinfo", "raise_on_unknown_times"});
+  if (a.m.options.may_have_pendulum_1 && !has_item(names, "tzinfo")) names.emplace_back("tzinfo");
   if (!check_keywords(a, names)) return;
   const auto refuse = [&](std::string message) {
     report_operation(a.m, {}, std::move(message),
