@@ -11,7 +11,8 @@ using namespace airflow;
 
 constexpr double kSecondsInDay = 86'400;
 
-// The longest that a run's data interval can start before the run does; 0 if that is not known.
+// The longest that a run's data interval can start before the run does. 0 if that is not known, or if the
+// run is one of many a day, which nobody would miss.
 double longest_interval(const Schedule& schedule, const Version& version) {
   // By default, Airflow 3 starts a run without waiting for an interval to pass.
   if (schedule.timetable.empty() ? version.low.major >= 3 : !contains(schedule.timetable, "DataInterval"))
@@ -21,8 +22,10 @@ double longest_interval(const Schedule& schedule, const Version& version) {
   if (schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) return 0;
   const cron::Parsed parsed =
       cron::parse(schedule.text == "@quarterly" ? "0 0 1 */3 *" : schedule.text, cron::Dialect::Croniter);
-  return parsed.expression ? static_cast<double>(cron::longest_gap_seconds(*parsed.expression).value_or(0))
-                           : 0;
+  constexpr size_t kManyRuns = 4;
+  if (!parsed.expression) return 0;
+  const auto gap = static_cast<double>(cron::longest_gap_seconds(*parsed.expression).value_or(0));
+  return gap > kSecondsInDay && cron::runs_on_busiest_day(*parsed.expression) > kManyRuns ? 0 : gap;
 }
 
 // What surely comes of it; empty if perhaps nothing does.

@@ -22,9 +22,10 @@ std::pair<std::string_view, std::string_view> effect_and_help(IoCall::Kind kind)
     case IoCall::Kind::Hook:
     case IoCall::Kind::Network: break;
   }
-  return {"reaches another system",
-          "if tasks use the result, move the call into one; if DAGs are made from it, write it to a file when "
-          "you deploy, and read that"};
+  return {
+      "reaches another system",
+      "if tasks use the result, move the call into one; if DAGs are made from it, write it to a file when "
+      "you deploy, and read that"};
 }
 
 bool is_look_up(const IoCall& call) {
@@ -89,8 +90,8 @@ LookUps costly_look_ups(const Pipeline& pipeline, const std::set<Span>& needed) 
   LookUps found;
   for (const auto& file : pipeline.airflow->files) {
     for (const IoCall& call : file->evidence->io_calls) {
-      if (is_look_up(call) && !call.is_in_environment && !call.is_conditional && !needed.contains(call.span) &&
-          !is_archived(*file))
+      if (is_look_up(call) && !call.is_in_environment && !call.is_conditional &&
+          !needed.contains(call.span) && !is_archived(*file))
         found[call.span.file.path()].emplace(call.span, &call);
     }
   }
@@ -146,7 +147,8 @@ void fold_into(const Habit& habit, const Context& context, Finding& finding) {
                                          habit.files == 1 ? "this file" : count_of(habit.files, "file"));
   if (finding.span == habit.calls[0] && (context.base() == nullptr || context.is_edited(finding.span.file))) {
     finding.label = "the first of " + extent;
-    for (const Span call : std::span(habit.calls).subspan(1, kFew)) finding.related.push_back({call, "here too"});
+    for (const Span call : std::span(habit.calls).subspan(1, kFew))
+      finding.related.push_back({call, "here too"});
     return;
   }
   finding.severity = Severity::Note;

@@ -1,5 +1,6 @@
 #include "airflow/catalog.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -116,11 +117,8 @@ Releases Catalog::read_releases(std::string_view text) const {
 }
 
 Releases Catalog::between(Release low, Release high) const {
-  Releases found = 0;
-  for (size_t index = 0; index < releases.size(); ++index) {
-    if (low <= releases[index] && releases[index] <= high) found |= Releases{1} << index;
-  }
-  return found;
+  const auto before = [&](auto place) { return (Releases{1} << (place - releases.begin())) - 1; };
+  return before(std::ranges::upper_bound(releases, high)) & ~before(std::ranges::lower_bound(releases, low));
 }
 
 Releases Catalog::of_major(int major) const {

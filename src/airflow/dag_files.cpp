@@ -155,7 +155,8 @@ class Finder {
   // One that the repository makes itself may be installed from it.
   void find_required_packages() {
     StringSet required(deployment_.requirements.begin(), deployment_.requirements.end());
-    for (const std::string& project : projects_) required.erase(replace_all(paths::file_name(project), "-", "_"));
+    for (const std::string& project : projects_)
+      required.erase(replace_all(paths::file_name(project), "-", "_"));
     for (const File& file : files_) {
       for (const ImportLine& line : file.traits->imports) {
         const std::string package = line.module.substr(0, line.module.find('.'));

@@ -156,7 +156,8 @@ std::vector<std::string> read_requirements(const SourceFile& file) {
     line.remove_prefix(is_project ? 1 : 0);
     const auto end = std::ranges::find_if(line, [](char c) { return !is_word_char(c) && c != '-'; });
     // Any other string there has no version.
-    const bool is_listed = !is_project || (end != line.end() && contains("<>=~[", std::string_view(end, end + 1)));
+    const bool is_listed =
+        !is_project || (end != line.end() && contains("<>=~[", std::string_view(end, end + 1)));
     if (is_listed && end != line.begin() && is_letter(line[0]))
       names.push_back(replace_all(to_lower(std::string_view(line.begin(), end)), "-", "_"));
   }

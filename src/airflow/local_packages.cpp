@@ -240,7 +240,8 @@ LocalPackages::LocalPackages(Inputs& inputs, const std::vector<std::string>& fil
     }
     if (const auto found = holders.find(name);
         found != holders.end() && (is_mostly_missing(modules, name, found->second, sites) ||
-                                   (is_imported_by_longer_name(name, by_prefix) && !is_ever_found(modules, name, found->second, sites))))
+                                   (is_imported_by_longer_name(name, by_prefix) &&
+                                    !is_ever_found(modules, name, found->second, sites))))
       mostly_missing_.emplace_back(name);
     const size_t known = aliases_.size();
     for (const std::string_view scope :

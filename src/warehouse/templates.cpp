@@ -160,14 +160,16 @@ class Expansion {
     const std::string_view rest = text_.substr(at);
     if (rest[0] == kHole) return replace(at, at + 1, unknown({}));
     if (in_sql_ && rest[0] == '&' && rest.size() > 1 && is_letter(rest[1])) {
-      const std::string_view name(rest.begin() + 1, std::find_if_not(rest.begin() + 1, rest.end(), is_word_char));
+      const std::string_view name(rest.begin() + 1,
+                                  std::find_if_not(rest.begin() + 1, rest.end(), is_word_char));
       return replace(at, at + 1 + name.size(), value_of(name));
     }
     // `$${{ x }}` opens a body in SQL.
     if (in_sql_ && rest.starts_with("${{")) return;
     for (size_t index = 0; index < kVariableSyntaxes.size(); ++index) {
       const VariableSyntax& syntax = kVariableSyntaxes[index];
-      if (!rest.starts_with(syntax.open) || (syntax.only_in_sql && !in_sql_) || never_closed_[index]) continue;
+      if (!rest.starts_with(syntax.open) || (syntax.only_in_sql && !in_sql_) || never_closed_[index])
+        continue;
       const size_t close = rest.find(syntax.close, syntax.open.size());
       never_closed_[index] = close == std::string_view::npos;
       if (never_closed_[index]) continue;

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "lang/python/parse.h"
 #include "lang/yaml/quick_reader.h"
 #include "lang/yaml/yaml.h"
 #include "lsp/protocol/position.h"
@@ -10,6 +11,7 @@
 #include "lsp/protocol/uri.h"
 #include "report/report.h"
 #include "support/case.h"
+#include "support/python_trees.h"
 
 namespace pipelint::testing {
 namespace {
@@ -38,7 +40,15 @@ void check_project(Files files) {
   check({tree_of(files)});
 }
 
-void fuzz_python(std::string_view bytes) { check({tree_of({{"dags/dag.py", std::string(bytes)}})}); }
+void fuzz_python(std::string_view bytes) {
+  const SourcePtr file = decode_source("dag.py", std::string(bytes));
+  const python::SyntaxTree quick = python::parse(file, python::Reading::Quick);
+  const python::SyntaxTree slow = python::parse(file, python::Reading::Library);
+  // tree-sitter refuses a few valid annotations that the quick reader takes.
+  if (quick.root != nullptr && slow.root != nullptr && !python::are_same(quick.root, slow.root))
+    throw std::logic_error("the quick reader and tree-sitter differ");
+  check({tree_of({{"dags/dag.py", std::string(bytes)}})});
+}
 
 // As a model, and as the macros that it may call.
 void fuzz_jinja(std::string_view bytes) {

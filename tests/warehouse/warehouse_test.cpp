@@ -50,11 +50,13 @@ TEST_CASE("Jinja in a command is read as Jinja reads it") {
   };
   CHECK(expanded("{{ params.table }} {{params[ 'table' ] | lower}}") == "Orders orders");
   CHECK(expanded("raw_ {{- params.table ~ '_v2' -}} .id") == "raw_Orders_v2.id");
-  CHECK(expanded("{{ params.other }} {{ ds }} {{ 'a' if ds else 'b' }} {{ ds | default('c') }}") == "? ? ? ?");
+  CHECK(expanded("{{ params.other }} {{ ds }} {{ 'a' if ds else 'b' }} {{ ds | default('c') }}") ==
+        "? ? ? ?");
   CHECK(expanded("a {{ f('}}', {'k': {}}) }} b") == "a ? b");
   CHECK(expanded("{% raw %}{{.Name}}{% endraw %} {# {{ x }} #}b") == "{{.Name}} b");
   CHECK(expanded("a{% if x %}b{% endif %}") == "a ? b ? ");
-  CHECK(expanded("${{ matrix.job }} ${{ a && !b }} {{ $item }} ${#list} {{ open") == "daily ? ? ${#list} {{ open");
+  CHECK(expanded("${{ matrix.job }} ${{ a && !b }} {{ $item }} ${#list} {{ open") ==
+        "daily ? ? ${#list} {{ open");
 }
 
 std::string refusal(const std::string& csv) {

@@ -150,7 +150,8 @@ void check_database(Session& session, const python::BodyCall& call) {
   if (!is_direct && session_decorator(call.callee) == nullptr) return;
   // Code for several releases keeps this for Airflow 2.
   const std::string code = call.place.is_sure ? "" : to_lower(session.text_at(call.function.node->span));
-  if (contains(code, "airflow_v") || contains(code, "airflow_3") || contains(code, "airflow.__version__")) return;
+  if (contains(code, "airflow_v") || contains(code, "airflow_3") || contains(code, "airflow.__version__"))
+    return;
   const std::string_view written = session.text_at(call.node[0].span);
   report_database(session, subject_in(call.function, written), written, call.node[0].span, call.is_sure);
 }

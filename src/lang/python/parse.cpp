@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "lang/python/syntax/lowering.h"
+#include "lang/python/syntax/quick_reader.h"
 #include "workspace/inputs.h"
 
 namespace pipelint::python {
@@ -38,7 +39,18 @@ syntax::Scan scan_source(std::string_view text) {
   }
 }
 
-const Node* build_tree(const SourceFile& source, Arena& arena) {
+// Null if tree-sitter has to read the file, as it does to word any fault.
+const Node* build_quickly(const SourceFile& source, const syntax::Scan& scan, Arena& arena) {
+  Arena scratch;
+  const std::optional<syntax::Concrete> module = syntax::read_quickly(scan.plain, scratch);
+  try {
+    return module ? syntax::Lowering(source, scan, arena).block(*module) : nullptr;
+  } catch (const Refusal&) {
+    return nullptr;
+  }
+}
+
+const Node* build_tree(const SourceFile& source, Reading reading, Arena& arena) {
   if (source.encoding == Encoding::Utf16)
     throw Refusal{0, 0, "Python cannot read UTF-16; save the file as UTF-8"};
   const bool is_utf8 = declared_encoding(source.text).empty();
@@ -54,6 +66,8 @@ const Node* build_tree(const SourceFile& source, Arena& arena) {
         if (is_garbled && !is_ascii(piece.text)) run.kind = NodeKind::Opaque;
       }
     }
+    const Node* root = reading == Reading::Library ? nullptr : build_quickly(source, scan, arena);
+    if (root != nullptr || reading == Reading::Quick) return root;
     Arena scratch;
     return syntax::Lowering(source, scan, arena)
         .block(syntax::parse_concrete(scan.plain, source.text, scratch));
@@ -65,7 +79,7 @@ const Node* build_tree(const SourceFile& source, Arena& arena) {
 
 }  // namespace
 
-SyntaxTree parse(SourcePtr source) {
+SyntaxTree parse(SourcePtr source, Reading reading) {
   SyntaxTree tree{std::move(source)};
   const SourceFile& file = *tree.source;
   if (!file.problem.empty()) {
@@ -74,7 +88,7 @@ SyntaxTree parse(SourcePtr source) {
   }
   auto arena = std::make_shared<Arena>();
   try {
-    tree.root = build_tree(file, *arena);
+    tree.root = build_tree(file, reading, *arena);
     tree.arena = std::move(arena);
   } catch (const Refusal& refusal) {
     const Span span = file.span(refusal.begin, std::min(refusal.end, file.text.size()));

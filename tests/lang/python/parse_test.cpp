@@ -5,6 +5,7 @@
 #include "base/line_index.h"
 #include "base/parallel.h"
 #include "support/catch.h"
+#include "support/python_trees.h"
 
 namespace pipelint::python {
 namespace {
@@ -44,6 +45,31 @@ TEST_CASE("valid Python is accepted, also where the grammar alone refuses it") {
        }) {
     INFO(source);
     CHECK(verdict(source) == "ok");
+  }
+}
+
+TEST_CASE("the quick reader gives tree-sitter's tree for everyday Python") {
+  for (
+      const char* text : {
+          "'doc'\nfrom __future__ import annotations\nimport a.b as c, d\nfrom ..e import (f as g,)\nfrom h "
+          "import *",
+          "x = y = -a ** -b * c + d // e << 1 & f | ~g\nx.a[1:, ::2] += 0x1f, 1.5e-3, ...,\n(a, *b), [c] = z",
+          "x = a if not b < c <= d or e not in f and g is not None else lambda h, *, i=1: (j := h)",
+          "f(a, *b.c(), *[d], e=f'{g!r:>{h}} {i[0]}' 'j', **k)(m for m, n in o if p)\n",
+          "x = {a: b, **c}, {d}, {}, (), [e for e in f], {g: h for g in i}, {j for j in k}",
+          "@a.b(c)\n@d\nasync def f(e, /, g: list[int] | None = None, *h: i.J[k], **m) -> N[O]:\n"
+          "    async with p as q, r: await s\n    t = yield u, v\n    return t,\n",
+          "class A(B, metaclass=C):\n    d: int = 1\n\n    # note\n    def e(self):\n        global f, g\n"
+          "        del h[0], i\n        assert j, k\n        raise L from m\nclass N: pass",
+          "for a, b in c, d:\n\tif e: break\n\telif f: continue\n\telse:\n\t\twhile g := h: pass\nelse: pass",
+          "try:\n  with (a as b, c as (d, e),):\n    pass\nexcept (F, G) as h: raise\nexcept: pass\n"
+          "else: pass\nfinally: pass\n\n",
+      }) {
+    INFO(text);
+    const SourcePtr source = decode_source("a.py", text);
+    const SyntaxTree quick = parse(source, Reading::Quick);
+    REQUIRE(quick.root != nullptr);
+    CHECK(are_same(quick.root, parse(source, Reading::Library).root));
   }
 }
 

@@ -167,7 +167,8 @@ Value type_attribute(Machine& m, const Value& type, std::string_view name, Span 
 // Whether the class comes after the base from outside, as a mixin may.
 bool follows_foreign_base(const Class& type, const Class* ancestor) {
   const Value base = foreign_base(type);
-  const auto foreign = std::ranges::find_if(type.mro, [&](const Value& entry) { return entry.same_as(base); });
+  const auto foreign =
+      std::ranges::find_if(type.mro, [&](const Value& entry) { return entry.same_as(base); });
   return std::any_of(foreign, type.mro.end(), [&](const Value& entry) {
     return entry.is(Kind::Class) && entry.as<Class>() == ancestor;
   });

@@ -56,6 +56,16 @@ std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module&
   return names;
 }
 
+// The file that is run is a module of a package which is being imported. Where it is only ever imported as
+// that, the package comes first, and modules are entered in another order.
+bool runs_inside_package(const Machine& m) {
+  return std::ranges::any_of(m.calls, [&](const StackEntry& entry) {
+    const auto known = entry.is_import ? m.modules.find(entry.name) : m.modules.end();
+    const Module* package = known == m.modules.end() ? nullptr : known->second.as<Module>();
+    return package != nullptr && package->tree && has_item(package->folders, paths::parent(m.main_path));
+  });
+}
+
 void report_import(Machine& m, Finding finding) {
   // What a condition imports may be there only where the condition holds.
   if (m.is_sure()) report(m, Refusal::Cause::Import, std::move(finding));
@@ -130,6 +140,7 @@ void check_missing_import(Machine& m, const Module& module, const Node& name) {
   // A module that imports its own name wraps an installed one.
   if (name.span.file == module.tree->source->id) return;
   if (std::ranges::any_of(m.calls, is_running) && bound.contains(name.text)) {
+    if (runs_inside_package(m)) return;
     // Whichever of the two is imported first decides, and a plugin may have gone before.
     finding->severity = Severity::Warning;
     finding->message = fmt::format("`{}` has not yet defined `{}`, as the two modules import each other",

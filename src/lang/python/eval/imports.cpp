@@ -41,14 +41,15 @@ struct Location {
   explicit operator bool() const { return !file.empty() || !folders.empty(); }
 };
 
-Location locate(Machine& m, const std::vector<std::string>& roots, std::string_view name) {
+Location locate(Machine& m, const std::vector<std::string>& roots, std::string_view name,
+                bool only_packages = false) {
   Location portions;
   for (const std::string& root : roots) {
     std::string folder = paths::join(root, name);
     const bool is_folder = m.inputs.kind(folder) == EntryKind::Folder;
     if (is_folder && m.inputs.kind(folder + "/__init__.py") != EntryKind::Missing)
       return {folder + "/__init__.py", {folder}};
-    if (m.inputs.kind(folder + ".py") != EntryKind::Missing) return {folder + ".py", {}};
+    if (!only_packages && m.inputs.kind(folder + ".py") != EntryKind::Missing) return {folder + ".py", {}};
     if (is_folder) portions.folders.push_back(std::move(folder));
   }
   return portions;
@@ -70,13 +71,16 @@ Location with_aliases(Machine& m, std::string_view name, Location found) {
 std::vector<std::string> fallback_roots_for(const Machine& m, std::string_view importer) {
   std::vector<std::string> roots = m.options.fallback_roots;
   std::erase_if(roots, [&](const std::string& root) {
-    const auto holds_it = [&](const std::string& outer) { return root != outer && paths::is_within(root, outer); };
-    return !paths::is_within(importer, root) && paths::is_within(m.main_path, root) && std::ranges::any_of(m.options.import_roots, holds_it);
+    const auto holds_it = [&](const std::string& outer) {
+      return root != outer && paths::is_within(root, outer);
+    };
+    return !paths::is_within(importer, root) && paths::is_within(m.main_path, root) &&
+           std::ranges::any_of(m.options.import_roots, holds_it);
   });
   return roots;
 }
 
-Location locate_top_level(Machine& m, std::string_view name, Span span) {
+Location locate_top_level(Machine& m, std::string_view name, bool is_package, Span span) {
   if (is_standard_module(name) || m.host.owns_package(name)) return {};
   std::vector<std::string> roots;
   for (const Alternative& entry : m.items(m.sys_path, span).items) {
@@ -88,7 +92,7 @@ Location locate_top_level(Machine& m, std::string_view name, Span span) {
   m.step(span, roots.size() * 16);
   Location found = locate(m, roots, name);
   if (!found.file.empty()) return found;
-  Location fallback = locate(m, fallback_roots_for(m, span.file.path()), name);
+  Location fallback = locate(m, fallback_roots_for(m, span.file.path()), name, is_package);
   if (!found) return with_aliases(m, name, std::move(fallback));
   found.folders.insert(found.folders.end(), fallback.folders.begin(), fallback.folders.end());
   return with_aliases(m, name, std::move(found));
@@ -154,7 +158,7 @@ Value local_module(Machine& m, const Value& package, std::string_view name, Span
       module = submodule(m, *module.as<Module>(), part, span);
     } else if (const auto known = m.modules.find(part); known != m.modules.end()) {
       module = known->second;
-    } else if (const Location location = locate_top_level(m, part, span)) {
+    } else if (const Location location = locate_top_level(m, part, part != name, span)) {
       m.host.on_own_module(m, part);
       module = load(m, std::string(part), location, span);
     }

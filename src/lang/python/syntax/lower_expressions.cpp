@@ -27,6 +27,10 @@ bool is_assignable(const Node& node) {
   return node.kind == NodeKind::Name || node.kind == NodeKind::Attribute || node.kind == NodeKind::Subscript;
 }
 
+bool is_dotted_name(const Concrete& node) {
+  return node.rule == Rule::Identifier || (node.rule == Rule::Attribute && is_dotted_name(node[0]));
+}
+
 }  // namespace
 
 Operator binary_operator(std::string_view token) {
@@ -342,12 +346,13 @@ const Node* Lowering::annotation(const Concrete& node) {
   switch (node.rule) {
     case Rule::Type: return annotation(node[0]);
     case Rule::GenericType:
-      return make(NodeKind::Subscript, node, {name(node[0]), make(NodeKind::Opaque, node[1])});
-    case Rule::UnionType: {
-      Node* result = make(NodeKind::Binary, node, {annotation(node[0]), annotation(node[1])});
-      result->op = Operator::BitOr;
-      return result;
-    }
+    case Rule::Subscript:
+      if (!is_dotted_name(node[0])) return make(NodeKind::Opaque, node);
+      return make(NodeKind::Subscript, node,
+                  {expression(node[0]), make(NodeKind::Opaque, {Rule::Other, node[0].end, node.end})});
+    case Rule::Attribute: return is_dotted_name(node) ? expression(node) : make(NodeKind::Opaque, node);
+    case Rule::UnionType:
+    case Rule::BinaryOperator:
     case Rule::Other: return make(NodeKind::Opaque, node);
     default: return item(node);
   }

@@ -15,16 +15,6 @@ constexpr size_t kMaxIndents = 100;
 
 bool is_name_byte(char c) { return is_word_char(c) || static_cast<unsigned char>(c) >= 0x80; }
 
-// True, False and None are operands like any name.
-bool is_keyword(std::string_view word) {
-  static const StringSet keywords = {"and",      "as",    "assert",   "async", "await",  "break",  "class",
-                                     "continue", "def",   "del",      "elif",  "else",   "except", "finally",
-                                     "for",      "from",  "global",   "if",    "import", "in",     "is",
-                                     "lambda",   "not",   "nonlocal", "or",    "pass",   "raise",  "return",
-                                     "try",      "while", "with",     "yield"};
-  return word.size() <= 8 && keywords.contains(word);
-}
-
 bool opens_block(std::string_view word) {
   return is_one_of(word, {"if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def",
                           "class", "async"});
@@ -43,6 +33,28 @@ bool is_typographic(char32_t code) {
 }
 
 }  // namespace
+
+bool is_keyword(std::string_view word) {
+  if (word.size() < 2 || word.size() > 8) return false;
+  switch (word[0]) {
+    case 'a': return is_one_of(word, {"and", "as", "assert", "async", "await"});
+    case 'b': return word == "break";
+    case 'c': return word == "class" || word == "continue";
+    case 'd': return word == "def" || word == "del";
+    case 'e': return is_one_of(word, {"elif", "else", "except"});
+    case 'f': return is_one_of(word, {"finally", "for", "from"});
+    case 'g': return word == "global";
+    case 'i': return is_one_of(word, {"if", "import", "in", "is"});
+    case 'l': return word == "lambda";
+    case 'n': return word == "nonlocal" || word == "not";
+    case 'o': return word == "or";
+    case 'p': return word == "pass";
+    case 'r': return word == "raise" || word == "return";
+    case 't': return word == "try";
+    case 'w': return word == "while" || word == "with";
+    default: return word == "yield";
+  }
+}
 
 Scan Scanner::run() {
   while (at_ < text_.size()) {

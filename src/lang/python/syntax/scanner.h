@@ -45,6 +45,9 @@ struct Scan {
   std::unordered_map<size_t, size_t> stars;       // an operand whose `*` was blanked -> that `*`
 };
 
+// True, False and None are operands like any name.
+bool is_keyword(std::string_view word);
+
 // Does the work of CPython's tokenizer, which the grammar does too loosely: indentation, brackets,
 // strings and numbers.
 class Scanner {
