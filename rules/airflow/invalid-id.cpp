@@ -21,6 +21,9 @@ constexpr IdKind kTask{"task"};
 constexpr IdKind kGroup{"group", false, 200};
 
 std::optional<std::string> wrong_character(std::string_view id, bool allows_dots) {
+  // The patterns are slow to compile, and nearly every id is plain.
+  const auto is_plain = [&](char c) { return is_word_char(c) || c == '-' || (allows_dots && c == '.'); };
+  if (std::ranges::all_of(id, is_plain)) return std::nullopt;
   static const RE2 with_dots(R"(([^\pL\pN_.\x1a-]))");
   static const RE2 without_dots(R"(([^\pL\pN_\x1a-]))");
   // Airflow's pattern ends in `$`, which lets one last line end through.

@@ -98,7 +98,8 @@ Finding describe(const Dag& own, const Dag& lacking, const TaskReference& refere
     effect = "clearing the marker clears nothing there";
   }
   // Another release of Cosmos may name its tasks otherwise.
-  const bool surely_fails = reference.kind == Kind::Branch && lacking.generators.empty();
+  const bool surely_fails =
+      reference.kind == Kind::Branch && !reference.conditional && lacking.generators.empty();
   Finding finding{.severity = surely_fails ? Severity::Error : Severity::Warning,
                   .subject = fmt::format("{}.{}", subject_of(own, task), reference.target.value),
                   .message = fmt::format("task `{}` {} `{}`, which DAG `{}` does not have", task.name(), verb,

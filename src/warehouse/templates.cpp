@@ -86,15 +86,13 @@ constexpr std::array<VariableSyntax, 5> kVariableSyntaxes = {{
 class Expansion {
  public:
   Expansion(const MappedText& source, const TemplateValues& values, bool in_sql)
-      : source_(source), text_(source.text()), filled_(text_), values_(values), in_sql_(in_sql) {
-    std::ranges::replace(filled_, kHole, '_');
-  }
+      : source_(source), text_(source.text()), values_(values), in_sql_(in_sql) {}
 
   MappedText run() {
-    const std::string openers = std::string("${&<") + kHole;
-    for (size_t at = 0; (at = text_.find_first_of(openers, at)) != std::string_view::npos;) {
-      if (!expand_jinja(at)) expand_variable(at);
-      at = std::max(at + 1, copied_);
+    for (size_t at = 0; at < text_.size(); at = std::max(at + 1, copied_)) {
+      const char c = text_[at];
+      const bool may_open = c == '$' || c == '{' || c == '&' || c == '<' || c == kHole;
+      if (may_open && !expand_jinja(at)) expand_variable(at);
     }
     result_.append(source_, copied_);
     return std::move(result_);
@@ -113,6 +111,7 @@ class Expansion {
     const bool is_shell_length = !in_sql_ && at > 0 && text_.substr(at - 1).starts_with("${#");
     if (!jinja::has_tags(text_.substr(at, 2)) || is_shell_length || failures_ == kMostFailures)
       return std::nullopt;
+    if (filled_.empty()) std::ranges::replace_copy(text_, std::back_inserter(filled_), kHole, '_');
     std::optional<jinja::Tag> tag = jinja::read_tag(std::string_view(filled_).substr(at));
     if (!tag) ++failures_;
     return tag;

@@ -4,8 +4,8 @@ python -m tools.conformance.dag_mutations [--environments FOLDER] [--generated N
 
 A DAG is valid if Airflow imports it and renders its templates, and pipelint gives no error or warning. Airflow refuses
 a mutation if it then cannot; pipelint reports one by an error or a warning. An error on a mutation that Airflow takes
-is confirmed if a run of the DAG fails that did not before. One run does not reach every line, so the others are listed
-to be read. It fails when under 90% of the refusals are reported.
+is confirmed if a run of the DAG, or a call of a task's function, fails in a way that it did not before. It fails on
+an error that is not confirmed, and when under 90% of the refusals are reported.
 """
 
 import argparse
@@ -114,10 +114,14 @@ def outcome_of(verdict: Json, findings: list[Json]) -> tuple[str, str]:
     return "reported as syntax" if findings[0]["rule"] == "python/syntax-error" else "reported", findings[0]["rule"]
 
 
+def failures(verdict: Json) -> set[str]:
+    return {*verdict["run_problems"], *verdict["call_problems"]}
+
+
 def settle(airflow: Airflow, disputed: list[Mutation]) -> list[str]:
     verdicts = airflow.verdicts([case for one in disputed for case in (one.original, one.case)], run=True)
     return [
-        "failed run reported" if set(after["run_problems"]) - set(before["run_problems"]) else "unconfirmed error"
+        "failed run reported" if failures(after) - failures(before) else "false error"
         for before, after in zip(verdicts[::2], verdicts[1::2], strict=True)
     ]
 
@@ -135,7 +139,7 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     for index, kind in zip(disputed, settle(airflow, [mutations[index] for index in disputed]), strict=True):
         outcomes[index] = kind, outcomes[index][1]
     for mutation, (kind, detail) in zip(mutations, outcomes, strict=True):
-        if kind in ("missed", "unconfirmed error") or options.verbose:
+        if kind in ("missed", "false error") or options.verbose:
             print(f"{kind}: {mutation.change}: {detail}")
 
     totals = Counter(kind for kind, _ in outcomes)
@@ -143,7 +147,7 @@ def check_version(major: int, environments: Path, options: argparse.Namespace) -
     share = reported / max(1, reported + totals["missed"])
     counts = "; ".join(f"{kind}: {count}" for kind, count in sorted(totals.items()))
     print(f"Airflow {airflow.version}, {len(originals)} valid cases: {counts}; refusals reported: {share:.1%}")
-    return share >= REPORTED_SHARE
+    return share >= REPORTED_SHARE and not totals["false error"]
 
 
 if __name__ == "__main__":

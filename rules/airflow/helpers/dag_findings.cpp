@@ -16,6 +16,7 @@ Finding reached_from(Finding finding, const Definition& about) {
                                     [&](const Label& label) { return label.span == about.site; });
   if (about.site && about.site.file != finding.span.file && !is_shown)
     finding.related.push_back({about.site, "reached from here"});
+  if (!about.guard.is_always()) finding.severity = std::min(finding.severity, Severity::Warning);
   return finding;
 }
 

@@ -12,7 +12,7 @@
 
 namespace pipelint::rules {
 
-// Points to where the DAG file reaches a finding in another module.
+// Points to where the DAG file reaches a finding in another module. What only some paths make gets no error.
 Finding reached_from(Finding finding, const airflow::Definition& about);
 
 void for_each_dag(const Pipeline& pipeline,

@@ -40,6 +40,7 @@ class Copier {
 
   std::vector<Entry> copy_entries(const Keywords& keywords, size_t depth) {
     std::vector<Entry> entries;
+    entries.reserve(keywords.listed.size());
     for (const Argument& argument : keywords.listed) {
       if (depth == 0) parts_ = 0;
       if (parts_ > kParts) break;
@@ -59,6 +60,7 @@ class Copier {
     const python::Items items = in_.items(value, plain.span);
     plain.kind = PlainValue::Kind::List;
     plain.complete = items.is_exact() && session_.spend(items.items.size(), plain.span);
+    plain.items.reserve(std::min(items.items.size(), kParts));
     for (const python::Alternative& item : items.items) {
       if (parts_ > kParts) break;
       plain.items.push_back(copy(item.value, depth + 1));

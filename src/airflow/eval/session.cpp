@@ -60,6 +60,8 @@ void Session::refuse(Refusal::Cause cause, Finding finding, Releases works_on, S
   if (site.file != finding.span.file) finding.related.push_back({site, "reached from here"});
   std::optional<Finding> judged = judge(std::move(finding), works_on, version());
   if (!judged) return;
+  // No deployment may ever take this arm.
+  if (!in().guard().is_always()) ceiling = std::min(ceiling, Severity::Warning);
   judged->severity = std::min(judged->severity, ceiling);
   report(cause, std::move(*judged));
 }

@@ -82,9 +82,10 @@ class FieldReader {
   // "execute(" is that of another operator, which may be given this one's values.
   bool mentions(std::initializer_list<std::string_view> words) const {
     return std::ranges::any_of(own_classes(), [&](const python::Class* type) {
-      const std::string text =
-          replace_all(type->node == nullptr ? "" : session_.text_at(type->node->span), "def execute(", "");
-      return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
+      const std::string_view text = type->node == nullptr ? "" : session_.text_at(type->node->span);
+      return std::ranges::any_of(words, [&](std::string_view word) {
+        return contains(text, word) && contains(replace_all(text, "def execute(", ""), word);
+      });
     });
   }
 

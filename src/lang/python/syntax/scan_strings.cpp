@@ -99,6 +99,9 @@ void Scanner::string_text(const Quote& quote, StringRun& run, std::vector<String
     } else {
       decoded += c;
       at_ += is_brace ? 2 : 1;
+      const size_t plain_begin = at_;
+      while (peek() == ' ' || is_word_char(peek())) ++at_;
+      decoded += text_.substr(plain_begin, at_ - plain_begin);
     }
     pieces.back().end = at_;
   }
