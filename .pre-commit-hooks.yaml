@@ -1,4 +1,5 @@
-# The -system hooks run the pipelint that is on the PATH. The others build it once, which needs a compiler.
+# The -system hooks run the pipelint that is on the PATH. The others install it once: from the release, if `rev`
+# is one, and else by compiling it.
 # A hook with no `stages` would run for every hook type that is installed, post-checkout too. Their names date from 3.2.0.
 
 - id: pipelint

@@ -1,7 +1,9 @@
 # The usual jobs. Each installs what it lacks; docs/development.md describes them.
 
 VENV := build/venv/bin
+RELEASE_VENV ?= build/release-venv
 WERROR ?= OFF
+BUILD_TYPE ?= Release
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR := $(CURDIR)
@@ -20,7 +22,7 @@ define build_sanitized
 	cmake --build build-$1 --parallel $(JOBS)
 endef
 
-.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql trigger-table lint format wheel vscode test-vscode clean
+.PHONY: build demo test test-address test-thread test-install fuzz bench growth conformance conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql trigger-table lint format wheel wheels test-ports vscode extensions test-vscode clean
 
 build:
 	@tools/setup.sh build
@@ -110,15 +112,27 @@ format: $(VENV)/installed
 wheel: $(VENV)/installed
 	@tools/setup.sh build wheel
 	rm -rf build/plain-wheel dist
-	CC=$${CC:-cc} CXX=$${CXX:-c++} CMAKE_C_COMPILER_LAUNCHER=$(CCACHE) CMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE) \
+	PIPELINT_COMPILE=1 CC=$${CC:-cc} CXX=$${CXX:-c++} CMAKE_C_COMPILER_LAUNCHER=$(CCACHE) CMAKE_CXX_COMPILER_LAUNCHER=$(CCACHE) \
 	  SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=PIPELINT_WERROR=$(WERROR) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
 	  $(VENV)/pip wheel --no-deps --wheel-dir build/plain-wheel .
 	$(VENV)/auditwheel repair --wheel-dir dist build/plain-wheel/*.whl
 
+# TARGETS names some of those in tools/release/targets.py. BUILD_TYPE=Debug compiles in half the time.
+wheels: $(RELEASE_VENV)/installed
+	@tools/setup.sh release
+	$(RELEASE_VENV)/bin/python -m tools.release.build --jobs $(JOBS) --build-type $(BUILD_TYPE) $(TARGETS)
+
+test-ports: $(RELEASE_VENV)/installed
+	$(RELEASE_VENV)/bin/python -m tools.release.check_ports
+
+# One for each platform of the wheels in dist/, with the program inside.
+extensions: editors/vscode/node_modules
+	python3 -m tools.release.extensions
+
 # Its linter covers the HTML report's script and style too.
 vscode: editors/vscode/node_modules
 	@mkdir -p build
-	cd editors/vscode && npm run --silent lint && npm run --silent typecheck && npm run --silent package
+	cd editors/vscode && npm run --silent lint && npm run --silent typecheck && npm run --silent package -- --out ../../build/pipelint.vsix
 
 test-vscode: build vscode
 	cd editors/vscode && PIPELINT=$(CURDIR)/build/pipelint npm test --silent
@@ -131,6 +145,12 @@ $(VENV)/installed: requirements-dev.txt
 	@tools/setup.sh test
 	python3 -m venv build/venv
 	$(VENV)/pip install --quiet --requirement requirements-dev.txt
+	@touch $@
+
+$(RELEASE_VENV)/installed: requirements-release.txt
+	@tools/setup.sh release
+	python3 -m venv $(RELEASE_VENV)
+	$(RELEASE_VENV)/bin/pip install --quiet --requirement requirements-release.txt
 	@touch $@
 
 # Programs that some tests drive and Debian lacks. Without micromamba those tests use the PATH.

@@ -15,14 +15,31 @@ inputs:
     description: Also write SARIF to this file.
     default: ""
   executable:
-    description: An installed pipelint to run. Without one the action builds its own, on Debian or Ubuntu.
+    description: An installed pipelint to run. Without one the action fetches its release, or else compiles, on Debian or Ubuntu.
+    default: ""
+  release-sha256:
+    description: The checksum that the release's SHA256SUMS must have.
     default: ""
 
 runs:
   using: composite
   steps:
-    - name: Keep compiled objects between runs
+    - name: Fetch the release
+      id: release
       if: inputs.executable == ''
+      shell: bash
+      env:
+        PIPELINT_ACTION_REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        PIPELINT_ACTION_REF: ${{ github.action_ref }}
+        PIPELINT_RELEASE_SHA256: ${{ inputs.release-sha256 }}
+      run: |
+        status=0
+        sh "${GITHUB_ACTION_PATH//\\//}/tools/fetch-release.sh" || status=$?
+        [ "$status" = 3 ] || exit "$status"
+        echo missing=true >> "$GITHUB_OUTPUT"
+
+    - name: Keep compiled objects between runs
+      if: steps.release.outputs.missing
       uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/pipelint-ccache
@@ -30,7 +47,7 @@ runs:
         restore-keys: pipelint-${{ runner.os }}-${{ runner.arch }}-
 
     - name: Build pipelint
-      if: inputs.executable == ''
+      if: steps.release.outputs.missing
       shell: bash
       run: CCACHE_DIR="$RUNNER_TEMP/pipelint-ccache" make -C "$GITHUB_ACTION_PATH" build
 

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, viewers, wheel, lint,
-# sanitizers or bench.
+# Installs what is missing. Usage: setup.sh GROUP...   where a group is build, test, viewers, wheel, release,
+# lint, sanitizers or bench.
 set -eu
 
 packages_of() {
@@ -10,6 +10,7 @@ packages_of() {
     test) echo catch2 python3 python3-venv ;;
     viewers) echo chromium fish fonts-dejavu-core graphviz zsh ;;
     wheel) echo python3 python3-venv patchelf ;;
+    release) echo make cmake ninja-build ccache git npm ca-certificates xz-utils python3 python3-venv ;;
     lint) version=$(llvm_version) && echo "clang-format-$version clang-tidy-$version" ;;
     sanitizers) version=$(llvm_version) && echo "clang-$version libclang-rt-$version-dev llvm-$version" ;;
     bench) echo hyperfine time python3 python3-venv ;;

@@ -78,6 +78,8 @@ def lint(tool: str, batch: list[Path], markers: dict[Path, Path]) -> bool:
 def main() -> int:
     places = [ROOT / name for name in sys.argv[1:] or ["src", "rules", "tests"]]
     sources = [path for place in places for path in (sorted(place.rglob("*.cpp")) if place.is_dir() else [place])]
+    # They need Windows's headers. `make test-ports` compiles them, with warnings as errors.
+    sources = [source for source in sources if source.parent != ROOT / "src/platform/windows"]
     tool = output_of(ROOT / "tools/llvm-tool.sh", "clang-tidy")
     version = output_of(tool, "--version").splitlines()[0]
     CACHE.mkdir(parents=True, exist_ok=True)

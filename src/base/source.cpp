@@ -16,22 +16,43 @@ std::string iconv_name(const std::string& python_name) {
   return python_name == "latin" ? "latin1" : replace_all(python_name, "latin-", "latin");
 }
 
-Encoding decode_in_place(std::string_view path, std::string& bytes) {
-  const auto convert = [&](const std::string& charset, bool must_be_exact) {
-    std::optional<platform::Converted> converted = platform::convert_to_utf8(bytes, charset);
-    if (!converted || (must_be_exact && !converted->is_exact)) return false;
-    bytes = std::move(converted->text);
-    return true;
+// `bytes` opens with its byte order mark.
+std::string from_utf16(std::string_view bytes) {
+  const size_t high = bytes.starts_with('\xfe') ? 0 : 1;
+  const auto unit_at = [&](size_t at) -> char32_t {
+    if (at + 1 >= bytes.size()) return 0xfffd;
+    return static_cast<unsigned char>(bytes[at + high]) * 256U + static_cast<unsigned char>(bytes[at + 1 - high]);
   };
-  if ((bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) && convert("UTF-16", false))
+  std::string text;
+  for (size_t at = 2; at < bytes.size(); at += 2) {
+    char32_t code = unit_at(at);
+    if ((code & 0xfc00) == 0xd800 && (unit_at(at + 2) & 0xfc00) == 0xdc00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(at) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+std::string with_replacement_characters(std::string_view bytes) {
+  std::string text;
+  for (size_t at = 0; at < bytes.size();) append_utf8(text, next_code_point(bytes, at));
+  return text;
+}
+
+Encoding decode_in_place(std::string_view path, std::string& bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    bytes = from_utf16(bytes);
     return Encoding::Utf16;
+  }
   const bool has_bom = bytes.starts_with("\xef\xbb\xbf");
   if (has_bom) bytes.erase(0, 3);
   if (is_valid_utf8(bytes)) return has_bom ? Encoding::Utf8WithBom : Encoding::Utf8;
   const std::string declared = paths::has_extension(path, ".py") ? declared_encoding(bytes) : "";
-  if (!declared.empty() && convert(iconv_name(declared), true)) return Encoding::Declared;
-  convert("UTF-8", false);
-  return Encoding::Unknown;
+  const auto converted = declared.empty() ? std::nullopt : platform::convert_to_utf8(bytes, iconv_name(declared));
+  bytes = converted ? *converted : with_replacement_characters(bytes);
+  return converted ? Encoding::Declared : Encoding::Unknown;
 }
 
 void unify_line_ends(std::string& text) {

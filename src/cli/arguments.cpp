@@ -1,10 +1,12 @@
 #include "cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/native_path.h"
 #include "report/report.h"
 
 namespace pipelint::cli {
@@ -215,6 +217,18 @@ void reject_unknown_command(CLI::App& app, const std::string& word) {
                   did_you_mean(word, commands).value_or("the commands are " + quoted_list(commands)));
 }
 
+void convert_paths(Arguments& arguments) {
+  const auto convert = [](std::string& path) { path = platform::from_native(path); };
+  std::ranges::for_each(arguments.paths, convert);
+  std::ranges::for_each(arguments.consumers, convert);
+  convert(arguments.model);  // a name has no separator, and stays as it is
+  convert(arguments.ticket_file);
+  for (std::optional<std::string>* path : {&arguments.output, &arguments.config, &arguments.catalog,
+                                           &arguments.baseline, &arguments.write_baseline}) {
+    if (*path) convert(**path);
+  }
+}
+
 }  // namespace
 
 std::vector<CommandHelp> describe_commands() {
@@ -234,16 +248,17 @@ std::vector<CommandHelp> describe_commands() {
   return commands;
 }
 
-Arguments parse_arguments(int count, const char* const* words) {
+Arguments parse_arguments(const std::vector<std::string>& words) {
   Arguments arguments;
   CLI::App app("pipelint checks Airflow DAGs, dbt projects and Snowflake definitions without running them.",
                "pipelint");
   app.set_version_flag("--version", "pipelint " + std::string(version()));
+  app.allow_windows_style_options(false);  // `/x` is a path
   app.require_subcommand(0, 1);
   add_commands(app, arguments);
-  if (count > 1) reject_unknown_command(app, words[1]);
+  if (words.size() > 1) reject_unknown_command(app, words[1]);
   try {
-    app.parse(count, words);
+    app.parse(Names(words.rbegin(), words.rend() - (words.empty() ? 0 : 1)));  // CLI11 takes them backwards
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) throw UserError(std::string(error.what()) + "; see --help");
     app.exit(error);
@@ -251,6 +266,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   }
   if (app.get_subcommands().empty()) throw UserError("no command given; try `pipelint check`, or see --help");
   arguments.command = app.get_subcommands().front()->get_name();
+  convert_paths(arguments);
   return arguments;
 }
 

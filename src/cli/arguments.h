@@ -54,7 +54,7 @@ struct Arguments {
 
 std::vector<CommandHelp> describe_commands();
 
-// Throws UserError for wrong usage.
-Arguments parse_arguments(int count, const char* const* words);
+// The first word is the program's name. Throws UserError for wrong usage.
+Arguments parse_arguments(const std::vector<std::string>& words);
 
 }  // namespace pipelint::cli

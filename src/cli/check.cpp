@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "platform/native_path.h"
 #include "cli/console.h"
 #include "cli/fix_writer.h"
 #include "cli/invocation.h"
@@ -41,12 +42,12 @@ int write_baseline(const Arguments& arguments, const Invocation& invocation, con
   Baseline baseline = baseline_of(analysis.findings);
   if (const SourcePtr file = read_named_file(*arguments.write_baseline, invocation.folders)) {
     if (!is_baseline(*file))
-      throw UserError(*arguments.write_baseline + " is not a baseline, so it is not overwritten");
+      throw UserError(platform::to_native(*arguments.write_baseline) + " is not a baseline, so it is not overwritten");
     const Baseline others = entries_to_keep(*file, request, analysis);
     baseline.insert(baseline.end(), others.begin(), others.end());
   }
   disk::write_atomically(*arguments.write_baseline, format_baseline(baseline));
-  tell(fmt::format("{} now lists {}", *arguments.write_baseline, count_of(baseline.size(), "finding")));
+  tell(fmt::format("{} now lists {}", platform::to_native(*arguments.write_baseline), count_of(baseline.size(), "finding")));
   return kClean;
 }
 
@@ -114,7 +115,7 @@ void tell_of_fixes_in_baseline(const Arguments& arguments, const Invocation& inv
   const size_t all = count_fixable(analyze(request, &analysis));
   if (all <= shown) return;
   const report::Folders& folders = invocation.folders;
-  std::string target = arguments.baseline ? *arguments.baseline
+  std::string target = arguments.baseline ? platform::to_native(*arguments.baseline)
                                           : folders.from_current(FileId(analysis.settings->baseline->value));
   // Only a run over the whole workspace drops entries.
   if (folders.current != folders.root) target += " " + paths::relative(folders.root, folders.current);

@@ -8,6 +8,7 @@
 #include "cli/revisions.h"
 #include "dbt/catalog.h"
 #include "platform/file_system.h"
+#include "platform/native_path.h"
 #include "workspace/checkout.h"
 #include "workspace/disk.h"
 #include "workspace/disk_tree.h"
@@ -19,17 +20,18 @@ namespace {
 
 // A link to a file keeps its own name, wherever it points.
 std::string locate(const std::string& path) {
-  if (!platform::exists(path)) throw UserError(fmt::format("no such file or folder: {}", path));
-  const bool is_folder = platform::is_folder(path);
+  const platform::FileStatus own = platform::status_of(path, platform::Links::Keep);
+  if (own.error) throw UserError(fmt::format("no such file or folder: {}", platform::to_native(path)));
+  const bool keeps_name = own.type == platform::FileType::Link && !platform::is_folder(path);
   const std::string parent(paths::parent(path));
-  const auto folder = platform::real_path(is_folder ? path : parent.empty() ? "." : parent);
-  if (!folder) throw UserError(fmt::format("cannot open {}", path));
-  return is_folder ? *folder : paths::join(*folder, paths::file_name(path));
+  const auto real = platform::real_path(!keeps_name ? path : parent.empty() ? "." : parent);
+  if (!real) throw UserError(fmt::format("cannot open {}", platform::to_native(path)));
+  return keeps_name ? paths::join(*real, paths::file_name(path)) : *real;
 }
 
 SourcePtr require_file(const std::string& path, std::string_view kind, const report::Folders& folders) {
   SourcePtr file = read_named_file(path, folders);
-  if (!file) throw UserError(fmt::format("no such {} file: {}", kind, path));
+  if (!file) throw UserError(fmt::format("no such {} file: {}", kind, platform::to_native(path)));
   return file;
 }
 
@@ -68,7 +70,7 @@ void open_trees(const Arguments& arguments, Invocation& invocation) {
   if (invocation.is_git) return open_revisions(arguments, invocation);
   if (arguments.base || arguments.changes || arguments.tracked_only) {
     const char* flag = arguments.base ? "--base" : arguments.changes ? "--changes" : "--tracked-only";
-    throw UserError(fmt::format("{} needs a git repository, and {} is not in one", flag, root));
+    throw UserError(fmt::format("{} needs a git repository, and {} is not in one", flag, platform::to_native(root)));
   }
   invocation.request.tree = std::make_shared<DiskTree>(root);
 }
@@ -76,7 +78,7 @@ void open_trees(const Arguments& arguments, Invocation& invocation) {
 SourcePtr require_catalog(const std::string& path, const report::Folders& folders) {
   SourcePtr file = require_file(path, "catalog", folders);
   const std::string problem = dbt::parse_catalog(*file).problem;
-  if (!problem.empty()) throw UserError(fmt::format("the catalog {} {}", path, problem));
+  if (!problem.empty()) throw UserError(fmt::format("the catalog {} {}", platform::to_native(path), problem));
   return file;
 }
 
@@ -84,7 +86,7 @@ void mount_consumers(const Arguments& arguments, Invocation& invocation) {
   std::vector<std::shared_ptr<const FileTree>> trees;
   for (const std::string& folder : arguments.consumers) {
     if (!platform::is_folder(folder))
-      throw UserError(fmt::format("--consumer needs a folder, and {} is not one", folder));
+      throw UserError(fmt::format("--consumer needs a folder, and {} is not one", platform::to_native(folder)));
     trees.push_back(std::make_shared<DiskTree>(invocation.folders.consumers.emplace_back(locate(folder))));
   }
   if (trees.empty()) return;

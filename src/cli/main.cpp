@@ -6,7 +6,9 @@
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "platform/environment.h"
 #include "platform/signals.h"
+#include "platform/stream.h"
 #include "workspace/git.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -53,8 +55,9 @@ int run(const Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace pipelint::cli;
   pipelint::platform::ignore_write_signals();
+  pipelint::platform::prepare_standard_streams();
   try {
-    return run(parse_arguments(argc, argv));
+    return run(parse_arguments(pipelint::platform::program_arguments(argc, argv)));
   } catch (const pipelint::git::Failure& failure) {
     tell(std::string("error: ") + failure.what());
     for (const std::string& line : failure.advice) tell(line);

@@ -39,8 +39,9 @@ Session::Session(const Client& client, const Json& initialize_params, Inbox& inb
   if (!folders.empty()) return;
   if (initialize_params["rootUri"].is_string()) {
     editor_.add_folder(initialize_params["rootUri"].text);
-  } else if (initialize_params["rootPath"].text.starts_with('/')) {
-    editor_.add_folder(path_to_uri(initialize_params["rootPath"].text));
+  } else if (const std::string path = platform::from_native(initialize_params["rootPath"].text);
+             path.starts_with('/')) {
+    editor_.add_folder(path_to_uri(path));
   }
 }
 

@@ -1,4 +1,4 @@
-// Converts text to UTF-8 with the system's iconv.
+// Converts text in a legacy encoding to UTF-8, with the system's tables.
 #pragma once
 
 #include <optional>
@@ -7,12 +7,8 @@
 
 namespace pipelint::platform {
 
-struct Converted {
-  std::string text;
-  bool is_exact = true;  // false if some bytes mean nothing in the charset; each became U+FFFD
-};
-
-// Nothing if the system does not know the charset.
-std::optional<Converted> convert_to_utf8(std::string_view bytes, const std::string& charset);
+// `charset` is iconv's name, in lower case. Nothing if the system does not know it, or some bytes mean nothing
+// in it.
+std::optional<std::string> convert_to_utf8(std::string_view bytes, const std::string& charset);
 
 }  // namespace pipelint::platform

@@ -1,4 +1,4 @@
-// Looks at files and folders, by absolute paths or paths from the current folder.
+// Looks at files and folders, by absolute paths or paths from the current folder; see native_path.h.
 #pragma once
 
 #include <cstdint>
@@ -34,12 +34,15 @@ inline bool exists(const std::string& path) { return !status_of(path, Links::Kee
 inline bool is_folder(const std::string& path) { return status_of(path).type == FileType::Folder; }
 
 // Whether an error says only that nothing has that path.
-bool means_absent(std::error_code error);
+inline bool means_absent(std::error_code error) {
+  return error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory ||
+         error == std::errc::filename_too_long;
+}
 
-// With every link resolved. Nothing when the path does not exist.
+// With every link resolved, and in the case that the disk has. Nothing when the path does not exist.
 std::optional<std::string> real_path(const std::string& path);
 
-// Where a link points, as it is written. Empty for anything else.
+// Where a link points, as it is written if the system tells. Empty for anything else.
 std::string link_target(const std::string& path);
 
 struct FolderContents {

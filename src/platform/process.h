@@ -1,7 +1,7 @@
 // Starts child programs and talks to them.
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,14 +36,15 @@ class Process {
   Result finish();
 
  private:
-  bool read_more();
+  struct Child;
 
-  intptr_t id_ = -1;
+  bool read_more();
+  Result wait_for_exit();  // all but the output
+
+  std::unique_ptr<Child> child_;  // null once it has exited
   File input_;
   File output_;
-  File errors_;
   std::string unread_;
-  std::string error_text_;
 };
 
 }  // namespace pipelint::platform

@@ -54,6 +54,9 @@ Stream standard_input();
 Stream standard_output();
 Stream standard_error();
 
+// From now on the standard streams pass bytes on unchanged, and a console shows colour.
+void prepare_standard_streams();
+
 // Gives standard output to the caller alone. What anyone else prints goes to standard error from then on.
 File take_standard_output();
 

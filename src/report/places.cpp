@@ -3,9 +3,17 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "platform/native_path.h"
 #include "workspace/mount_tree.h"
 
 namespace pipelint::report {
+namespace {
+
+std::string way_to(const std::string& path, const std::string& folder) {
+  return platform::share_drive(path, folder) ? paths::relative(path, folder) : platform::to_native(path);
+}
+
+}  // namespace
 
 std::string Folders::absolute(FileId file) const {
   const auto mounted = find_mount(file.path());
@@ -15,11 +23,11 @@ std::string Folders::absolute(FileId file) const {
 }
 
 std::string Folders::from_current(FileId file) const {
-  const std::string path = paths::relative(absolute(file), current);
+  const std::string path = way_to(absolute(file), current);
   return path.empty() ? "." : path;
 }
 
-std::string Folders::from_root(FileId file) const { return paths::relative(absolute(file), root); }
+std::string Folders::from_root(FileId file) const { return way_to(absolute(file), root); }
 
 const LineIndex& Places::lines(FileId file) {
   if (const auto found = indexes_.find(file); found != indexes_.end()) return found->second;

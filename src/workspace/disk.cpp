@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "platform/file_writing.h"
+#include "platform/native_path.h"
 
 namespace pipelint::disk {
 
@@ -36,7 +37,7 @@ SourcePtr read_source(const std::string& path, std::string_view name) {
 
 void write_atomically(const std::string& path, std::string_view bytes) {
   if (const std::error_code error = platform::write_file(path, bytes))
-    throw UserError(fmt::format("cannot write {}: {}", path, error.message()));
+    throw UserError(fmt::format("cannot write {}: {}", platform::to_native(path), error.message()));
 }
 
 }  // namespace pipelint::disk

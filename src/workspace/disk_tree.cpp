@@ -19,10 +19,15 @@ bool leads_upward(const std::string& link, const std::string& folder) {
 
 }  // namespace
 
-DiskTree::DiskTree(std::string root, std::shared_ptr<const git::Index> index)
+DiskTree::DiskTree(std::string root, std::shared_ptr<const git::Index> index, Spelling spelling)
     : root_(std::move(root)), index_(std::move(index)) {
   if (!index_) index_ = std::make_shared<git::Index>(git::Repository{root_, git::Repository::Kind::Other});
+  if (spelling == Spelling::Any) return;
+  exact_names_.emplace([this](std::string_view folder) { return platform::list_folder(absolute(folder)); },
+                       [this](std::string_view path) { return platform::exists(absolute(path)); });
 }
+
+bool DiskTree::is_misspelt(std::string_view path) const { return exact_names_ && exact_names_->rule_out(path); }
 
 bool DiskTree::tracks(const std::string& path) const { return index_->tracks(path); }
 
@@ -59,6 +64,7 @@ bool DiskTree::folder_stays_inside(std::string_view folder) const {
 
 SourcePtr DiskTree::read(const std::string& path) const {
   if (paths::leaves_root(path)) return unreadable_source(path, "lies outside the workspace");
+  if (is_misspelt(path)) return nullptr;
   const std::string location = absolute(path);
   const bool is_folder_inside = folder_stays_inside(paths::parent(path));
   if (is_folder_inside) {
@@ -78,6 +84,7 @@ FolderEntry DiskTree::describe(const std::string& folder, std::string name) cons
   const std::string path = paths::join(folder, name);
   FolderEntry entry{std::move(name), EntryKind::Unreachable};
   if (!folder_stays_inside(folder)) return entry;
+  if (is_misspelt(path)) return {std::move(entry.name), EntryKind::Missing};
   const platform::FileStatus own = platform::status_of(absolute(path), platform::Links::Keep);
   if (platform::means_absent(own.error)) entry.kind = EntryKind::Missing;
   entry.is_link = own.type == FileType::Link;
@@ -91,6 +98,7 @@ FolderEntry DiskTree::describe(const std::string& folder, std::string name) cons
 
 ListingPtr DiskTree::list(const std::string& folder) const {
   if (!folder_stays_inside(folder)) return make_listing({}, "lies outside the workspace");
+  if (is_misspelt(folder)) return make_listing({});
   platform::FolderContents contents = platform::list_folder(absolute(folder));
   if (contents.error) return make_listing({}, disk::problem_of(contents.error));
   std::vector<FolderEntry> entries;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
+#include "workspace/exact_names.h"
 #include "workspace/file_tree.h"
 
 namespace pipelint {
@@ -15,8 +17,12 @@ class Index;
 // own folder is not part of it, nor is another work tree of the same repository.
 class DiskTree : public FileTree {
  public:
+  // Where a file system ignores case: whether a path must still be spelt as the disk has it.
+  enum class Spelling : uint8_t { Exact, Any };
+
   // `root` is absolute, with links resolved. `index` is its own, if the caller has that already.
-  explicit DiskTree(std::string root, std::shared_ptr<const git::Index> index = nullptr);
+  explicit DiskTree(std::string root, std::shared_ptr<const git::Index> index = nullptr,
+                    Spelling spelling = Spelling::Exact);
 
   SourcePtr read(const std::string& path) const override;
   ListingPtr list(const std::string& folder) const override;
@@ -31,9 +37,11 @@ class DiskTree : public FileTree {
  private:
   std::string absolute(std::string_view path) const;
   bool folder_stays_inside(std::string_view folder) const;
+  bool is_misspelt(std::string_view path) const;
 
   std::string root_;
   std::shared_ptr<const git::Index> index_;
+  std::optional<ExactNames> exact_names_;
   mutable std::mutex mutex_;
   mutable StringSet folders_inside_;  // resolving links is most of the cost of reading a small file
 };

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "platform/file_system.h"
+#include "platform/native_path.h"
 #include "workspace/disk.h"
 
 namespace pipelint::git {
@@ -25,7 +26,7 @@ std::optional<std::string> shared_folder(const std::string& root) {
   const auto own = own_folder(root);
   if (!own) return std::nullopt;
   const auto way = disk::read_bytes(paths::join(*own, "commondir")).bytes;
-  return platform::real_path(way ? paths::join(*own, trim(*way)) : *own);
+  return platform::real_path(way ? paths::join(*own, platform::from_native(trim(*way))) : *own);
 }
 
 std::string submodule_name(const Repository& repository, const std::string& commit, const std::string& path) {
@@ -50,7 +51,7 @@ Mode parse_mode(std::string_view digits) {
 
 std::unique_ptr<platform::Process> start(const Repository& repository,
                                          const std::vector<std::string>& arguments) {
-  std::vector<std::string> words{"git", "-C", repository.folder, "--no-optional-locks"};
+  std::vector<std::string> words{"git", "-C", platform::to_native(repository.folder), "--no-optional-locks"};
   words.insert(words.end(), {"-c", "core.fsmonitor=false"});
   // Its settings name a work tree that is gone.
   if (repository.kind == Repository::Kind::ObjectsOnly)
@@ -84,7 +85,7 @@ std::optional<std::string> own_folder(const std::string& root) {
     constexpr std::string_view kPointer = "gitdir:";
     const std::string text = disk::read_bytes(folder).bytes.value_or("");
     if (!text.starts_with(kPointer)) return std::nullopt;
-    folder = paths::join(root, trim(std::string_view(text).substr(kPointer.size())));
+    folder = paths::join(root, platform::from_native(trim(std::string_view(text).substr(kPointer.size()))));
   }
   if (!platform::exists(paths::join(folder, "HEAD"))) return std::nullopt;
   return folder;

@@ -21,7 +21,7 @@ struct IndexOutdated {};
 class TrackedTree : public FileTree {
  public:
   TrackedTree(const std::string& root, const std::shared_ptr<const git::Index>& index)
-      : disk_(root, index), index_(index), packages_(root, index) {}
+      : disk_(root, index, DiskTree::Spelling::Any), index_(index), packages_(root, index) {}
 
   SourcePtr read(const std::string& path) const override;
   ListingPtr list(const std::string& folder) const override;
@@ -31,7 +31,7 @@ class TrackedTree : public FileTree {
   bool is_in_tracked_entry(std::string_view path) const;
   std::vector<FolderEntry> entries_in(const std::string& folder) const;
 
-  DiskTree disk_;
+  DiskTree disk_;  // the index has the spelling that a checkout on Linux will have
   std::shared_ptr<const git::Index> index_;
   InstalledPackages packages_;
   mutable std::atomic<bool> trusts_index_ = true;

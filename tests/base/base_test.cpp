@@ -34,6 +34,12 @@ TEST_CASE("every stored form of a text decodes to the same") {
   CHECK(decode_source("a", "a\0b"s)->problem == "is binary");
 }
 
+TEST_CASE("UTF-16 has pairs, and what is broken in any encoding is replaced") {
+  CHECK(decode_source("a.sql", "\xff\xfe\x3d\xd8\x42\xde")->text == "🙂");
+  CHECK(decode_source("a.sql", "\xfe\xff\xd8\x3d\0b\xde"s)->text == "\ufffdb\ufffd");
+  CHECK(decode_source("a.sql", "é\xc3(\xff")->text == "é\ufffd(\ufffd");
+}
+
 TEST_CASE("bytes that are not UTF-8 are read as a coding line says, and never guessed") {
   CHECK(decode_source("a.py", "# coding: latin-1\n\xe9")->text.ends_with("\né"));
   CHECK(decode_source("a.py", "# coding: cp1251\n\xe9")->text.ends_with("\nй"));

@@ -1,5 +1,6 @@
 import pytest
 from harness import Repository
+from releases import Release
 
 
 @pytest.fixture
@@ -13,3 +14,8 @@ def repo(folder):
     """A git repository with no commit."""
     folder.git("init", "--initial-branch=main")
     return folder
+
+
+@pytest.fixture
+def release(tmp_path):
+    return Release(tmp_path / "release")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import pytest
@@ -45,9 +46,11 @@ def annotated(done):
     return sorted(re.findall(r"^::error .*?file=([^,]+)", done.stdout, re.MULTILINE))
 
 
-def run_action(checkout, event_base="", event_head="", **given):
+def run_action(checkout, event_base="", event_head="", action=ROOT, ref="main", variables=None, **given):
     """Run the action's shell steps as GitHub's runner would, and give the last result and the summary."""
     context = {"github.event.pull_request.base.sha": event_base, "github.event.pull_request.head.sha": event_head}
+    # A server that is no code host, so that no release is looked for there.
+    context |= {"github.server_url": "none", "github.action_repository": "owner/pipelint", "github.action_ref": ref}
 
     def expand(text):
         return re.sub(r"\${{ (\S+) }}", lambda match: str(context[match[1]]), text)
@@ -55,10 +58,18 @@ def run_action(checkout, event_base="", event_head="", **given):
     inputs = {name: expand(spec["default"]) for name, spec in ACTION["inputs"].items()} | given
     context |= {f"inputs.{name}": value for name, value in inputs.items()}
     summary = checkout.path.parent / "summary.md"
-    runner = {"GITHUB_ACTION_PATH": ROOT, "GITHUB_STEP_SUMMARY": summary, "RUNNER_TEMP": checkout.path.parent}
+    outputs = checkout.path.parent / "outputs"
+    summary.write_text("")
+    outputs.write_text("")
+    runner = {"GITHUB_ACTION_PATH": action, "GITHUB_STEP_SUMMARY": summary, "GITHUB_OUTPUT": outputs}
+    runner |= {"RUNNER_TEMP": checkout.path.parent, **(variables or {})}
     for step in ACTION["runs"]["steps"]:
-        assert step.get("if") in (None, "inputs.executable == ''")
-        if "run" not in step or ("if" in step and inputs["executable"]):
+        conditions = {
+            None: True,
+            "inputs.executable == ''": not inputs["executable"],
+            "steps.release.outputs.missing": "missing=true" in outputs.read_text(),
+        }
+        if "run" not in step or not conditions[step.get("if")]:
             continue
         env = {name: expand(value) for name, value in step.get("env", {}).items()}
         env = {name: str(value) for name, value in (runner | env).items()}
@@ -77,6 +88,15 @@ def test_the_action_builds_then_annotates_what_is_new(pull_request):
     assert annotated(done) == ["models/new.sql"]
     assert "models/new.sql" in summary
     assert len(json.loads(checkout.read("out.sarif"))["runs"][0]["results"]) == 1
+
+
+def test_the_action_runs_its_release_unless_that_is_not_the_pinned_one(pull_request, release):
+    checkout, base = pull_request
+    shutil.rmtree(release.source.path / ".git")  # as GitHub hands an action over
+    given = {"base": base, "action": release.source.path, "ref": release.tag, "variables": release.variables}
+    done, _ = run_action(checkout, **given, **{"release-sha256": "0" * 64})
+    assert done.returncode == 1 and "has the checksum" in done.stderr
+    assert annotated(run_action(checkout, **given, **{"release-sha256": release.pin})[0]) == ["models/new.sql"]
 
 
 def test_the_action_takes_arguments_as_words_and_never_as_commands(pull_request):
@@ -117,6 +137,11 @@ def test_actionlint_accepts_the_workflow_and_the_action(repo):
     assert done.returncode == 0, done.stdout
 
 
+def test_actionlint_accepts_the_release_workflow(repo):
+    done = repo.run(tool("actionlint"), ROOT / ".github/workflows/release.yml")
+    assert done.returncode == 0, done.stdout
+
+
 @pytest.mark.parametrize(
     ("schema", "path"), [("github-actions", ROOT / "action.yml"), ("gitlab-ci", SNIPPETS / "gitlab-ci.yml")]
 )
@@ -130,6 +155,22 @@ def run_gitlab_job(checkout, **variables):
     done = checkout.run("sh", "-ec", "\n".join(GITLAB_JOB["script"]), env=variables)
     issues = json.loads(checkout.read(GITLAB_JOB["artifacts"]["reports"]["codequality"]))
     return done.returncode, [issue["location"]["path"] for issue in issues]
+
+
+def test_the_gitlab_job_takes_the_release_and_compiles_only_without_one(folder, release, tmp_path):
+    folder.write({"bin/make": "#!/bin/sh\necho compiling\n"})
+    (folder.path / "bin/make").chmod(0o755)
+
+    def prepare(name, **more):
+        lines = [line.replace("/opt/pipelint", str(tmp_path / name)) for line in GITLAB_JOB["before_script"][1:]]
+        env = {"PIPELINT_URL": release.source.path.as_uri(), "PIPELINT_REF": release.tag} | release.variables | more
+        script = "\n".join(['PATH="$PWD/bin:$PATH"', *lines, "command -v pipelint"])
+        return folder.run("sh", "-ec", script, env=env)
+
+    assert prepare("released").stdout == f"{tmp_path}/released/build/pipelint\n"
+    assert prepare("compiled", PIPELINT_COMPILE="1").stdout.startswith("compiling\n")
+    refused = prepare("refused", PIPELINT_RELEASE_SHA256="0" * 64)
+    assert (refused.returncode, refused.stdout) == (1, "")
 
 
 def test_the_gitlab_script_writes_its_report_and_fails(pull_request):

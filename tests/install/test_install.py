@@ -6,6 +6,7 @@ import sys
 import pytest
 import yaml
 from harness import DEMO, PROJECT, ROOT, Repository, broken_model
+from releases import Release
 
 LONG = 3600
 
@@ -108,3 +109,16 @@ def test_pre_commit_builds_the_hooks_itself(outside, clone, cached_build, tmp_pa
     env = cached_build | {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PATH": os.environ["PATH"]}
     done = project.run(sys.executable, "-m", "pre_commit", "run", env=env, timeout=LONG)
     assert (done.returncode, done.stdout.count("error[dbt/unknown-ref]")) == (1, 2), done.stdout
+
+
+def test_pre_commit_installs_a_release_without_a_compiler(tmp_path):
+    release = Release(tmp_path / "release")
+    config = {"repos": [{"repo": str(release.source.path), "rev": release.tag, "hooks": [{"id": "pipelint-changes"}]}]}
+    project = Repository(tmp_path / "project")
+    project.git("init")
+    project.commit(PROJECT | {".pre-commit-config.yaml": yaml.dump(config)})
+    env = release.variables | {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PATH": os.environ["PATH"], "CXX": "false"}
+    succeed(project, sys.executable, "-m", "pre_commit", "install", env=env)
+    project.write({"models/bad.sql": broken_model()}).git("add", ".")
+    done = project.run("git", "commit", "--message", "bad", env=env, timeout=LONG)
+    assert (done.returncode, done.stderr.count("error[dbt/unknown-ref]")) == (1, 1), done.stderr

@@ -59,7 +59,7 @@ bool is_portable_header(std::string_view name) {
 // What standard headers offer too.
 bool calls_the_system(std::string_view line) {
   return contains(line, "getenv(") || contains(line, "setenv(") || contains(line, "realpath(") ||
-         contains(line, "std::system(") || contains(line, "\"/proc/") || contains(line, "platform/posix.h");
+         contains(line, "std::system(") || contains(line, "\"/proc/") || contains(line, "/system.h\"");
 }
 
 TEST_CASE("only src/platform calls the operating system") {
@@ -73,7 +73,7 @@ TEST_CASE("only src/platform calls the operating system") {
       const bool is_header = path.ends_with(".h");
       if (!is_header && !path.ends_with(".cpp")) continue;
       // Its other headers are what the rest of the program sees.
-      if (path.starts_with("src/platform/") && (!is_header || path.ends_with("/posix.h"))) continue;
+      if (path.starts_with("src/platform/") && (!is_header || path.ends_with("/system.h"))) continue;
       const std::string text = read_repository_file(path);
       for (const std::string_view line : split(text, '\n')) {
         const bool is_library = line.starts_with("#include <");

@@ -27,6 +27,20 @@ TEST_CASE("file URIs become paths and back") {
   CHECK(path_to_uri("/a b/é#.sql") == "file:///a%20b/%C3%A9%23.sql");
 }
 
+TEST_CASE("on Windows a URI names a drive or a share, however the client spells it") {
+  const auto path = [](std::string_view uri) { return uri_to_path(uri, platform::PathStyle::Windows); };
+  CHECK(path("file:///c%3A/a%20b/%C3%A9.sql") == "/c:/a b/é.sql");
+  for (const char* uri : {"file:///C:/a/b", "file:/C:/a/b/", "file://C:/a/b", "file:///C:%5Ca%5Cb", "file://localhost/C:/a/b"})
+    CHECK(path(uri) == "/C:/a/b");
+  CHECK(path("file:///C:") == "/C:");
+  CHECK(path("file://wsl%24/Ubuntu/a") == "/UNC/wsl$/Ubuntu/a");
+  CHECK(path("file:////host/share/a") == "/UNC/host/share/a");
+  for (const char* other : {"file:///home/a", "file:///", "untitled:a"}) CHECK_FALSE(path(other));
+  CHECK(path_to_uri("/c:/a b", platform::PathStyle::Windows) == "file:///c%3A/a%20b");
+  CHECK(path_to_uri("/UNC/host/share/a", platform::PathStyle::Windows) == "file://host/share/a");
+  CHECK(path_to_uri("/UNC/host/share/a", platform::PathStyle::Posix) == "file:///UNC/host/share/a");
+}
+
 TEST_CASE("a position that is out of range or inside a character is clamped") {
   const std::string_view text = "a🙂b\r\nc\rd\n";
   CHECK(offset_at(text, {0, 3}, PositionEncoding::Utf16) == 5);

@@ -1,5 +1,7 @@
 # Unpacks an npm package, pinned by its checksum, into a folder of the current build directory.
 
+find_program(NPM npm)
+
 function(fetch_package folder package checksum)
   set(destination ${CMAKE_CURRENT_BINARY_DIR}/${folder})
   if(EXISTS ${destination}/${checksum})

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
@@ -6,8 +7,15 @@ const documentSelector = [{ scheme: "file", pattern: "**/*.{sql,py,yml,yaml,toml
 
 let client: LanguageClient | undefined;
 
-async function start(output: vscode.OutputChannel): Promise<void> {
-  const command = vscode.workspace.getConfiguration("pipelint").get<string>("path") || "pipelint";
+// Only the packages for one platform hold the program.
+function findProgram(context: vscode.ExtensionContext): string {
+  const chosen = vscode.workspace.getConfiguration("pipelint").get<string>("path");
+  const bundled = context.asAbsolutePath(`dist/bin/pipelint${process.platform === "win32" ? ".exe" : ""}`);
+  return chosen || (existsSync(bundled) ? bundled : "pipelint");
+}
+
+async function start(context: vscode.ExtensionContext, output: vscode.OutputChannel): Promise<void> {
+  const command = findProgram(context);
   const server = { command, args: ["lsp"] };
   client = new LanguageClient("pipelint", "pipelint", server, { documentSelector, outputChannel: output });
   try {
@@ -56,10 +64,10 @@ export async function deactivate(): Promise<void> {
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const output = vscode.window.createOutputChannel("pipelint");
-  let started = start(output);
+  let started = start(context, output);
   // Chained, so that two quick restarts cannot leave two servers running.
   const restart = () => {
-    started = started.then(deactivate).then(() => start(output));
+    started = started.then(deactivate).then(() => start(context, output));
     return started;
   };
   const compiled = new CompiledSql();

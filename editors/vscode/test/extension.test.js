@@ -6,7 +6,8 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { pathToFileURL } = require("node:url");
 const { transformSync } = require("esbuild");
-const { readFileSync } = require("node:fs");
+const { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } = require("node:fs");
+const { tmpdir } = require("node:os");
 const rpc = require("vscode-jsonrpc/node");
 
 const demo = path.resolve(__dirname, "../../../fixtures/demo");
@@ -36,7 +37,7 @@ class LanguageClient {
 }
 
 // Gives the extension, and what it has registered with the editor and shown in it.
-async function activate(program) {
+async function activate(program, folder = __dirname) {
   const editor = { commands: {}, errors: [], shown: [] };
   const vscode = {
     EventEmitter: class {},
@@ -65,8 +66,8 @@ async function activate(program) {
   const source = readFileSync(path.join(__dirname, "../src/extension.ts"), "utf8");
   const extension = {};
   const load = new Function("module", "require", transformSync(source, { loader: "ts", format: "cjs" }).code);
-  load(extension, (name) => (name === "vscode" ? vscode : { LanguageClient }));
-  await extension.exports.activate({ subscriptions: [] });
+  load(extension, (name) => ({ vscode, "vscode-languageclient/node": { LanguageClient } })[name] ?? require(name));
+  await extension.exports.activate({ subscriptions: [], asAbsolutePath: (name) => path.join(folder, name) });
   return { editor, deactivate: extension.exports.deactivate };
 }
 
@@ -86,4 +87,15 @@ test("it shows a model's SQL beside it, also after a restart, and says why anoth
 test("it says so when the program is missing", async () => {
   const { editor } = await activate("no-such-pipelint");
   assert.match(editor.errors[0], /Cannot run "no-such-pipelint lsp"/);
+});
+
+test("it runs the program that it holds, unless the setting names another", async (context) => {
+  const folder = mkdtempSync(path.join(tmpdir(), "pipelint-"));
+  context.after(() => rmSync(folder, { recursive: true }));
+  mkdirSync(path.join(folder, "dist/bin"), { recursive: true });
+  symlinkSync(process.env.PIPELINT, path.join(folder, "dist/bin/pipelint"));
+  const { editor, deactivate } = await activate("", folder);
+  await deactivate();
+  assert.deepStrictEqual(editor.errors, []);
+  assert.match((await activate("another", folder)).editor.errors[0], /Cannot run "another lsp"/);
 });

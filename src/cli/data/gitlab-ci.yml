@@ -6,12 +6,14 @@ pipelint:
   variables:
     GIT_DEPTH: "0"
     PIPELINT_URL: https://example.com/OWNER/pipelint.git # the repository that you installed pipelint from
+    PIPELINT_REF: main # a release's tag saves the build
     CCACHE_DIR: $CI_PROJECT_DIR/.pipelint-ccache
   cache:
     paths: [.pipelint-ccache]
   before_script:
-    - apt-get update && apt-get install -y git make
-    - git clone --depth 1 "$PIPELINT_URL" /opt/pipelint && make -C /opt/pipelint build
+    - apt-get update && apt-get install -y git make python3
+    - git clone --depth 1 --branch "$PIPELINT_REF" "$PIPELINT_URL" /opt/pipelint
+    - /opt/pipelint/tools/fetch-release.sh || { [ $? = 3 ] && make -C /opt/pipelint build; }
     - export PATH="/opt/pipelint/build:$PATH"
   script:
     - base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD}}"

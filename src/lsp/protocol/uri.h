@@ -5,11 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "platform/native_path.h"
+
 namespace pipelint::lsp {
 
-// The absolute path of a `file:` URI. Nothing for another scheme or another machine.
-std::optional<std::string> uri_to_path(std::string_view uri);
+// The absolute path of a `file:` URI. Nothing for another scheme, or for another machine unless on Windows.
+// A drive letter keeps the case that the client gave it.
+std::optional<std::string> uri_to_path(std::string_view uri, platform::PathStyle style = platform::kPathStyle);
 
-std::string path_to_uri(std::string_view absolute_path);
+std::string path_to_uri(std::string_view absolute_path, platform::PathStyle style = platform::kPathStyle);
 
 }  // namespace pipelint::lsp

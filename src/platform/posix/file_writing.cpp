@@ -1,11 +1,12 @@
 #include "platform/file_writing.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#ifdef __linux__
+#if defined(__linux__)
 #include <sys/xattr.h>
+#elif defined(__APPLE__)
+#include <copyfile.h>
 #endif
 
 #include <algorithm>
@@ -14,7 +15,7 @@
 #include <vector>
 
 #include "platform/file_system.h"
-#include "platform/posix.h"
+#include "platform/posix/system.h"
 #include "platform/signals.h"
 
 namespace pipelint::platform {
@@ -43,7 +44,9 @@ void make_folders(const std::string& folder) {
 
 // Access lists and security labels are among them. One that cannot be set is left to the folder's default.
 void copy_extended_attributes([[maybe_unused]] const std::string& from, [[maybe_unused]] int file) {
-#ifdef __linux__
+#if defined(__APPLE__)
+  if (const File old = open_to_read(from)) fcopyfile(descriptor_of(old), file, nullptr, COPYFILE_ACL | COPYFILE_XATTR);
+#elif defined(__linux__)
   const auto read_whole = [](const auto& ask) {
     std::string bytes(static_cast<size_t>(std::max<ssize_t>(ask(nullptr, 0), 0)), '\0');
     if (!bytes.empty())
@@ -80,20 +83,20 @@ std::error_code move_over(const std::string& temporary, const std::string& targe
   return error;
 }
 
-std::string temporary_beside(const std::string& target) { return fmt::format("{}.{}.tmp", target, getpid()); }
+std::string temporary_beside(const std::string& target) { return target + "." + std::to_string(getpid()) + ".tmp"; }
 
 #ifdef O_TMPFILE
 // No call puts a file without a name in another's place, so for an instant it needs one. In git's folder, a
 // name that a kill leaves behind is in nobody's way.
 bool name_as(int file, const std::string& target) {
-  const auto link_as = [source = fmt::format("/proc/self/fd/{}", file)](const std::string& name) {
+  const auto link_as = [source = "/proc/self/fd/" + std::to_string(file)](const std::string& name) {
     return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   };
   if (link_as(target)) return true;
   if (errno != EEXIST) return false;
   for (std::string folder = folder_holding(target); folder.size() > 1; folder = folder_holding(folder)) {
-    if (!exists(fmt::format("{}/.git", folder))) continue;
-    const std::string hidden = temporary_beside(fmt::format("{}/.git/pipelint", folder));
+    if (!exists(folder + "/.git")) continue;
+    const std::string hidden = temporary_beside(folder + "/.git/pipelint");
     if (link_as(hidden) && !move_over(hidden, target)) return true;
     break;
   }
@@ -170,7 +173,7 @@ std::string obstacle_to_writing(const std::string& path) {
   }
   std::string folder = folder_holding(real_path(path).value_or(path));
   while (!exists(folder) && folder != folder_holding(folder)) folder = folder_holding(folder);
-  return is_refused(folder) ? fmt::format("{} in its folder", std::strerror(errno)) : "";
+  return is_refused(folder) ? last_error().message() + " in its folder" : "";
 }
 
 std::error_code write_file(const std::string& path, std::string_view bytes) {

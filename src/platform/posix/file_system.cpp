@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include <array>
 #include <climits>
@@ -11,7 +14,7 @@
 #include <memory>
 #include <string_view>
 
-#include "platform/posix.h"
+#include "platform/posix/system.h"
 
 namespace pipelint::platform {
 namespace {
@@ -46,11 +49,16 @@ FileStatus status_of(const std::string& path, Links links) {
           .changed = status.st_ctime};
 }
 
-FileStatus status_of_this_program() { return status_of("/proc/self/exe"); }
-
-bool means_absent(std::error_code error) {
-  return error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory ||
-         error == std::errc::filename_too_long;
+FileStatus status_of_this_program() {
+#ifdef __APPLE__
+  uint32_t size = 0;
+  _NSGetExecutablePath(nullptr, &size);
+  std::vector<char> path(size + 1);
+  _NSGetExecutablePath(path.data(), &size);
+  return status_of(path.data());
+#else
+  return status_of("/proc/self/exe");
+#endif
 }
 
 std::optional<std::string> real_path(const std::string& path) {

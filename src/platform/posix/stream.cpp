@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "platform/posix.h"
+#include "platform/posix/system.h"
 
 namespace pipelint::platform {
 
@@ -53,6 +53,9 @@ void File::close() {
 Stream standard_input() { return Stream(STDIN_FILENO); }
 Stream standard_output() { return Stream(STDOUT_FILENO); }
 Stream standard_error() { return Stream(STDERR_FILENO); }
+
+// They are so already.
+void prepare_standard_streams() {}
 
 File take_standard_output() {
   File output(dup(STDOUT_FILENO));

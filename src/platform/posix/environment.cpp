@@ -18,4 +18,6 @@ std::vector<std::string_view> environment() {
   return variables;
 }
 
+std::vector<std::string> program_arguments(int count, const char* const* words) { return {words, words + count}; }
+
 }  // namespace pipelint::platform
