@@ -16,11 +16,12 @@ set_source_files_properties(${yaml_sources} PROPERTIES UNITY_GROUP yaml)
 add_library(pipelint_libraries INTERFACE)
 target_link_libraries(pipelint_libraries INTERFACE bundled)
 
-# musl's own malloc has one lock for all threads, and is slow even for one.
+# The static C library's malloc, memcmp and memchr are slow, so these take their place.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_library(allocator OBJECT ${from}/mimalloc/src/static.c)
+  add_library(allocator OBJECT ${from}/mimalloc/src/static.c ${PROJECT_SOURCE_DIR}/src/platform/musl/bytes.c)
   target_include_directories(allocator PRIVATE ${from}/mimalloc/include)
   target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE MI_STATIC_LIB NDEBUG)
-  target_compile_options(allocator PRIVATE -O2 -w -fno-builtin-malloc -ftls-model=initial-exec)
+  target_compile_options(allocator PRIVATE -O2 -w -fno-builtin-malloc -fno-builtin-memcmp -fno-builtin-bcmp -fno-builtin-memchr
+    -ftls-model=initial-exec)
   set(ALLOCATOR allocator)
 endif()
