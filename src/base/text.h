@@ -20,10 +20,13 @@ inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 inline char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
 
 inline bool contains(std::string_view text, std::string_view part) {
+#ifndef _WIN32  // which has no memmem
   // find() stops at each first letter, which is slow in a whole file.
   constexpr size_t kLong = 256;
-  if (text.size() < kLong || part.size() < 2) return text.find(part) != std::string_view::npos;
-  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+  if (text.size() >= kLong && part.size() > 1)
+    return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+#endif
+  return text.find(part) != std::string_view::npos;
 }
 
 // As ==, but most words are told apart without a call of memcmp.

@@ -2,6 +2,7 @@
 
 set(from ${PIPELINT_SOURCES})
 file(GLOB re2_sources ${from}/re2/re2/*.cc)
+list(FILTER re2_sources EXCLUDE REGEX "/(filtered_re2|prefilter|prefilter_tree|set)\\.cc$")
 file(GLOB yaml_sources ${from}/yaml-cpp/src/*.cpp)
 add_library(bundled STATIC ${from}/fmt/src/format.cc ${yaml_sources}
   ${re2_sources} ${from}/re2/util/rune.cc ${from}/re2/util/strutil.cc)
@@ -16,7 +17,12 @@ set_source_files_properties(${yaml_sources} PROPERTIES UNITY_GROUP yaml)
 add_library(pipelint_libraries INTERFACE)
 target_link_libraries(pipelint_libraries INTERFACE bundled)
 
-# The static C library's malloc, memcmp and memchr are slow, so these take their place.
+# libc++'s headers take two seconds for each file.
+target_precompile_headers(bundled PUBLIC <algorithm> <charconv> <functional> <map> <memory> <mutex> <optional>
+  <set> <span> <sstream> <string> <unordered_map> <unordered_set> <vector>)
+target_compile_options(bundled PUBLIC "SHELL:-Xclang -fno-pch-timestamp")
+
+# The static C library's malloc, comparisons and searches are slow, so these take their place.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(allocator OBJECT ${from}/mimalloc/src/static.c ${PROJECT_SOURCE_DIR}/src/platform/musl/bytes.c)
   target_include_directories(allocator PRIVATE ${from}/mimalloc/include)

@@ -34,8 +34,8 @@ def compile_program(target: Target, build_type: str, jobs: int) -> Path:
     }
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
     subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "-Wno-dev", *definitions], check=True)
-    ccache = {"CCACHE_COMPILERCHECK": "content", "CCACHE_DEPEND": "1"}
-    subprocess.run(["cmake", "--build", folder, "--parallel", str(jobs)], env=os.environ | ccache, check=True)
+    ccache = {"CCACHE_COMPILERCHECK": "content", "CCACHE_SLOPPINESS": "pch_defines,time_macros"}
+    subprocess.run(["cmake", "--build", folder, "--parallel", str(jobs), "--", "-k", "0"], env=os.environ | ccache, check=True)
     return folder
 
 

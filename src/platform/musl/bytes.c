@@ -14,6 +14,14 @@ static uint64_t word_at(const unsigned char* bytes) {
 
 static size_t first_set_byte(uint64_t word) { return (size_t)__builtin_ctzll(word) / 8; }
 
+// The top bit of each byte of the word that equals `byte`.
+static uint64_t places_of(unsigned char byte, uint64_t word) {
+  const uint64_t ones = 0x0101010101010101;
+  const uint64_t low_bits = ones * 0x7f;
+  word ^= ones * byte;
+  return ~(((word & low_bits) + low_bits) | word | low_bits);
+}
+
 int memcmp(const void* left, const void* right, size_t size) {
   const unsigned char* a = left;
   const unsigned char* b = right;
@@ -34,19 +42,34 @@ int memcmp(const void* left, const void* right, size_t size) {
 int bcmp(const void* left, const void* right, size_t size) { return memcmp(left, right, size); }
 
 void* memchr(const void* start, int wanted, size_t size) {
-  const uint64_t ones = 0x0101010101010101;
   const unsigned char* bytes = start;
   // Only aligned words are read: a caller may give a size past the end of memory, if the byte comes before.
   for (; size > 0 && (uintptr_t)bytes % kWord != 0; ++bytes, --size) {
     if (*bytes == (unsigned char)wanted) return (void*)bytes;
   }
   for (; size >= kWord; bytes += kWord, size -= kWord) {
-    const uint64_t zeroed = word_at(bytes) ^ (ones * (unsigned char)wanted);
-    const uint64_t found = (zeroed - ones) & ~zeroed & (ones << 7);
+    const uint64_t found = places_of((unsigned char)wanted, word_at(bytes));
     if (found != 0) return (void*)(bytes + first_set_byte(found));
   }
   for (; size > 0; ++bytes, --size) {
     if (*bytes == (unsigned char)wanted) return (void*)bytes;
+  }
+  return NULL;
+}
+
+// Compares only where the first and the last byte fit.
+void* memmem(const void* whole, size_t size, const void* wanted, size_t length) {
+  const unsigned char* text = whole;
+  const unsigned char* part = wanted;
+  if (length == 0) return (void*)text;
+  for (; size >= length + kWord - 1; text += kWord, size -= kWord) {
+    uint64_t fits = places_of(part[0], word_at(text)) & places_of(part[length - 1], word_at(text + length - 1));
+    for (; fits != 0; fits &= fits - 1) {
+      if (memcmp(text + first_set_byte(fits), part, length) == 0) return (void*)(text + first_set_byte(fits));
+    }
+  }
+  for (; size >= length; ++text, --size) {
+    if (memcmp(text, part, length) == 0) return (void*)text;
   }
   return NULL;
 }
