@@ -21,7 +21,8 @@ std::string from_utf16(std::string_view bytes) {
   const size_t high = bytes.starts_with('\xfe') ? 0 : 1;
   const auto unit_at = [&](size_t at) -> char32_t {
     if (at + 1 >= bytes.size()) return 0xfffd;
-    return static_cast<unsigned char>(bytes[at + high]) * 256U + static_cast<unsigned char>(bytes[at + 1 - high]);
+    return static_cast<unsigned char>(bytes[at + high]) * 256U +
+           static_cast<unsigned char>(bytes[at + 1 - high]);
   };
   std::string text;
   for (size_t at = 2; at < bytes.size(); at += 2) {
@@ -50,7 +51,8 @@ Encoding decode_in_place(std::string_view path, std::string& bytes) {
   if (has_bom) bytes.erase(0, 3);
   if (is_valid_utf8(bytes)) return has_bom ? Encoding::Utf8WithBom : Encoding::Utf8;
   const std::string declared = paths::has_extension(path, ".py") ? declared_encoding(bytes) : "";
-  const auto converted = declared.empty() ? std::nullopt : platform::convert_to_utf8(bytes, iconv_name(declared));
+  const auto converted =
+      declared.empty() ? std::nullopt : platform::convert_to_utf8(bytes, iconv_name(declared));
   bytes = converted ? *converted : with_replacement_characters(bytes);
   return converted ? Encoding::Declared : Encoding::Unknown;
 }

@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "platform/native_path.h"
 #include "cli/console.h"
 #include "cli/fix_writer.h"
 #include "cli/invocation.h"
@@ -12,6 +11,7 @@
 #include "engine/baseline.h"
 #include "engine/fix.h"
 #include "engine/stale_entries.h"
+#include "platform/native_path.h"
 #include "report/diff.h"
 #include "report/report.h"
 #include "report/terminal.h"
@@ -42,12 +42,14 @@ int write_baseline(const Arguments& arguments, const Invocation& invocation, con
   Baseline baseline = baseline_of(analysis.findings);
   if (const SourcePtr file = read_named_file(*arguments.write_baseline, invocation.folders)) {
     if (!is_baseline(*file))
-      throw UserError(platform::to_native(*arguments.write_baseline) + " is not a baseline, so it is not overwritten");
+      throw UserError(platform::to_native(*arguments.write_baseline) +
+                      " is not a baseline, so it is not overwritten");
     const Baseline others = entries_to_keep(*file, request, analysis);
     baseline.insert(baseline.end(), others.begin(), others.end());
   }
   disk::write_atomically(*arguments.write_baseline, format_baseline(baseline));
-  tell(fmt::format("{} now lists {}", platform::to_native(*arguments.write_baseline), count_of(baseline.size(), "finding")));
+  tell(fmt::format("{} now lists {}", platform::to_native(*arguments.write_baseline),
+                   count_of(baseline.size(), "finding")));
   return kClean;
 }
 

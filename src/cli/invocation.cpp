@@ -70,7 +70,8 @@ void open_trees(const Arguments& arguments, Invocation& invocation) {
   if (invocation.is_git) return open_revisions(arguments, invocation);
   if (arguments.base || arguments.changes || arguments.tracked_only) {
     const char* flag = arguments.base ? "--base" : arguments.changes ? "--changes" : "--tracked-only";
-    throw UserError(fmt::format("{} needs a git repository, and {} is not in one", flag, platform::to_native(root)));
+    throw UserError(
+        fmt::format("{} needs a git repository, and {} is not in one", flag, platform::to_native(root)));
   }
   invocation.request.tree = std::make_shared<DiskTree>(root);
 }
@@ -86,7 +87,8 @@ void mount_consumers(const Arguments& arguments, Invocation& invocation) {
   std::vector<std::shared_ptr<const FileTree>> trees;
   for (const std::string& folder : arguments.consumers) {
     if (!platform::is_folder(folder))
-      throw UserError(fmt::format("--consumer needs a folder, and {} is not one", platform::to_native(folder)));
+      throw UserError(
+          fmt::format("--consumer needs a folder, and {} is not one", platform::to_native(folder)));
     trees.push_back(std::make_shared<DiskTree>(invocation.folders.consumers.emplace_back(locate(folder))));
   }
   if (trees.empty()) return;

@@ -1,5 +1,4 @@
 // Converts between the program's paths and those that users, git and the system write.
-//
 // Ours have "/" between names, and an absolute one starts with "/" on every system, so that no other code
 // knows of drives. On Windows `C:\a` is "/C:/a", `\\host\share\a` is "/UNC/host/share/a", and "/" is a folder
 // that holds the drives.

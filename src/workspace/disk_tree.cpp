@@ -27,7 +27,9 @@ DiskTree::DiskTree(std::string root, std::shared_ptr<const git::Index> index, Sp
                        [this](std::string_view path) { return platform::exists(absolute(path)); });
 }
 
-bool DiskTree::is_misspelt(std::string_view path) const { return exact_names_ && exact_names_->rule_out(path); }
+bool DiskTree::is_misspelt(std::string_view path) const {
+  return exact_names_ && exact_names_->rule_out(path);
+}
 
 bool DiskTree::tracks(const std::string& path) const { return index_->tracks(path); }
 

@@ -12,7 +12,8 @@ bool ExactNames::ignores_case() const {
   for (const auto& item : items) {
     const std::string other = item.name == to_lower(item.name) ? to_upper(item.name) : to_lower(item.name);
     if (other == item.name) continue;
-    return exists_(other) && std::ranges::none_of(items, [&](const auto& each) { return each.name == other; });
+    return exists_(other) &&
+           std::ranges::none_of(items, [&](const auto& each) { return each.name == other; });
   }
   return true;  // no name tells, and checking is never wrong
 }

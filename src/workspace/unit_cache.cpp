@@ -131,7 +131,8 @@ void UnitCache::save() const {
 }
 
 std::shared_ptr<UnitCache> cache_of_repository(const std::string& root) {
-  if (platform::status_of_this_program().error) return nullptr;  // another build's units could be taken for ours
+  if (platform::status_of_this_program().error)
+    return nullptr;  // another build's units could be taken for ours
   const auto folder = git::own_folder(root);
   return folder ? std::make_shared<UnitCache>(paths::join(*folder, "pipelint-cache")) : nullptr;
 }

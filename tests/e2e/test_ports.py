@@ -16,6 +16,7 @@ from harness import ENVIRONMENT, PIPELINT, PROJECT, Repository, broken_model, da
 EMULATOR = os.environ.get("PIPELINT_EMULATOR", "").split()
 IS_WINDOWS = PIPELINT.suffix.lower() == ".exe"
 BROKEN = PROJECT | {"models/bad.sql": broken_model()}
+BASH = "from airflow.operators.bash import BashOperator\n"
 FOUND = [("dbt/unknown-ref", "models/bad.sql")]
 
 
@@ -64,24 +65,26 @@ def test_long_and_non_ascii_names_are_read_and_written(folder):
 
 
 def test_a_name_that_differs_by_case_is_missing_as_in_production(folder):
-    templated = "from airflow.operators.bash import BashOperator\n" + dag("BashOperator(task_id='a', bash_command='run.sh')")
     folder.write(
         PROJECT
         | {"models/bad.sql": broken_model("Customers"), "Pipelint.toml": "unknown = 1\n"}
-        | {"dags/common/__init__.py": "", "dags/common/Helpers.py": "NAME = 'a'\n", "dags/Run.sh": "true\n"}
+        | {"dags/common/__init__.py": "", "dags/common/Helpers.py": "NAME = 'a'\n"}
         | {"dags/a.py": "from common.helpers import NAME\n" + dag("EmptyOperator(task_id=NAME)")}
-        | {"dags/b.py": templated.replace("daily", "other")}
     )
     assert sorted(path for _, path in folder.found("--select", "airflow,python,dbt/unknown-ref")) == [
         "dags/a.py",
-        "dags/b.py",
         "models/bad.sql",
     ]
 
 
-def test_a_backslash_in_a_project_is_no_separator(folder):
-    folder.write({"dbt_project.yml": "name: shop\nmodel-paths: ['a\\b']\n", "a/b/bad.sql": broken_model()})
-    assert folder.report()["summary"]["models"] == 0
+def test_a_template_is_found_only_by_its_path_on_linux(folder):
+    def found(script):
+        task = dag(f"BashOperator(task_id='a', bash_command={script!r})")
+        folder.write({"dags/a.py": BASH + task, "dags/scripts/run.sh": "true\n", "dags/Other.sh": "true\n"})
+        return folder.found("--select", "airflow/invalid-template")
+
+    assert found("scripts/run.sh") == []
+    assert found("scripts\\run.sh") == found("other.sh") == [("airflow/invalid-template", "dags/a.py")]
 
 
 def test_output_has_line_feeds_and_a_baseline_suits_a_crlf_checkout(folder):
@@ -187,14 +190,16 @@ def test_an_editor_gets_its_own_addresses_back(folder, root):
         given = {"rootUri": {"rootUri": folder.uri()}, "rootPath": {"rootPath": folder.native()}, "none": {}}
         session.ask("initialize", {"capabilities": {}, **given[root]})
         session.tell("initialized", {})
-        text = "select n\r\nfrom {{ ref('customers') }}, {{ ref('gone') }}\r\n"
+        text = "select 1\r\nfrom {{ ref('customers') }}, {{ ref('gone') }}\r\n"
         session.tell("textDocument/didOpen", {"textDocument": document | {"version": 1, "text": text}})
         [place] = session.ask("textDocument/definition", on_ref)
         assert spelt(place["uri"]) == folder.uri("models/customers.sql")
         assert found() == {uri: ["dbt/unknown-ref"] for uri in (document["uri"], folder.uri("models/bad.sql"))}
 
         folder.write({"models/missing.sql": "select 1 as n\n"})
-        session.tell("workspace/didChangeWatchedFiles", {"changes": [{"uri": folder.uri("models/missing.sql"), "type": 1}]})
+        session.tell(
+            "workspace/didChangeWatchedFiles", {"changes": [{"uri": folder.uri("models/missing.sql"), "type": 1}]}
+        )
         change = {"textDocument": document | {"version": 2}, "contentChanges": [{"text": text.replace("gone", "bad")}]}
         session.tell("textDocument/didChange", change)
         assert session.ask("textDocument/hover", on_ref)
@@ -202,3 +207,7 @@ def test_an_editor_gets_its_own_addresses_back(folder, root):
         session.ask("shutdown", None)
         session.tell("exit", None)
         assert server.wait(60) == 0
+
+
+def test_the_server_ends_with_its_input(folder):
+    assert folder.pipelint("lsp", input="", timeout=60).returncode == 1

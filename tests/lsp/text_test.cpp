@@ -30,7 +30,8 @@ TEST_CASE("file URIs become paths and back") {
 TEST_CASE("on Windows a URI names a drive or a share, however the client spells it") {
   const auto path = [](std::string_view uri) { return uri_to_path(uri, platform::PathStyle::Windows); };
   CHECK(path("file:///c%3A/a%20b/%C3%A9.sql") == "/c:/a b/é.sql");
-  for (const char* uri : {"file:///C:/a/b", "file:/C:/a/b/", "file://C:/a/b", "file:///C:%5Ca%5Cb", "file://localhost/C:/a/b"})
+  for (const char* uri :
+       {"file:///C:/a/b", "file:/C:/a/b/", "file://C:/a/b", "file:///C:%5Ca%5Cb", "file://localhost/C:/a/b"})
     CHECK(path(uri) == "/C:/a/b");
   CHECK(path("file:///C:") == "/C:");
   CHECK(path("file://wsl%24/Ubuntu/a") == "/UNC/wsl$/Ubuntu/a");

@@ -39,7 +39,8 @@ TEST_CASE("users and git are given a path that Windows knows") {
 TEST_CASE("the way up from a drive ends, and finds nothing above it") {
   CHECK(paths::parent(paths::parent(from_native(R"(C:\a)", kWindows))) == "/");
   CHECK(paths::join("/C:/repo", from_native("D:/main/.git", kWindows)) == "/D:/main/.git");
-  for (const char* above : {"/", "/.git", "/UNC", "/UNC/.git", "/pipelint.toml"}) CHECK_FALSE(to_extended(above));
+  for (const char* above : {"/", "/.git", "/UNC", "/UNC/.git", "/pipelint.toml"})
+    CHECK_FALSE(to_extended(above));
 }
 
 TEST_CASE("no relative path leads to another drive or share") {

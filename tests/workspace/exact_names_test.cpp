@@ -22,7 +22,8 @@ struct FakeDisk {
     ++listings;
     platform::FolderContents contents;
     for (const std::string& path : paths) {
-      if (is_same(paths::parent(path), folder)) contents.items.push_back({std::string(paths::file_name(path))});
+      if (is_same(paths::parent(path), folder))
+        contents.items.push_back({std::string(paths::file_name(path))});
     }
     return contents;
   }

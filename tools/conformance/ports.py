@@ -26,7 +26,9 @@ GIT = ["git", "-c", "user.name=case", "-c", "user.email=case@example.invalid", "
 def write(folder: Path, files: Files, line_end: str) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.replace("\r\n", "\n").replace("\n", line_end).encode() if line_end else text.encode())
+        (folder / name).write_bytes(
+            text.replace("\r\n", "\n").replace("\n", line_end).encode() if line_end else text.encode()
+        )
 
 
 def commit(folder: Path, files: Files, line_end: str) -> None:

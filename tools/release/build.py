@@ -15,6 +15,12 @@ WORK = ROOT / "build-release"
 SOURCES = WORK / "sources"
 
 
+def cmake(*arguments: str | Path) -> None:
+    ccache = {"CCACHE_COMPILERCHECK": "content", "CCACHE_SLOPPINESS": "pch_defines,time_macros"}
+    if subprocess.run(["cmake", *arguments], env=os.environ | ccache, check=False).returncode != 0:
+        raise SystemExit("The build failed.")
+
+
 def compile_program(target: Target, build_type: str, jobs: int) -> Path:
     """Gives the build folder."""
     folder = WORK / f"{target.name}-{build_type.lower()}"
@@ -33,9 +39,8 @@ def compile_program(target: Target, build_type: str, jobs: int) -> Path:
         "ZIG_TOOLS": tools,
     }
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
-    subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "-Wno-dev", *definitions], check=True)
-    ccache = {"CCACHE_COMPILERCHECK": "content", "CCACHE_SLOPPINESS": "pch_defines,time_macros"}
-    subprocess.run(["cmake", "--build", folder, "--parallel", str(jobs), "--", "-k", "0"], env=os.environ | ccache, check=True)
+    cmake("-S", ROOT, "-B", folder, "-G", "Ninja", "-Wno-dev", *definitions)
+    cmake("--build", folder, "--parallel", str(jobs), "--", "-k", "0")
     return folder
 
 

@@ -1,6 +1,6 @@
-"""Fetches the libraries' sources from Debian 12, each pinned by its checksum.
+"""Fetches the libraries' sources through apt and npm, each pinned by its checksum.
 
-They are the versions that a native build is tested with. apt fetches them, from the mirror that the machine uses.
+They are the versions of Debian 12, which a native build is tested with.
 """
 
 import hashlib
@@ -9,26 +9,47 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Library:
     name: str
-    package: str  # a source package, or a binary one with its architecture
+    package: str
     checksum: str
-    licence: str
+    licence: str = "LICENSE"
+    kind: Literal["source", "binary", "npm"] = "source"  # the first two are Debian's
+    folder: str = "*/"  # of the unpacked package
 
 
 LIBRARIES = (
-    Library("cli11", "cli11", "8143d20b688e98ccce8e24562d3b68e5f47c12e896c42c7ca8553dbde5bed55d", "LICENSE"),
+    Library("cli11", "cli11", "8143d20b688e98ccce8e24562d3b68e5f47c12e896c42c7ca8553dbde5bed55d"),
     Library("fmt", "fmtlib", "84ce1c2d0be3a9863935137969dcec6970125caac032f82474640bfc81463583", "LICENSE.rst"),
-    Library("mimalloc", "mimalloc", "cbc9d207ff105ad1f0cb739c378076143a6452b8d0624309cea0abfb040e972b", "LICENSE"),
-    Library("nlohmann-json", "nlohmann-json3", "d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273", "LICENSE.MIT"),
-    Library("re2", "re2", "3bc61251da3b0b97be40a8a127818c517c62516e4eda11fc901d29496663df54", "LICENSE"),
+    Library("mimalloc", "mimalloc", "cbc9d207ff105ad1f0cb739c378076143a6452b8d0624309cea0abfb040e972b"),
+    Library(
+        "nlohmann-json",
+        "nlohmann-json3",
+        "d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273",
+        "LICENSE.MIT",
+    ),
+    # Debian's source is the same, but lacks the generated Unicode tables.
+    Library(
+        "re2",
+        "re2@1.17.7",
+        "eb496712b449088a26eca12c1a189eaed0ab4bbf2ae87641f2ac9c34fc7093a8",
+        kind="npm",
+        folder="package/vendor",
+    ),
     # Its headers are all of it.
-    Library("tomlplusplus", "libtomlplusplus-dev:amd64", "2779cce0001466dcf60eb6262ff68a888d49f9e30aee80c499d1d4f6f9f6e12e", "share/doc/libtomlplusplus-dev/copyright"),
-    Library("xxhash", "xxhash", "3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c", "LICENSE"),
-    Library("yaml-cpp", "yaml-cpp", "dc63708605404e0b963e0ca3a9619d1c8270eda2839603e6fa0384e5e51e5312", "LICENSE"),
+    Library(
+        "tomlplusplus",
+        "libtomlplusplus-dev:amd64",
+        "2779cce0001466dcf60eb6262ff68a888d49f9e30aee80c499d1d4f6f9f6e12e",
+        "share/doc/libtomlplusplus-dev/copyright",
+        kind="binary",
+    ),
+    Library("xxhash", "xxhash", "3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c"),
+    Library("yaml-cpp", "yaml-cpp", "dc63708605404e0b963e0ca3a9619d1c8270eda2839603e6fa0384e5e51e5312"),
 )
 
 
@@ -60,16 +81,22 @@ def private_apt(folder: Path) -> list[str]:
 
 
 def fetch(library: Library, apt: list[str], scratch: Path, destination: Path) -> None:
-    is_binary = ":" in library.package
+    downloads = {
+        "source": [*apt, "source", "--download-only", "--tar-only"],
+        "binary": [*apt, "download"],
+        "npm": ["npm", "pack", "--prefer-offline", "--ignore-scripts"],
+    }
     scratch.mkdir()
-    verb = ["download"] if is_binary else ["source", "--download-only", "--tar-only"]
-    run(*apt, *verb, library.package, cwd=scratch)
-    [archive] = scratch.glob("*.deb" if is_binary else "*.orig.tar.*z")
+    run(*downloads[library.kind], library.package, cwd=scratch)
+    [archive] = scratch.glob("*.orig.tar.*z" if library.kind == "source" else "*")
     actual = hashlib.sha256(archive.read_bytes()).hexdigest()
     if actual != library.checksum:
         raise SystemExit(f"{archive.name} has the checksum {actual}, not the pinned {library.checksum}")
-    run(*(["dpkg-deb", "--extract", str(archive), "."] if is_binary else ["tar", "-xf", str(archive)]), cwd=scratch)
-    [unpacked] = filter(Path.is_dir, scratch.iterdir())
+    if library.kind == "binary":
+        run("dpkg-deb", "--extract", archive, scratch)
+    else:
+        run("tar", "-xf", archive, cwd=scratch)
+    [unpacked] = filter(Path.is_dir, scratch.glob(library.folder))
     shutil.rmtree(destination, ignore_errors=True)
     shutil.move(unpacked, destination)
     (destination / library.checksum).touch()

@@ -13,7 +13,7 @@ pipelint:
   before_script:
     - apt-get update && apt-get install -y git make python3
     - git clone --depth 1 --branch "$PIPELINT_REF" "$PIPELINT_URL" /opt/pipelint
-    - /opt/pipelint/tools/fetch-release.sh || { [ $? = 3 ] && make -C /opt/pipelint build; }
+    - /opt/pipelint/tools/fetch-release.sh || { [ $? = 3 ] || exit 1; make -C /opt/pipelint build; }
     - export PATH="/opt/pipelint/build:$PATH"
   script:
     - base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD}}"

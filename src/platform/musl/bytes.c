@@ -63,7 +63,8 @@ void* memmem(const void* whole, size_t size, const void* wanted, size_t length) 
   const unsigned char* part = wanted;
   if (length == 0) return (void*)text;
   for (; size >= length + kWord - 1; text += kWord, size -= kWord) {
-    uint64_t fits = places_of(part[0], word_at(text)) & places_of(part[length - 1], word_at(text + length - 1));
+    uint64_t fits =
+        places_of(part[0], word_at(text)) & places_of(part[length - 1], word_at(text + length - 1));
     for (; fits != 0; fits &= fits - 1) {
       if (memcmp(text + first_set_byte(fits), part, length) == 0) return (void*)(text + first_set_byte(fits));
     }

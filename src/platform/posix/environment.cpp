@@ -18,6 +18,8 @@ std::vector<std::string_view> environment() {
   return variables;
 }
 
-std::vector<std::string> program_arguments(int count, const char* const* words) { return {words, words + count}; }
+std::vector<std::string> program_arguments(int count, const char* const* words) {
+  return {words, words + count};
+}
 
 }  // namespace pipelint::platform

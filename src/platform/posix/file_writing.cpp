@@ -45,7 +45,8 @@ void make_folders(const std::string& folder) {
 // Access lists and security labels are among them. One that cannot be set is left to the folder's default.
 void copy_extended_attributes([[maybe_unused]] const std::string& from, [[maybe_unused]] int file) {
 #if defined(__APPLE__)
-  if (const File old = open_to_read(from)) fcopyfile(descriptor_of(old), file, nullptr, COPYFILE_ACL | COPYFILE_XATTR);
+  if (const File old = open_to_read(from))
+    fcopyfile(descriptor_of(old), file, nullptr, COPYFILE_ACL | COPYFILE_XATTR);
 #elif defined(__linux__)
   const auto read_whole = [](const auto& ask) {
     std::string bytes(static_cast<size_t>(std::max<ssize_t>(ask(nullptr, 0), 0)), '\0');
@@ -83,7 +84,9 @@ std::error_code move_over(const std::string& temporary, const std::string& targe
   return error;
 }
 
-std::string temporary_beside(const std::string& target) { return target + "." + std::to_string(getpid()) + ".tmp"; }
+std::string temporary_beside(const std::string& target) {
+  return target + "." + std::to_string(getpid()) + ".tmp";
+}
 
 #ifdef O_TMPFILE
 // No call puts a file without a name in another's place, so for an instant it needs one. In git's folder, a

@@ -66,7 +66,8 @@ Process::~Process() {
 // Both streams are read, so that the child never blocks on a full pipe.
 bool Process::read_more() {
   if (!output_ && !child_->errors) return false;
-  std::array<pollfd, 2> streams{{{descriptor_of(output_), POLLIN, 0}, {descriptor_of(child_->errors), POLLIN, 0}}};
+  std::array<pollfd, 2> streams{
+      {{descriptor_of(output_), POLLIN, 0}, {descriptor_of(child_->errors), POLLIN, 0}}};
   poll(streams.data(), streams.size(), -1);
   if (streams[0].revents != 0) drain(output_, unread_);
   if (streams[1].revents != 0) drain(child_->errors, child_->error_text);

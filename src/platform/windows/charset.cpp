@@ -20,10 +20,10 @@ UINT number_after(std::string_view prefix, std::string_view name) {
 UINT code_page_of(std::string name) {
   constexpr UINT kBeforeIso8859 = 28590;
   static const std::map<std::string_view, UINT> named = {
-      {"big5", 950},     {"eucjp", 20932},  {"euckr", 949},    {"gb18030", 54936}, {"gb2312", 936},
-      {"gbk", 936},      {"koi8r", 20866},  {"koi8u", 21866},  {"latin1", 28591},  {"latin2", 28592},
-      {"latin3", 28593}, {"latin4", 28594}, {"latin5", 28599}, {"latin9", 28605},  {"macroman", 10000},
-      {"tis620", 874},
+      {"big5", 950},     {"eucjp", 20932},  {"euckr", 949},      {"gb18030", 54936},
+      {"gb2312", 936},   {"gbk", 936},      {"koi8r", 20866},    {"koi8u", 21866},
+      {"latin1", 28591}, {"latin2", 28592}, {"latin3", 28593},   {"latin4", 28594},
+      {"latin5", 28599}, {"latin9", 28605}, {"macroman", 10000}, {"tis620", 874},
   };
   std::erase(name, '-');
   if (const auto found = named.find(name); found != named.end()) return found->second;

@@ -38,12 +38,13 @@ FileStatus status_of_open(const File& file, Links links) {
       GetFileInformationByHandleEx(handle_of(file), FileBasicInfo, &times, sizeof times) == 0)
     return {last_error()};
   const DWORD attributes = about.dwFileAttributes;
-  return {.type = links == Links::Keep && is_link(file, attributes) ? FileType::Link : type_of(attributes),
-          .size = joined(about.nFileSizeHigh, about.nFileSizeLow),
-          .identity = joined(about.nFileIndexHigh, about.nFileIndexLow),
-          .modified = seconds_since_1970(times.LastWriteTime),
-          // FAT keeps no time of change.
-          .changed = seconds_since_1970(times.ChangeTime.QuadPart != 0 ? times.ChangeTime : times.LastWriteTime)};
+  return {
+      .type = links == Links::Keep && is_link(file, attributes) ? FileType::Link : type_of(attributes),
+      .size = joined(about.nFileSizeHigh, about.nFileSizeLow),
+      .identity = joined(about.nFileIndexHigh, about.nFileIndexLow),
+      .modified = seconds_since_1970(times.LastWriteTime),
+      // FAT keeps no time of change.
+      .changed = seconds_since_1970(times.ChangeTime.QuadPart != 0 ? times.ChangeTime : times.LastWriteTime)};
 }
 
 FolderContents list_drives() {

@@ -11,7 +11,8 @@
 namespace pipelint::platform {
 namespace {
 
-constexpr DWORD kKeptAttributes = FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM | FILE_ATTRIBUTE_NOT_CONTENT_INDEXED;
+constexpr DWORD kKeptAttributes =
+    FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM | FILE_ATTRIBUTE_NOT_CONTENT_INDEXED;
 constexpr int kTriesToReplace = 20;
 constexpr DWORD kMillisecondsBetweenTries = 50;
 
@@ -36,7 +37,8 @@ File create_like(const std::wstring& target, const std::wstring& path) {
   GetFileSecurityW(target.c_str(), DACL_SECURITY_INFORMATION, nullptr, 0, &size);
   std::vector<char> access_list(size);
   SECURITY_ATTRIBUTES security{sizeof security, nullptr, FALSE};
-  if (size > 0 && GetFileSecurityW(target.c_str(), DACL_SECURITY_INFORMATION, access_list.data(), size, &size) != 0)
+  if (size > 0 &&
+      GetFileSecurityW(target.c_str(), DACL_SECURITY_INFORMATION, access_list.data(), size, &size) != 0)
     security.lpSecurityDescriptor = access_list.data();
   const DWORD old = GetFileAttributesW(target.c_str());
   return own(CreateFileW(path.c_str(), GENERIC_WRITE, 0, &security, CREATE_NEW,
@@ -52,22 +54,54 @@ bool rename_as_posix(const std::wstring& from, const std::wstring& to) {
   head.Flags = kReplaceAsPosix;
   head.FileNameLength = static_cast<DWORD>(name_bytes);
   std::memcpy(request.data(), &head, sizeof head);
-  std::memcpy(request.data() + offsetof(FILE_RENAME_INFO, FileName), to.c_str(), name_bytes + sizeof(wchar_t));
+  std::memcpy(request.data() + offsetof(FILE_RENAME_INFO, FileName), to.c_str(),
+              name_bytes + sizeof(wchar_t));
   const File file = open_existing(from, DELETE);
   return file && SetFileInformationByHandle(handle_of(file), FileRenameInfoEx, request.data(),
                                             static_cast<DWORD>(request.size())) != 0;
 }
 
-// A virus scanner or an indexer often holds a new file for a moment.
 std::error_code move_over(const std::wstring& temporary, const std::wstring& target) {
+  if (rename_as_posix(temporary, target)) return {};
+  return error_unless(MoveFileExW(temporary.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING));
+}
+
+// A virus scanner or an indexer often holds a new file for a moment.
+std::error_code move_over_when_free(const std::wstring& temporary, const std::wstring& target) {
   for (int tries = 1;; ++tries) {
-    if (rename_as_posix(temporary, target) ||
-        MoveFileExW(temporary.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING) != 0)
-      return {};
-    const bool is_held = GetLastError() == ERROR_ACCESS_DENIED || GetLastError() == ERROR_SHARING_VIOLATION;
-    if (!is_held || tries == kTriesToReplace) return last_error();
+    const std::error_code error = move_over(temporary, target);
+    const bool is_held = error == std::errc::permission_denied || error.value() == ERROR_SHARING_VIOLATION;
+    if (!is_held || tries == kTriesToReplace) return error;
     Sleep(kMillisecondsBetweenTries);
   }
+}
+
+// Any file system lets an open file be renamed. A crash between the two steps leaves no file.
+std::error_code move_over_or_push_aside(const std::wstring& temporary, const std::wstring& target) {
+  const std::error_code error = move_over(temporary, target);
+  const std::wstring aside = temporary + L".old";
+  if (!error || MoveFileExW(target.c_str(), aside.c_str(), 0) == 0) return error;
+  DeleteFileW(aside.c_str());
+  return move_over(temporary, target);
+}
+
+using Move = std::error_code (*)(const std::wstring& temporary, const std::wstring& target);
+
+std::error_code put_in_place(const std::string& path, const Fill& fill, Move move) {
+  const FileStatus status = status_of(path);
+  if (!status.error && status.type != FileType::File) return make_error_code(std::errc::invalid_argument);
+  const std::wstring target = system_path(real_path(path).value_or(path));
+  if (target.empty()) return make_error_code(std::errc::no_such_file_or_directory);
+  make_folders(folder_holding(target));
+  const HeldSignals held;
+  const std::wstring temporary = target + L"." + std::to_wstring(GetCurrentProcessId()) + L".tmp";
+  File file = create_like(target, temporary);
+  if (!file) return last_error();
+  std::error_code error = fill(file);
+  file.close();
+  if (!error) error = move(temporary, target);
+  if (error) DeleteFileW(temporary.c_str());
+  return error;
 }
 
 bool has_other_names(const File& file) {
@@ -105,27 +139,15 @@ std::error_code write_file(const std::string& path, std::string_view bytes) {
     if (GetFileType(handle_of(file)) != FILE_TYPE_DISK) return file.write(bytes);
     if (has_other_names(file)) return overwrite(file, bytes);
   }
-  return replace_file(path, [&](const Stream& file) {
+  const auto fill = [&](const Stream& file) {
     const std::error_code error = file.write(bytes);
     return error ? error : error_unless(FlushFileBuffers(handle_of(file)));
-  });
+  };
+  return put_in_place(path, fill, move_over_when_free);
 }
 
 std::error_code replace_file(const std::string& path, const Fill& fill) {
-  const FileStatus status = status_of(path);
-  if (!status.error && status.type != FileType::File) return make_error_code(std::errc::invalid_argument);
-  const std::wstring target = system_path(real_path(path).value_or(path));
-  if (target.empty()) return make_error_code(std::errc::no_such_file_or_directory);
-  make_folders(folder_holding(target));
-  const HeldSignals held;
-  const std::wstring temporary = target + L"." + std::to_wstring(GetCurrentProcessId()) + L".tmp";
-  File file = create_like(target, temporary);
-  if (!file) return last_error();
-  std::error_code error = fill(file);
-  file.close();
-  if (!error) error = move_over(temporary, target);
-  if (error) DeleteFileW(temporary.c_str());
-  return error;
+  return put_in_place(path, fill, move_over_or_push_aside);
 }
 
 void remove_file(const std::string& path) { DeleteFileW(system_path(path).c_str()); }

@@ -44,7 +44,9 @@ std::wstring environment_without(const std::vector<std::string_view>& unset) {
   std::wstring block;
   for (const std::string_view variable : environment()) {
     const std::wstring name = widen(variable.substr(0, variable.find('=')));
-    const auto is_it = [&](std::string_view other) { return _wcsicmp(widen(other).c_str(), name.c_str()) == 0; };
+    const auto is_it = [&](std::string_view other) {
+      return _wcsicmp(widen(other).c_str(), name.c_str()) == 0;
+    };
     if (std::none_of(unset.begin(), unset.end(), is_it)) block.append(widen(variable)).push_back(L'\0');
   }
   block.push_back(L'\0');
@@ -52,7 +54,8 @@ std::wstring environment_without(const std::vector<std::string_view>& unset) {
 }
 
 // The child inherits these three alone. One that another thread starts meanwhile must not keep them open.
-File start(const std::vector<std::string>& arguments, std::wstring variables, const std::array<File, 3>& streams) {
+File start(const std::vector<std::string>& arguments, std::wstring variables,
+           const std::array<File, 3>& streams) {
   const std::wstring program = find_program(arguments[0]);
   std::array handles{handle_of(streams[0]), handle_of(streams[1]), handle_of(streams[2])};
   for (const HANDLE handle : handles) SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);

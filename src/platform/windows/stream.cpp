@@ -43,12 +43,10 @@ bool Stream::is_terminal() const {
 bool Stream::read_some(std::string& into) const {
   std::array<char, 65536> buffer;
   DWORD count = 0;
-  while (ReadFile(handle_of(*this), buffer.data(), transfer_size(buffer.size()), &count, nullptr) != 0) {
-    into.append(buffer.data(), count);
-    // A pipe ends with an error. Reading nothing from one means that nothing was written.
-    if (count > 0 || GetFileType(handle_of(*this)) != FILE_TYPE_PIPE) return count > 0;
-  }
-  return false;
+  if (ReadFile(handle_of(*this), buffer.data(), transfer_size(buffer.size()), &count, nullptr) == 0)
+    return false;
+  into.append(buffer.data(), count);
+  return count > 0;
 }
 
 std::error_code Stream::write(std::string_view bytes) const {
@@ -66,7 +64,8 @@ std::error_code Stream::write(std::string_view bytes) const {
 bool Stream::read_at(uint64_t offset, void* data, size_t size) const {
   OVERLAPPED place = place_at(offset);
   DWORD count = 0;
-  return size == 0 || (ReadFile(handle_of(*this), data, transfer_size(size), &count, &place) != 0 && count == size);
+  return size == 0 ||
+         (ReadFile(handle_of(*this), data, transfer_size(size), &count, &place) != 0 && count == size);
 }
 
 std::error_code Stream::write_at(uint64_t offset, const void* data, size_t size) const {
