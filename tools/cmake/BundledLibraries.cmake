@@ -26,7 +26,10 @@ target_compile_options(bundled PUBLIC "SHELL:-Xclang -fno-pch-timestamp")
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(allocator OBJECT ${from}/mimalloc/src/static.c ${PROJECT_SOURCE_DIR}/src/platform/musl/bytes.c)
   target_include_directories(allocator PRIVATE ${from}/mimalloc/include)
-  target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE MI_STATIC_LIB NDEBUG)
+  # As C, its `new` would abort and not throw. Without glibc's macro it would leave out aligned_alloc, from which
+  # every exception comes, and then be asked to free another allocator's memory.
+  set_source_files_properties(${from}/mimalloc/src/static.c PROPERTIES LANGUAGE CXX)
+  target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE MI_STATIC_LIB NDEBUG __USE_ISOC11=1)
   target_compile_options(allocator PRIVATE -O2 -w -fno-builtin-malloc -fno-builtin-memcmp -fno-builtin-bcmp -fno-builtin-memchr
     -ftls-model=initial-exec)
   set(ALLOCATOR allocator)

@@ -66,7 +66,7 @@ def answer(case: Path, program: list[str], line_end: str) -> Answer:
             write(folder, files, line_end)
         done = subprocess.run(check, cwd=folder, capture_output=True, timeout=600, check=False)
         result: Answer = {"status": done.returncode, "output": done.stdout.decode()}
-        if done.returncode not in (0, 1):
+        if done.returncode not in (0, 1) or not done.stdout:
             result["errors"] = done.stderr.decode(errors="replace")
         if marked("fixed:"):
             subprocess.run([*check, "--fix"], cwd=folder, capture_output=True, timeout=600, check=False)
