@@ -32,6 +32,7 @@ struct Failure {
   std::vector<std::string> similar;
   bool binds_outward = false;
   bool is_alias = false;
+  bool is_in_hook = false;
   std::vector<std::string> sources;  // in which it was sought too
 };
 
@@ -40,7 +41,8 @@ std::vector<Failure> failures_in(const Node& node, const Context& context) {
   std::vector<Failure> failures;
   for (const sql::Unresolved& name : lineage.unresolved) {
     if (!name.certain) continue;
-    Failure failure{name.column, name.span, {}, name.similar, name.binds_outward, name.is_alias};
+    Failure failure{name.column,   name.span,      {}, name.similar, name.binds_outward,
+                    name.is_alias, name.is_in_hook};
     for (const sql::RelationIndex relation : name.searched) {
       const Node* upstream = node.columns->upstream[relation];
       if (upstream != nullptr && !has_item(failure.searched, upstream)) failure.searched.push_back(upstream);
@@ -84,7 +86,8 @@ Finding describe_failure(const Node& node, const Failure& failure, bool suggests
     if (!sql::dialects::kNoOuterAggregateInFilter.has(sql::dialect_named(node.project->adapter.name)))
       finding.severity = std::min(finding.severity, Severity::Warning);
   }
-  finding.message = fmt::format("`{}` reads column `{}`, which ", display_name(node), failure.column);
+  finding.message = fmt::format("{}`{}` {} column `{}`, which ", failure.is_in_hook ? "a hook of " : "",
+                                display_name(node), failure.is_in_hook ? "names" : "reads", failure.column);
   const bool is_of_this = failure.searched.size() == 1 && failure.searched[0] == &node;
   finding.message += names.empty() ? "its CTE or subquery does not select"
                      : is_of_this  ? "its own table, `this`, does not have"

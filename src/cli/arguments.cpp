@@ -63,11 +63,15 @@ void add_file_options(CLI::App& command, Arguments& arguments) {
   add_text(command, "--output", "FILE", arguments.output, "Write to a file instead of standard output");
 }
 
+void add_catalog(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--catalog", "FILE", arguments.catalog,
+           "Take the columns of dbt's sources from this catalog.json");
+}
+
 void add_workspace_options(CLI::App& command, Arguments& arguments, const std::string& paths_help) {
   command.add_option("PATH", arguments.paths, paths_help + " (default: the current folder)")->type_name("");
   add_file_options(command, arguments);
-  add_text(command, "--catalog", "FILE", arguments.catalog,
-           "Take the columns of dbt's sources from this catalog.json");
+  add_catalog(command, arguments);
 }
 
 void add_consumer(CLI::App& command, Arguments& arguments) {
@@ -143,6 +147,7 @@ void add_impact(CLI::App& app, Arguments& arguments) {
   add_choice(impact, "--format", {"text", "json", "markdown"}, arguments.answer_format, "How to write it");
   add_consumer(impact, arguments);
   impact.add_flag("-v,--verbose", arguments.verbose, "List every place where knowledge ends");
+  add_catalog(impact, arguments);
   add_file_options(impact, arguments);
 }
 

@@ -39,9 +39,16 @@ int run_impact(const Arguments& arguments) {
   const Invocation invocation = prepare(narrowed);
   const Scope& scope = invocation.request.scope;
   const Analysis& analysis = load_whole(invocation.request);
-  const DataFlow flow(analysis.pipeline);
+  const DataFlow flow(analysis.pipeline, DataFlow::Columns::Listed);
   const ReachStart start = find_start(flow, is_file ? *scope.paths.begin() : arguments.model, scope);
-  const Reach reach = (arguments.upstream ? reach_upstream : reach_downstream)(flow, start, arguments.depth);
+  Reach reach = (arguments.upstream ? reach_upstream : reach_downstream)(flow, start, arguments.depth);
+  // It may be newer than the list, so it is followed all the same.
+  if (!start.column.empty() && flow.lacks(start.dataset, start.column)) {
+    reach.limits.insert(reach.limits.begin(),
+                        {start.dataset.span(),
+                         fmt::format("`{}` has no column `{}`, going by what lists the columns of sources",
+                                     start.dataset.name(), start.column)});
+  }
   const report::ReachReport report{reach, analysis, invocation.folders, arguments.upstream,
                                    arguments.verbose};
   emit(arguments, arguments.answer_format == "json"       ? render_reach_json(report)

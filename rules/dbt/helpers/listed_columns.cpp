@@ -12,28 +12,6 @@ namespace {
 
 using Sources = std::vector<const dbt::Source*>;
 
-// For each node, a few of the listed sources that it reads, directly or not: the nearest, and one of each
-// basis.
-std::vector<Sources> listed_sources_above(const dbt::Project& project) {
-  constexpr size_t kShown = 3;
-  std::vector<Sources> above(project.nodes.size());
-  for (const dbt::Node* node : project.build_order) {
-    Sources& own = above[node->index];
-    const auto add = [&](const dbt::Source* source) {
-      if (source->columns == nullptr || has_item(own, source) || own.size() >= 2 * kShown) return;
-      const auto is_alike = [&](const dbt::Source* other) {
-        return other->columns->basis == source->columns->basis;
-      };
-      if (own.size() < kShown || std::ranges::none_of(own, is_alike)) own.push_back(source);
-    };
-    std::ranges::for_each(node->sources, add);
-    for (const dbt::Node* parent : node->parents) {
-      if (parent != node) std::ranges::for_each(above[parent->index], add);
-    }
-  }
-  return above;
-}
-
 void rest_on(const Sources& sources, Finding& finding) {
   std::vector<std::string> bases;
   for (const dbt::Source* source : sources) {

@@ -7,6 +7,7 @@
 #include "dbt/project.h"
 #include "lang/sql/dialect_table.h"
 #include "lang/sql/placeholder.h"
+#include "lang/sql/script.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -115,15 +116,41 @@ void distrust_if_broken(sql::Lineage& lineage) {
   lineage.has_untraced_columns = true;
 }
 
-void check_hooks(const Rendering& rendering, sql::Dialect dialect, sql::Lineage& lineage) {
-  for (const Located<std::string>& hook : rendering.sure_hooks) {
-    std::optional<sql::Fault> error = sql::find_script_error(hook.value, dialect);
-    if (!error) continue;
-    error->name = "hook";
-    error->message = "in a hook, " + error->message;
-    error->span = hook.span;
-    error->spoils_tree = false;
-    lineage.faults.push_back(std::move(*error));
+void add_hook_findings(sql::Lineage found, Span hook, sql::Lineage& lineage) {
+  for (sql::Fault& fault : found.faults) {
+    if (fault.kind == sql::FaultKind::Syntax) fault.name = "hook";
+    fault.message = "in a hook, " + fault.message;
+    fault.span = hook;
+    fault.spoils_tree = false;
+    lineage.faults.push_back(std::move(fault));
+  }
+  std::erase_if(found.unresolved, [](const sql::Unresolved& name) { return !name.certain; });
+  if (found.unresolved.empty()) return;
+  for (sql::Unresolved& name : found.unresolved) name.is_in_hook = true;
+  sql::add_uses(lineage,
+                {.relations = std::move(found.relations), .unresolved = std::move(found.unresolved)});
+}
+
+// Before the node is built, `this` is a table of an older query. After a hook that may change a table, the
+// columns of none are known.
+void check_hooks(const Node& node, const LineageInputs& inputs, sql::Lineage& lineage) {
+  if (node.rendering == nullptr || !inputs.runs_hooks) return;
+  const std::vector<HookText>& hooks = node.rendering->hook_texts;
+  if (std::ranges::none_of(hooks, [](const HookText& hook) { return hook.sql.has_value(); })) return;
+  bool keeps_names = true;
+  for (const bool is_post : {false, true}) {
+    const LineageInputs known = is_post ? with_own_table(node, lineage, inputs) : inputs;
+    for (const HookText& hook : hooks) {
+      if (hook.is_post != is_post) continue;
+      keeps_names = keeps_names && hook.sql;
+      if (!hook.sql) continue;
+      sql::TraceOptions options = options_for(known);
+      options.locate = [&](const sql::Range&) { return hook.span; };
+      if (!keeps_names) options.columns_of = nullptr;
+      sql::ScriptTrace script = sql::trace_script(*hook.sql, options);
+      keeps_names = keeps_names && script.keeps_names;
+      for (sql::Lineage& query : script.queries) add_hook_findings(std::move(query), hook.span, lineage);
+    }
   }
 }
 
@@ -144,7 +171,6 @@ sql::Lineage trace_sql(const Node& node, const LineageInputs& inputs) {
     lineage.lower_bounded = std::move(incremental.lower_bounded);
   }
   distrust_if_broken(lineage);
-  check_hooks(*node.rendering, inputs.dialect, lineage);
   return lineage;
 }
 
@@ -157,6 +183,8 @@ void read_materialization(const Node& node, LineageInputs& inputs) {
   const bool is_custom = node.kind == NodeKind::Model && kind &&
                          !is_one_of(*kind, {"view", "table", "incremental", "ephemeral", "materialized_view",
                                             "dynamic_table", "streaming_table", "external"});
+  inputs.runs_hooks =
+      node.kind == NodeKind::Snapshot || (node.kind == NodeKind::Model && kind != "ephemeral");
   if (is_custom) inputs.may_alter_columns = node.config.find("materialized")->span;
   const Value* header = node.config.find("sql_header");
   if (header == nullptr || header->is_string())
@@ -170,6 +198,10 @@ void read_materialization(const Node& node, LineageInputs& inputs) {
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
   sql::Lineage lineage = trace_sql(node, inputs);
+  for (const std::string& name : inputs.added_columns) {
+    if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
+  }
+  check_hooks(node, inputs, lineage);
   const auto mark_uncertain = [&](auto& names) {
     for (auto& name : names) name.certain = name.certain && !may_be_variable(name.column, inputs);
   };
@@ -180,9 +212,6 @@ sql::Lineage trace_node(const Node& node, const LineageInputs& inputs) {
         fault.kind == sql::FaultKind::UngroupedColumn || fault.kind == sql::FaultKind::UnknownTable;
     return is_about_name && may_be_variable(fault.name, inputs);
   });
-  for (const std::string& name : inputs.added_columns) {
-    if (lineage.find(name) == nullptr) lineage.columns.push_back(plain_column(name, node.span));
-  }
   if (inputs.may_alter_columns) {
     lineage.gap = lineage.gap.value_or(sql::Gap{sql::Gap::Kind::Altered, inputs.may_alter_columns});
     lineage.has_untraced_columns = true;

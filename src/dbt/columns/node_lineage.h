@@ -27,9 +27,10 @@ struct LineageInputs {
   std::vector<std::string> added_columns;         // by the materialization
   std::optional<std::string> variables;  // SQL that runs first and may declare some; nothing if unknown
   Span may_alter_columns;                // a config that may change the columns in unknown ways
+  bool runs_hooks = false;
 };
 
-// Fills in what the node's config says: the last four members.
+// Fills in what the node's config says: the last five members.
 void read_materialization(const Node& node, LineageInputs& inputs);
 
 sql::Lineage trace_node(const Node& node, const LineageInputs& inputs);

@@ -11,6 +11,7 @@
 
 namespace pipelint::dbt {
 
+struct Project;
 struct Source;
 
 struct SourceColumns {
@@ -28,5 +29,9 @@ std::string source_id(const Source& source);
 
 // Of names that differ only in case, the first counts.
 SourceColumns list_columns(const std::vector<std::string>& names, std::string basis, Span place);
+
+// For each node, a few of the listed sources that it reads, directly or not: the nearest, and one of each
+// basis.
+std::vector<std::vector<const Source*>> listed_sources_above(const Project& project);
 
 }  // namespace pipelint::dbt

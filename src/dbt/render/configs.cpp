@@ -187,12 +187,16 @@ void Session::render_hook(const Hook& hook) {
     settle_printed_macros(output.value_or(jinja::Value()));
     if (output && hook_reads_phase_) rehearse_hook(text.bytes());
   }
-  if (!hook.is_post && !output) return;
-  std::vector<RenderedSql> texts = to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span);
+  const bool is_sure = output && !hook_reads_phase_;
+  std::vector<RenderedSql> texts;
+  if (hook.is_post || is_sure) texts = to_sql(heap_, output ? *output : heap_.unknown_from(text), hook.span);
+  if (!is_sure || texts.size() != 1) {
+    rendering_.hook_texts.push_back({{}, hook.span, hook.is_post});
+  } else if (!trim(texts[0].text).empty()) {
+    rendering_.hook_texts.push_back({texts[0].text, hook.span, hook.is_post});
+  }
   for (RenderedSql& sql : texts) {
-    if (trim(sql.text).empty()) continue;
-    if (texts.size() == 1 && !hook_reads_phase_) rendering_.sure_hooks.push_back({sql.text, hook.span});
-    if (hook.is_post) rendering_.post_hooks.push_back(std::move(sql));
+    if (hook.is_post && !trim(sql.text).empty()) rendering_.post_hooks.push_back(std::move(sql));
   }
 }
 

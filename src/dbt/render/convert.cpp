@@ -77,12 +77,17 @@ RenderedSql with_origins(const jinja::Text& text, Span whole) {
 
 std::vector<RenderedSql> to_sql(jinja::Heap& heap, jinja::Value output, Span whole) {
   const jinja::Text text = jinja::to_text(heap, output);
+  std::vector<RenderedSql> variants;
+  const bool has_choices = text.bytes.find(jinja::kChoiceOpen) != std::string_view::npos;
+  if (!has_choices && (text.bytes.empty() || !text.marks.empty())) {
+    variants.push_back(with_origins(text, whole));
+    return variants;
+  }
   std::string hole;
-  if (text.bytes.find(jinja::kChoiceOpen) != std::string_view::npos) {
+  if (has_choices) {
     heap.here = whole;
     hole = hole_marker(heap.note(heap.unknown("it depends on too many conditions that are not known")));
   }
-  std::vector<RenderedSql> variants;
   for (const jinja::TextBuilder& variant : jinja::resolve_choices(text, limits::kTemplateVariants, hole)) {
     variants.push_back(with_origins(variant.view(), whole));
   }

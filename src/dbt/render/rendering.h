@@ -75,6 +75,12 @@ struct MacroCall {
   uint32_t positional = 0;
 };
 
+struct HookText {
+  std::optional<std::string> sql;  // nothing when it may be another by the time that it runs
+  Span span;
+  bool is_post = false;
+};
+
 // One model, snapshot, singular test or analysis.
 struct Rendering {
   Located<std::string> name;  // a snapshot block's name; else RenderRequest::name, at the file as a whole
@@ -105,8 +111,7 @@ struct Rendering {
   // The post-hooks, inherited ones first, as rendered while dbt parses. Unknown conditions give several
   // texts for one hook.
   std::vector<RenderedSql> post_hooks;
-  std::vector<Located<std::string>>
-      sure_hooks;  // the pre-hooks and post-hooks whose text is the same when they run
+  std::vector<HookText> hook_texts;  // of the pre-hooks and post-hooks, inherited ones first
 
   // Why each hole, unknown condition and unknown name is there, at its place in the rendered file.
   // Most cost no fact (a hole in a WHERE clause): report them where something did stay unknown.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <unordered_set>
 
@@ -12,9 +13,15 @@ namespace pipelint::jinja {
 namespace {
 
 constexpr size_t kEntriesPerStep = 16;
+constexpr size_t kFirstEntries = 6;
 constexpr size_t kBytesPerStep = 128;
 constexpr size_t kBytesPerPass = 32;
 constexpr size_t kStepsPerOverflow = limits::kEvaluationSteps / 100;
+
+// Nearly every key is a plain string.
+bool is_same_text(const Value& a, const Value& b) {
+  return a.is_known_string() && b.is_known_string() && (a.text == b.text || a.bytes() == b.bytes());
+}
 
 class FunctionObject : public Object {
  public:
@@ -27,18 +34,14 @@ class FunctionObject : public Object {
 
 }  // namespace
 
-Heap::Level::Level(Heap& heap) : heap_(heap) {
-  heap.spend();
-  if (heap.depth_ >= limits::kTemplateDepth)
-    throw OverBudget{"its values or expressions are nested too deeply"};
-  ++heap.depth_;
+void Heap::stop_for_depth() { throw OverBudget{"its values or expressions are nested too deeply"}; }
+
+void Heap::stop_for_steps() {
+  throw OverBudget{fmt::format("it takes more than {} steps", limits::kEvaluationSteps)};
 }
 
-void Heap::spend(size_t steps) {
-  steps_ += steps;
-  if (steps_ > limits::kEvaluationSteps) {
-    throw OverBudget{fmt::format("it takes more than {} steps", limits::kEvaluationSteps)};
-  }
+void Heap::stop_for_bytes() {
+  throw OverBudget{fmt::format("it makes more than {} MB of values", limits::kTemplateBytes >> 20)};
 }
 
 void Heap::spend_reading(Value value) {
@@ -49,13 +52,6 @@ void Heap::spend_reading(Value value) {
 void Heap::spend_searching(Value text, Value wanted) {
   const size_t passes = 1 + (wanted.is(Kind::String) ? wanted.bytes().size() / kBytesPerPass : 0);
   spend(text.bytes().size() * passes / kBytesPerStep);
-}
-
-void Heap::allocate(size_t bytes) {
-  bytes_ += bytes;
-  if (bytes_ > limits::kTemplateBytes) {
-    throw OverBudget{fmt::format("it makes more than {} MB of values", limits::kTemplateBytes >> 20)};
-  }
 }
 
 Value Heap::string(std::string_view bytes) {
@@ -211,6 +207,7 @@ void Heap::put(Value dict, Value key, Hash hash, Value value) {
     return;
   }
   allocate(sizeof(Entry));
+  if (contents.entries.empty()) contents.entries.reserve(kFirstEntries);
   contents.entries.push_back({key, value, hash});
 }
 
@@ -219,6 +216,7 @@ const Entry* Heap::find(const Contents& contents, Value key, Hash hash) {
   spend_reading(key);
   for (const Entry& entry : contents.entries) {
     if (entry.hash != hash) continue;
+    if (is_same_text(entry.key, key)) return &entry;
     if (key.is_gap ? entry.key.is_gap : equals(*this, entry.key, key) == true) return &entry;
   }
   return nullptr;
@@ -245,10 +243,14 @@ std::vector<Heap::Change> Heap::changes_since(size_t trail_size) {
   std::vector<Change> changes;
   if (trail_size >= trail_.size()) return changes;
   spend(trail_.size() - trail_size);
+  constexpr size_t kFew = 16;  // among which a search is quicker than a table
+  const bool are_few = trail_.size() - trail_size <= kFew;
   std::unordered_set<const Container*> seen;
   for (size_t i = trail_size; i < trail_.size(); ++i) {
     Container* container = trail_[i].container;
-    if (seen.insert(container).second) changes.push_back({container, container->contents});
+    const bool is_new = are_few ? std::ranges::find(changes, container, &Change::container) == changes.end()
+                                : seen.insert(container).second;
+    if (is_new) changes.push_back({container, container->contents});
   }
   return changes;
 }

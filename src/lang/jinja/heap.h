@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/finding.h"
+#include "base/limits.h"
 #include "lang/jinja/value.h"
 
 namespace pipelint::jinja {
@@ -32,14 +33,21 @@ class Heap {
   // Counts one level of recursion against the budget.
   class Level {
    public:
-    explicit Level(Heap& heap);
+    explicit Level(Heap& heap) : heap_(heap) {
+      heap.spend();
+      if (heap.depth_ >= limits::kTemplateDepth) stop_for_depth();
+      ++heap.depth_;
+    }
     ~Level() { --heap_.depth_; }
 
    private:
     Heap& heap_;
   };
 
-  void spend(size_t steps = 1);
+  void spend(size_t steps = 1) {
+    steps_ += steps;
+    if (steps_ > limits::kEvaluationSteps) stop_for_steps();
+  }
   void spend_reading(Value value);
   void spend_searching(Value text, Value wanted);
   void renew_budget() { steps_ = bytes_ = 0; }
@@ -102,7 +110,13 @@ class Heap {
   Span here;  // what is being evaluated, as seen from the rendered file
 
  private:
-  void allocate(size_t bytes);
+  [[noreturn]] static void stop_for_depth();
+  [[noreturn]] static void stop_for_steps();
+  [[noreturn]] static void stop_for_bytes();
+  void allocate(size_t bytes) {
+    bytes_ += bytes;
+    if (bytes_ > limits::kTemplateBytes) stop_for_bytes();
+  }
   Value container(Kind kind, Flavor flavor);
   void forget_twins(Container& changed);
 

@@ -28,6 +28,12 @@ bool all_are(const Items& items, const Predicate& predicate) {
   return std::all_of(items.begin(), items.end(), predicate);
 }
 
+bool shares_key(const Contents& a, const Contents& b, size_t index) {
+  if (index >= a.entries.size() || index >= b.entries.size()) return false;
+  const Value& key = a.entries[index].key;
+  return (key.is_known_string() || key.is_integer()) && is_same(key, b.entries[index].key);
+}
+
 // Null when none of the values may be a container.
 Container* twin_of(Heap& heap, const std::vector<Value>& values) {
   Container* twin = nullptr;
@@ -97,6 +103,13 @@ Value Merger::choose(const std::vector<Text>& texts) {
     }
   }
   TextBuilder out;
+  size_t bytes = distinct.size() + 1;
+  size_t marks = bytes;
+  for (const Text* text : distinct) {
+    bytes += text->bytes.size();
+    marks += text->marks.size();
+  }
+  out.reserve(bytes, marks);
   for (const Text* text : distinct) {
     if (distinct.size() > 1)
       out.append(std::string_view(text == distinct.front() ? &kChoiceOpen : &kChoiceNext, 1));
@@ -142,8 +155,17 @@ Value Merger::merge_lists(const std::vector<const Contents*>& all, Flavor flavor
 Value Merger::merge_dicts(const std::vector<const Contents*>& all, Flavor flavor) {
   const Value merged = heap_.dict(flavor);
   std::vector<Value> values;
+  // Copies of one dict or scope start with the same keys, which need no search.
+  size_t shared = 0;
+  for (; all_are(all, [&](const Contents* one) { return shares_key(*one, *all.front(), shared); });
+       ++shared) {
+    values.clear();
+    for (const Contents* one : all) values.push_back(one->entries[shared].value);
+    const Entry& entry = all.front()->entries[shared];
+    heap_.put(merged, entry.key, entry.hash, merge(values));
+  }
   for (const Contents* contents : all) {
-    for (const Entry& entry : contents->entries) {
+    for (const Entry& entry : std::span(contents->entries).subspan(shared)) {
       if (heap_.find(merged.contents(), entry.key, entry.hash) != nullptr) continue;
       values.clear();
       for (const Contents* other : all) {

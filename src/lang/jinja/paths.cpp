@@ -27,6 +27,7 @@ Value Evaluator::fork(Value cause, const Arm& first, const Arm& second, bool wid
   const Span here = heap_.here;
   const uint32_t forked = heap_.next_epoch();
   std::vector<Path> paths;
+  paths.reserve(2);
   for (const Arm* arm : {&first, &second}) {
     const uint32_t began = heap_.next_epoch();
     const Value result = (*arm)();
@@ -60,6 +61,8 @@ Value Evaluator::join(const std::vector<Path>& paths, Value cause, bool widens) 
   std::unordered_map<const Container*, size_t> indexes;
   std::vector<Text> outputs;
   std::vector<Value> results;
+  outputs.reserve(paths.size());
+  results.reserve(paths.size());
   for (size_t i = 0; i < paths.size(); ++i) {
     for (const auto& [container, contents] : paths[i].changes) {
       heap_.spend(paths.size());
@@ -85,7 +88,8 @@ Value Evaluator::join(const std::vector<Path>& paths, Value cause, bool widens) 
     }
     if (!seen.empty()) heap_.apply({container, merger.merge(seen)});
   }
-  output_.append(to_text(heap_, merger.choose(outputs)));
+  if (std::ranges::any_of(outputs, [](const Text& text) { return !text.bytes.empty(); }))
+    output_.append(to_text(heap_, merger.choose(outputs)));
   return merger.merge(results);
 }
 

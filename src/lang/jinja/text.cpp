@@ -7,6 +7,10 @@
 namespace pipelint::jinja {
 namespace {
 
+size_t find_reserved(std::string_view bytes, size_t from) {
+  return find_rare(bytes, from, [](unsigned char c) { return is_reserved(static_cast<char>(c)); });
+}
+
 // A stretch of text: the whole, or one alternative of a choice.
 struct Stretch {
   size_t begin = 0;
@@ -25,9 +29,9 @@ class ChoiceTree {
   ChoiceTree(const Text& text, size_t limit, std::string_view hole)
       : text_(text), limit_(limit), hole_(hole) {
     stretches_.push_back({0, text.bytes.size()});
-    for (size_t at = 0; at < text.bytes.size(); ++at) {
-      if (is_reserved(text.bytes[at])) read_sign(at);
-    }
+    for (size_t at = find_reserved(text.bytes, 0); at < text.bytes.size();
+         at = find_reserved(text.bytes, at + 1))
+      read_sign(at);
   }
 
   bool is_balanced() const { return balanced_ && open_.size() == 1; }
@@ -98,12 +102,7 @@ class ChoiceTree {
 
 }  // namespace
 
-bool has_reserved(std::string_view bytes) {
-  for (char sign = kMarkerOpen; sign <= kChoiceClose; ++sign) {
-    if (bytes.find(sign) != std::string_view::npos) return true;
-  }
-  return false;
-}
+bool has_reserved(std::string_view bytes) { return find_reserved(bytes, 0) < bytes.size(); }
 
 std::string without_reserved(std::string_view bytes) {
   std::string clean(bytes);
@@ -149,7 +148,10 @@ std::vector<TextBuilder> resolve_choices(const Text& text, size_t limit, std::st
     return variants;
   }
   variants.resize(tree.width());
-  for (size_t i = 0; i < variants.size(); ++i) tree.write(0, i, variants[i]);
+  for (size_t i = 0; i < variants.size(); ++i) {
+    variants[i].reserve(text.bytes.size(), text.marks.size());
+    tree.write(0, i, variants[i]);
+  }
   return variants;
 }
 

@@ -49,6 +49,10 @@ class TextBuilder {
   }
   void append(const Text& text, size_t begin, size_t end, const Node* printer = nullptr);
   void truncate(size_t size);
+  void reserve(size_t bytes, size_t marks) {
+    bytes_.reserve(bytes);
+    marks_.reserve(marks);
+  }
 
   size_t size() const { return bytes_.size(); }
   Text view() const { return {bytes_, marks_}; }  // until the next change; `partial` is not set

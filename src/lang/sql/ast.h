@@ -43,7 +43,7 @@ enum class ExprKind : uint8_t {
   Call,          // text: the function's last name in lower case, or none for a tuple or array; operands
   Cast,          // text: the type as written; operands: the value. Also `date '2025-01-31'`.
   TryCast,       // the same, but it gives null where a cast fails
-  Operator,      // text: in lower case ("and", "not", ">=", "in", "is not null", "+"); a chain is one node
+  Operator,      // text: in lower case ("and", ">=", "not in", "is not null", "-"); operands. See below.
   Case,          // operands: its results; controls: its conditions
   Field,         // operands: a value, then subscripts; text: the last field's name, if any
   Lambda,        // path: parameters; operands: the body
@@ -51,6 +51,8 @@ enum class ExprKind : uint8_t {
   SurrogateKey,  // operands: its inputs
 };
 
+// Operators of one precedence in a row are one node, and apply from left to right. If they differ, `path`
+// lists them, and `text` is "+" for a sum, "*" for a product, and else "mixed".
 struct Expr {
   ExprKind kind = ExprKind::Unknown;
   Range range;

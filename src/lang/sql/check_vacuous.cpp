@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "lang/sql/checker.h"
 #include "lang/sql/functions.h"
+#include "lang/sql/spelling.h"
 
 // Expressions that run, but cannot mean what they seem to.
 namespace pipelint::sql {
@@ -40,13 +41,14 @@ void Checker::check_comparison(const Expr& test, Clause clause) {
                         fmt::format("`{}` {}", spelling(column), what), std::string(help)),
                  test.range);
   };
-  const bool compares = is_one_of(test.text, {"<", ">", "<=", ">="}) ||
-                        (test.text == "=" && (clause == Clause::Join || clause == Clause::Where));
+  const Spelling name(test.text);
+  const bool compares = name.is_in({"<", ">", "<=", ">="}) ||
+                        (name == "=" && (clause == Clause::Join || clause == Clause::Where));
   if (compares && is_same_column(*sides[0], *sides[1]))
     say(*sides[0], "is compared with itself", "one side probably means another table or column");
-  if (test.text == "between" && sides.size() == 3 && is_same_column(*sides[1], *sides[2]))
+  if (name == "between" && sides.size() == 3 && is_same_column(*sides[1], *sides[2]))
     say(*sides[1], "is both bounds of `between`", "one bound probably means another column");
-  if (is_one_of(test.text, {"=", "!=", "<>"}) && sides[0]->kind == ExprKind::Column && is_null(*sides[1]))
+  if (name.is_in({"=", "!=", "<>"}) && sides[0]->kind == ExprKind::Column && is_null(*sides[1]))
     say(*sides[0], fmt::format("is compared with null by `{}`, which is never true", test.text),
         test.text == "=" ? "write `is null`" : "write `is not null`");
 }

@@ -42,6 +42,11 @@ inline constexpr Dialects kEmptyElements{Snowflake, Unknown};          // `[1,,2
 inline constexpr Dialects kBareSubqueries{Snowflake, Unknown};         // `f(a, select b)`
 inline constexpr Dialects kAliasedArguments{Snowflake, Databricks, Unknown};
 
+// Precedence. Elsewhere `^` is a power, and every operator that is not of arithmetic binds looser than `+`.
+inline constexpr Dialects kConcatIsProduct{BigQuery};
+inline constexpr Dialects kConcatIsSum{Databricks};
+inline constexpr Dialects kRankedBitOperators{BigQuery, Databricks};
+
 // Names.
 inline constexpr Dialects kNoDottedFields{Snowflake, Postgres};
 inline constexpr Dialects kQuotesKeepCase{Snowflake, Postgres, Redshift, Unknown};
@@ -57,6 +62,8 @@ inline constexpr Dialects kSubqueryLeaksTables{Snowflake, Unknown};      // when
 inline constexpr Dialects kItemsMayExpand{Databricks, DuckDb, Unknown};  // `explode(map)`, `unnest(struct)`
 inline constexpr Dialects kUsingPrefersLeft{Snowflake, Unknown};  // for every column that both sides have
 inline constexpr Dialects kUsingLeavesTables{Trino};              // `t.*` lacks the columns of a USING
+inline constexpr Dialects kChangeRepeatsTarget{Snowflake, Redshift,
+                                               Unknown};  // `update t set ... from t join u`
 inline constexpr Dialects kGroupsByPrimaryKey{Postgres, Unknown};
 
 // Where an alias of the select list is out of reach.

@@ -14,17 +14,33 @@ namespace {
 constexpr size_t kNotFound = std::string_view::npos;
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-bool is_name_char(char c) {
-  static constexpr auto kTable = [] {
-    std::array<bool, 256> table{};
-    for (size_t code = 0; code < table.size(); ++code)
-      table[code] = is_word_char(static_cast<char>(code)) || code == '$' || code >= 0x80;
-    return table;
-  }();
-  return kTable[static_cast<unsigned char>(c)];
-}
+// A test of a character that costs one look-up.
+class CharSet {
+ public:
+  template <class Test>
+  constexpr explicit CharSet(const Test& test) {
+    for (size_t code = 0; code < members_.size(); ++code) members_[code] = test(static_cast<char>(code));
+  }
+  bool has(char c) const { return members_[static_cast<unsigned char>(c)]; }
 
-bool is_operator_char(char c) { return std::string_view("<>=!~|&^#@?").find(c) != kNotFound; }
+  // Where the run of members that starts at `from` ends.
+  size_t run_end(std::string_view text, size_t from) const {
+    while (from < text.size() && has(text[from])) ++from;
+    return from;
+  }
+
+ private:
+  std::array<bool, 256> members_{};
+};
+
+constexpr CharSet kAsciiNameChars([](char c) { return is_word_char(c) || c == '$'; });
+constexpr CharSet kSpaces(is_space);
+constexpr CharSet kOperatorChars([](char c) { return std::string_view("<>=!~|&^#@?").find(c) != kNotFound; });
+constexpr CharSet kMayStartBlank([](char c) {
+  return c == '-' || c == '/' || c == '#' || c == kNoBreakSpace[0];
+});
+
+bool is_name_char(char c) { return kAsciiNameChars.has(c) || static_cast<unsigned char>(c) >= 0x80; }
 
 TokenKind token_kind(PlaceholderKind kind) {
   switch (kind) {
@@ -42,7 +58,7 @@ class Lexer {
   Lexer(std::string_view lower, Dialect dialect) : text_(lower), dialect_(dialect) {}
 
   Tokens run() {
-    tokens_.list.reserve(text_.size() / 8 + 1);
+    tokens_.list.reserve(text_.size() / 6 + 1);
     while (skip_blanks()) {
       const size_t begin = at_;
       add(scan(), begin);
@@ -74,12 +90,19 @@ class Lexer {
   bool is(Dialect dialect) const { return dialect_ == dialect; }
 
   void add(TokenKind kind, size_t begin) {
-    const std::string_view text = text_.substr(begin, at_ - begin);
+    const std::string_view text(text_.data() + begin, at_ - begin);
     const bool touches_hole = std::exchange(passed_hole_, false) || kind == TokenKind::Hole;
-    const uint32_t partner = kind == TokenKind::Close ? last_closed_ : 0;
-    tokens_.has_holes = tokens_.has_holes || touches_hole;
-    tokens_.list.push_back(
-        {text, {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)}, partner, kind, touches_hole});
+    const bool is_data = kind == TokenKind::String || kind == TokenKind::Quoted || kind == TokenKind::Number;
+    const Spelling spelling = is_data ? Spelling() : Spelling(text);
+    tokens_.has_holes |= touches_hole;
+    Token& token = tokens_.list.emplace_back();
+    token.text = text;
+    token.range = {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)};
+    token.kind = kind;
+    token.touches_hole = touches_hole;
+    token.spelling = spelling;
+    if (kind == TokenKind::Close) token.partner = last_closed_;
+    if (kind == TokenKind::Word) token.word_class = class_of(spelling);
   }
 
   // A quote without its partner upsets the brackets after it, so it is the better explanation.
@@ -107,11 +130,14 @@ class Lexer {
 
   // False at the end of the text.
   bool skip_blanks() {
-    while (at_ < text_.size()) {
+    at_ = kSpaces.run_end(text_, at_);
+    return at_ < text_.size() && (!kMayStartBlank.has(text_[at_]) || skip_comments());
+  }
+
+  bool skip_comments() {
+    for (; at_ < text_.size(); at_ = kSpaces.run_end(text_, at_)) {
       const char c = text_[at_];
-      if (is_space(c)) {
-        ++at_;
-      } else if (at_line_comment(c)) {
+      if (at_line_comment(c)) {
         skip_line_comment();
       } else if (c == '/' && char_at(at_ + 1) == '*') {
         skip_block_comment();
@@ -161,18 +187,32 @@ class Lexer {
 
   TokenKind scan() {
     const char c = text_[at_];
-    if (is_digit(c) || (c == '.' && is_digit(char_at(at_ + 1)) && !follows_name())) return scan_number();
-    if (c == '\'' || c == '"' || c == '`') return scan_quoted("");
-    if (c == '$') return scan_dollar();
+    if (is_letter(c)) return scan_word();
+    switch (c) {
+      case ',': ++at_; return TokenKind::Symbol;
+      case ';': ++at_; return TokenKind::Semicolon;
+      case '.':
+        if (is_digit(char_at(at_ + 1)) && !follows_name()) return scan_number();
+        ++at_;
+        return TokenKind::Symbol;
+      case '[': return skip_bracketed_name() ? TokenKind::Quoted : scan_open();
+      case '(':
+      case '{': return scan_open();
+      case ')': return scan_close('(');
+      case ']': return scan_close('[');
+      case '}': return scan_close('{');
+      case '\'':
+      case '"':
+      case '`': return scan_quoted("");
+      case '$': return scan_dollar();
+      default: break;
+    }
+    if (is_digit(c)) return scan_number();
     if (c == '#' && at_temporary_table()) {
       at_ = name_end(at_ + 2);
       return TokenKind::Word;
     }
-    if (is_name_char(c) || placeholder_here()) return scan_word();
-    if (c == '[' && skip_bracketed_name()) return TokenKind::Quoted;
-    if (c == '(' || c == '[' || c == '{') return scan_open();
-    if (c == ')' || c == ']' || c == '}') return scan_close();
-    return scan_symbol();
+    return is_name_char(c) || placeholder_here() ? scan_word() : scan_symbol();
   }
 
   // T-SQL's `[order date]`. Elsewhere that is an array of one column, which reads the same column.
@@ -196,10 +236,8 @@ class Lexer {
   }
 
   size_t name_end(size_t from) const {
-    while (is_name_char(char_at(from)) &&
-           !(text_[from] == kNoBreakSpace[0] && char_at(from + 1) == kNoBreakSpace[1])) {
-      ++from;
-    }
+    from = kAsciiNameChars.run_end(text_, from);
+    while (is_name_char(char_at(from)) && !text_.substr(from).starts_with(kNoBreakSpace)) ++from;
     return from;
   }
 
@@ -217,7 +255,7 @@ class Lexer {
     skip_digits();
     if (char_at(at_) == 'e' && (char_at(at_ + 1) == '-' || char_at(at_ + 1) == '+')) at_ += 2;
     const std::string_view suffix = text_.substr(at_, name_end(at_) - at_);
-    if (is_reserved(suffix)) return TokenKind::Number;
+    if (suffix.empty() || is_reserved(suffix)) return TokenKind::Number;
     at_ += suffix.size();
     const bool has_radix = is_one_of(text_.substr(begin, 2), {"0x", "0b", "0o"});
     const bool exponent = suffix.size() > 1 && suffix[0] == 'e' && is_digit(suffix[1]);
@@ -225,10 +263,16 @@ class Lexer {
     return is_name ? TokenKind::Word : TokenKind::Number;
   }
 
-  // Placeholders join the word that they touch, unless it is a keyword or they follow one.
   TokenKind scan_word() {
     const size_t begin = at_;
     at_ = name_end(at_);
+    const char next = char_at(at_);
+    const bool may_go_on = next == '\'' || next == '"' || next == '&' || next == kMarkerOpen;
+    return may_go_on ? scan_after_word(begin) : TokenKind::Word;
+  }
+
+  // Placeholders join the word that they touch, unless it is a keyword or they follow one.
+  TokenKind scan_after_word(size_t begin) {
     const std::string_view head = text_.substr(begin, at_ - begin);
     if ((char_at(at_) == '\'' || char_at(at_) == '"') && is_string_prefix(head)) return scan_quoted(head);
     if (char_at(at_) == '&' && head == "u" && (looking_at("&'") || looking_at("&\""))) {
@@ -248,8 +292,10 @@ class Lexer {
       passed_hole_ = passed_hole_ || placeholder->kind == PlaceholderKind::Hole;
       const size_t end = name_end(at_);
       // A table's name may end in a quote.
-      const std::string_view tail = text_.substr(at_, end - at_);
-      if (is_reserved(tail) || (placeholder->kind == PlaceholderKind::Relation && !is_ordinary(tail))) break;
+      const WordClass tail = class_of(Spelling(text_.substr(at_, end - at_)));
+      if (tail == WordClass::Reserved ||
+          (placeholder->kind == PlaceholderKind::Relation && tail != WordClass::Ordinary))
+        break;
       if (end > at_) kind = TokenKind::Word;
       at_ = end;
       if (kind != TokenKind::Word && kind != TokenKind::Hole) break;
@@ -287,12 +333,13 @@ class Lexer {
       return TokenKind::String;
     }
     const size_t begin = at_;
-    for (++at_; at_ < text_.size(); ++at_) {
-      const char c = text_[at_];
-      if ((c == '\\' && is_string && escapes(at_, prefix)) || (c == quote && char_at(at_ + 1) == quote)) {
-        ++at_;
+    for (size_t at = begin + 1; at < text_.size(); ++at) {
+      const char c = text_[at];
+      if (c != quote && c != '\\') continue;
+      if (c == quote ? char_at(at + 1) == quote : is_string && escapes(at, prefix)) {
+        ++at;
       } else if (c == quote) {
-        ++at_;
+        at_ = at + 1;
         return is_string ? TokenKind::String : TokenKind::Quoted;
       }
     }
@@ -322,9 +369,8 @@ class Lexer {
     return TokenKind::Open;
   }
 
-  TokenKind scan_close() {
-    const char closer = text_[at_++];
-    const char opener = std::string_view("([{")[std::string_view(")]}").find(closer)];
+  TokenKind scan_close(char opener) {
+    ++at_;
     if (open_.empty() || tokens_.list[open_.back()].text[0] != opener) {
       note_damage(Damage::Kind::Unopened, at_ - 1);
       return TokenKind::Symbol;
@@ -337,9 +383,9 @@ class Lexer {
 
   TokenKind scan_symbol() {
     const char c = text_[at_];
-    if (c == ',' || c == '.' || c == ';') {
+    if (is_space(char_at(at_ + 1))) {
       ++at_;
-      return c == ';' ? TokenKind::Semicolon : TokenKind::Symbol;
+      return TokenKind::Symbol;
     }
     if (const size_t name = at_ + (looking_at("@@") && !is(Dialect::Postgres) ? 2 : 1);
         c == '@' && is_word_char(char_at(name))) {
@@ -350,15 +396,16 @@ class Lexer {
       at_ = name_end(at_ + 2) + 2;
       return TokenKind::Parameter;
     }
-    for (const std::string_view symbol :
-         {"::", ":=", "->>", "->", "<->", "#-", "~*", "!~*", "~~*", "**", "//"}) {
+    static constexpr std::string_view kSymbols[] = {"::", ":=",  "->>", "->", "<->", "#-",
+                                                    "~*", "!~*", "~~*", "**", "//"};
+    for (const std::string_view symbol : kSymbols) {
       if (c == symbol[0] && looking_at(symbol)) {
         at_ += symbol.size();
         return TokenKind::Symbol;
       }
     }
     ++at_;
-    while (is_operator_char(c) && is_operator_char(char_at(at_)) &&
+    while (kOperatorChars.has(c) && kOperatorChars.has(char_at(at_)) &&
            !(char_at(at_) == '@' && is_word_char(char_at(at_ + 1)) && c != '<' && c != '@')) {
       ++at_;
     }

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "lang/sql/ast.h"
 #include "lang/sql/dialect.h"
+#include "lang/sql/words.h"
 
 namespace pipelint::sql {
 
@@ -38,6 +39,11 @@ struct Token {
   uint32_t partner = 0;  // of an Open: the index of its Close, or of the End; of a Close: its Open's
   TokenKind kind = TokenKind::End;
   bool touches_hole = false;  // it is a hole, a word with one, or follows a comment with one
+  WordClass word_class = WordClass::Ordinary;
+  Spelling spelling;  // of `text`; empty for a string, a quoted name or a number
+
+  bool is_reserved() const { return word_class == WordClass::Reserved; }
+  bool is_ordinary() const { return word_class == WordClass::Ordinary; }
 };
 
 // A bracket, quote or comment that lacks its partner.

@@ -122,6 +122,10 @@ std::vector<std::string> Tracer::bounded_names(const Table& table) const {
 }
 
 std::string_view Tracer::lower(std::string_view text) {
+  const std::less_equal<> is_not_after;
+  if (is_not_after(sql_.data(), text.data()) &&
+      is_not_after(text.data() + text.size(), sql_.data() + sql_.size()))
+    return {lower_sql_.data() + (text.data() - sql_.data()), text.size()};
   const bool is_lower = std::all_of(text.begin(), text.end(), [](char c) { return c == to_lower(c); });
   return is_lower ? text : arena_.copy_text(to_lower(text));
 }

@@ -110,6 +110,7 @@ struct Unresolved {
   bool binds_outward =
       false;              // it is aggregated in a filter's subquery, and only the outer query can have it
   bool is_alias = false;  // of the select's own list, which the dialect keeps out of reach there
+  bool is_in_hook = false;
 };
 
 struct JoinSide {

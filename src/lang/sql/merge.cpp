@@ -2,6 +2,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "lang/sql/lineage.h"
 
@@ -29,6 +30,24 @@ void add_new(std::vector<Item>& items, std::vector<Item> more, const KeyOf& key_
   for (const Item& item : items) known.insert(key_of(item));
   for (Item& item : more) {
     if (known.insert(key_of(item)).second) items.push_back(std::move(item));
+  }
+}
+
+// There are as many as there are names in the query, and two forms share most of them.
+void add_reads(std::vector<Read>& reads, const std::vector<Read>& more,
+               const std::vector<RelationIndex>& indexes) {
+  std::vector<Hash> known;
+  known.reserve(reads.size());
+  const auto key_of = [](const Read& read, RelationIndex relation) {
+    return hash_combine(hash_text(read.column), Hash{read.span.begin} << 32 | relation);
+  };
+  for (const Read& read : reads) known.push_back(key_of(read, read.relation));
+  std::ranges::sort(known);
+  std::unordered_set<Hash> added;
+  for (const Read& read : more) {
+    const Hash key = key_of(read, indexes[read.relation]);
+    if (std::ranges::binary_search(known, key) || !added.insert(key).second) continue;
+    reads.emplace_back(read).relation = indexes[read.relation];
   }
 }
 
@@ -82,10 +101,7 @@ void merge_columns(Lineage& lineage, const Lineage& other, const Gap& difference
 
 void add_uses(Lineage& lineage, const Lineage& other) {
   const std::vector<RelationIndex> indexes = adopt_relations(lineage, other);
-  std::vector<Read> reads = *other.reads;
-  for (Read& read : reads) read.relation = indexes[read.relation];
-  add_new(lineage.reads.edit(), std::move(reads),
-          [](const Read& read) { return std::tuple(read.span.begin, read.relation, read.column); });
+  add_reads(lineage.reads.edit(), *other.reads, indexes);
 
   std::vector<Unresolved> names = other.unresolved;
   for (Unresolved& name : names) {

@@ -3,22 +3,6 @@
 #include "lang/sql/parser.h"
 
 namespace pipelint::sql {
-namespace {
-
-// Moves to the query of an INSERT or a CREATE ... AS, or stays at one that stands alone.
-bool find_query(Parser& parser) {
-  if (parser.at("select")) return true;
-  if (!parser.at_any({"insert", "create"})) return false;
-  for (; !parser.at_end(); parser.skip()) {
-    if (parser.at(TokenKind::Hole)) return false;
-    if (parser.at_any({"all", "first", "function", "procedure", "task", "policy", "rule", "trigger"}))
-      return false;
-    if (parser.at("select")) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 ParsedQuery parse_query(std::string_view text, Dialect dialect, Setting setting, Arena& arena) {
   Parser parser(text, dialect, arena);
@@ -44,16 +28,6 @@ ParsedQuery parse_query(std::string_view text, Dialect dialect, Setting setting,
 
 const Query& parse_query(std::string_view text, Dialect dialect, Arena& arena) {
   return *parse_query(text, dialect, Setting::Anywhere, arena).query;
-}
-
-std::optional<Fault> find_script_error(std::string_view text, Dialect dialect) {
-  Arena arena;
-  Parser parser(text, dialect, arena);
-  if (std::optional<Fault> error = parser.find_token_error(); error || parser.damaged()) return error;
-  do {
-    if (find_query(parser)) parser.parse_query();
-  } while (!parser.error() && parser.next_statement());
-  return parser.error();
 }
 
 }  // namespace pipelint::sql

@@ -30,7 +30,4 @@ struct ParsedQuery {
 ParsedQuery parse_query(std::string_view text, Dialect dialect, Setting setting, Arena& arena);
 const Query& parse_query(std::string_view text, Dialect dialect, Arena& arena);
 
-// The first syntax error in statements of any kind. Only their brackets, quotes, commas and queries are read.
-std::optional<Fault> find_script_error(std::string_view text, Dialect dialect);
-
 }  // namespace pipelint::sql

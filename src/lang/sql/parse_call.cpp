@@ -30,6 +30,8 @@ Expr* Parser::parse_call(size_t start, ExprKind kind, std::string_view name) {
 Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& controls, bool& is_plain) {
   ExprList arguments;
   ExprList* list = &arguments;
+  constexpr size_t kUsualCount = 4;
+  arguments.reserve(kUsualCount);
   const bool has_keys = follows("{");
   const bool is_list = follows("[");
   accept("distinct");
@@ -52,7 +54,8 @@ Parser::ExprList Parser::parse_arguments(std::string_view function, ExprList& co
     if (at_any({"=>", ":="}, 1)) is_plain = false;
     const bool at_subquery = at_any({"select", "with"}, at("=>", 1) ? 2 : 0);
     if ((at_subquery || at("distinct")) && (!is_strict() || in(dialects::kBareSubqueries))) give_up();
-    if (arguments.empty() && needs_window(function) && accept_words({"order", "by"})) list = &controls;
+    if (arguments.empty() && at("order") && needs_window(function) && accept_words({"order", "by"}))
+      list = &controls;
     const size_t start = at_;
     const Expr* argument = parse_argument(function, arguments.size());
     skip_ordering();
@@ -120,7 +123,7 @@ const Expr* Parser::parse_lambda(std::string_view function) {
   }
   skip();
   const Expr* body = parse_expression();
-  Expr* lambda = make(ExprKind::Lambda, start, {}, {body});
+  Expr* lambda = wrap(ExprKind::Lambda, start, {}, body);
   lambda->path = parameters;
   return lambda;
 }
@@ -152,10 +155,9 @@ bool Parser::at_date_part(std::string_view function, size_t index) const {
       "last_day trunc");
   if (function.empty() || !at(TokenKind::Word)) return false;
   if (function == "extract") return index == 0;
-  if (!is_date_part(peek().text)) return false;
+  if (in(dialects::kQuotedDateParts) || !is_date_part(peek().text)) return false;
   const size_t after = at("week") && at("(", 1) ? past_brackets(1) : 1;
   if (!at_any({",", ")"}, after)) return false;
-  if (in(dialects::kQuotedDateParts)) return false;
   if (index == 0) return dialect_ != Dialect::BigQuery && part_first.contains(function);
   if (function == "last_day") return true;
   const bool follows_string = tokens_.list[at_ - 2].kind == TokenKind::String && index == 1;

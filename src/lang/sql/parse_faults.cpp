@@ -68,7 +68,7 @@ bool Parser::is_near_hole(size_t index) const {
 // Whether a reserved word stands where it may be a column or an alias, in a dialect that lets it.
 bool Parser::may_be_name(size_t index) const {
   const Token& token = tokens_.list[index];
-  if (index == 0 || token.kind != TokenKind::Word || !is_reserved(token.text)) return false;
+  if (index == 0 || token.kind != TokenKind::Word || !token.is_reserved()) return false;
   const Token& before = tokens_.list[index - 1];
   const Token& next = tokens_.list[index + 1];
   const bool ends_item = is_one_of(next.text, {",", "from"});
@@ -77,7 +77,7 @@ bool Parser::may_be_name(size_t index) const {
     return true;
   if (!in(dialects::kKeywordColumns)) return false;
   const bool follows_operator = before.kind == TokenKind::Symbol || before.kind == TokenKind::Open ||
-                                is_reserved(before.text) || before.text == "by";
+                                before.is_reserved() || before.text == "by";
   if (!follows_operator)
     return is_one_of(token.text, {"in", "is"}) &&
            is_one_of(next.text, {"on", "join", "left", "inner", "where"});

@@ -7,7 +7,7 @@
 namespace pipelint::sql {
 namespace {
 
-bool is_join_word(std::string_view word) {
+bool is_join_word(Spelling word) {
   static const WordSet words("natural inner left right full outer cross semi anti asof positional directed");
   return words.contains(word);
 }
@@ -17,7 +17,7 @@ bool is_join_word(std::string_view word) {
 bool Parser::at_join() const {
   constexpr size_t kMostWords = 4;
   size_t ahead = 0;
-  while (ahead < kMostWords && is_join_word(peek(ahead).text)) ++ahead;
+  while (ahead < kMostWords && is_join_word(peek(ahead).spelling)) ++ahead;
   return at("join", ahead) || (ahead > 0 && at("apply", ahead));
 }
 
@@ -78,7 +78,7 @@ bool Parser::parse_join_words(Source& source) {
   bool takes_condition = true;
   for (; !accept_any({"join", "apply"}); skip()) {
     if (at_any({"natural", "cross", "positional"})) takes_condition = false;
-    if (at(peek(1).text)) refuse(at_ + 1, fmt::format("{} stands twice", quote(at_)), "remove one");
+    if (at(peek(1).spelling)) refuse(at_ + 1, fmt::format("{} stands twice", quote(at_)), "remove one");
     if (at("natural")) source.natural = true;
     if (at_any({"left", "asof"}) || (at("outer") && at("apply", 1))) source.join = JoinKind::Left;
     if (at("right")) source.join = JoinKind::Right;
@@ -218,8 +218,7 @@ void Parser::parse_source_alias(Source& source) {
   if (!accept("as")) {
     if (!at_name() || at_clause() || at_join()) return;
     if (at_any({"lateral", "set", "match_condition", "match_recognize"})) return;
-  } else if (at_end() || at(TokenKind::Symbol) ||
-             (is_reserved(peek().text) && !in(dialects::kKeywordColumns))) {
+  } else if (at_end() || at(TokenKind::Symbol) || (peek().is_reserved() && !in(dialects::kKeywordColumns))) {
     refuse_missing("an alias");
   }
   if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !is_rare(at_ + 1))

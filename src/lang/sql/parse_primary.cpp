@@ -15,7 +15,7 @@ const Expr* Parser::parse_lone_value() {
   const size_t length = at(".", 1) && at(TokenKind::Word, 2) ? 3 : 1;
   if (!at(",", length) && !at(TokenKind::Close, length) && !at("as", length)) return nullptr;
   if (length == 1 && (at(TokenKind::Number) || at(TokenKind::String))) return parse_primary();
-  if (!at(TokenKind::Word) || !is_ordinary(peek().text)) return nullptr;
+  if (!at(TokenKind::Word) || !peek().is_ordinary()) return nullptr;
   const size_t start = at_;
   std::array<Name, 2> path{parse_name()};
   if (accept(".")) path[1] = parse_name();
@@ -107,9 +107,10 @@ const Expr* Parser::parse_word() {
     if (at("case")) return parse_case();
     if (at("not")) return parse_negation();
     if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like");
-    if (is_reserved(peek().text) || (at_clause() && !at("(", 1)))
+    if (peek().is_reserved() || (at_clause() && !at("(", 1)))
       return unknown(refuse_missing("a value"), start);
-    if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at("(", 1))
+    if (!peek().is_ordinary() && in(dialects::kReservesClauseWords) && is_clause_word(peek().text) &&
+        !at("(", 1))
       return unknown(refuse_missing("a value"), start);
     if (at_any({"cast", "try_cast", "safe_cast"}) && at("(", 1)) return parse_cast();
     if (accept_any({"null", "true", "false"}))
@@ -117,7 +118,12 @@ const Expr* Parser::parse_word() {
     if (const Expr* value = parse_typed_value()) return value;
   }
   const bool is_bare = at(TokenKind::Word) && !at(".", 1);
-  std::vector<Name> path{parse_name()};
+  if (is_bare && at("(", 1) && !at("+", 2))
+    return parse_call(start, ExprKind::Call, tokens_.list[at_++].text);
+  constexpr size_t kUsualLength = 3;
+  std::vector<Name> path;
+  path.reserve(kUsualLength);
+  path.push_back(parse_name());
   while (at(".") && !at(TokenKind::Open, 1)) {
     skip();
     if (accept("*")) {
@@ -131,7 +137,8 @@ const Expr* Parser::parse_word() {
   }
   if (at("!") && at("(", 2)) at_ += 2;  // a method in Snowflake: `model!predict(a)`
   const std::string_view last = tokens_.list[at_ - 1].text;
-  if ((at("(") && !(at("+", 1) && at(")", 2))) || (is_bare && is_niladic(last))) {
+  if ((at("(") && !(at("+", 1) && at(")", 2))) ||
+      (is_bare && !tokens_.list[at_ - 1].is_ordinary() && is_niladic(last))) {
     const bool is_qualified = at_ > start + 1;
     Expr* call = parse_call(start, ExprKind::Call, last);
     call->is_qualified = is_qualified;
@@ -153,7 +160,7 @@ const Expr* Parser::parse_typed_value() {
   const bool is_template = next == TokenKind::Value || (next == TokenKind::Hole && !at_any({",", "from"}, 2));
   const bool is_long_type = (at_any({"timestamp", "time"}) && at_any({"with", "without"}, 1)) ||
                             (at("double") && at("precision", 1)) || is_range;
-  if (at("(", 1) && is_type_name(peek().text) && at(TokenKind::Number, 2) && at_any({")", ","}, 3) &&
+  if (at("(", 1) && at(TokenKind::Number, 2) && is_type_name(peek().text) && at_any({")", ","}, 3) &&
       (at(TokenKind::String, past_brackets(1)) || at_any({"with", "without"}, past_brackets(1)))) {
     give_up();  // `timestamp(3) '...'`
   }
@@ -169,7 +176,7 @@ const Expr* Parser::parse_typed_value() {
   }
   const Level level(*this);
   const Expr* value = level.too_deep() ? unknown(give_up(), start) : parse_primary();
-  return make(is_generic ? ExprKind::Call : ExprKind::Cast, start, is_generic ? "" : type, {value});
+  return wrap(is_generic ? ExprKind::Call : ExprKind::Cast, start, is_generic ? "" : type, value);
 }
 
 const Expr* Parser::parse_interval() {
@@ -191,7 +198,7 @@ const Expr* Parser::parse_interval() {
     at_ = start;  // a column of that name
     return nullptr;
   }
-  return make(ExprKind::Operator, start, "interval", {amount});
+  return wrap(ExprKind::Operator, start, "interval", amount);
 }
 
 // At a word of a CASE, given the one before.
@@ -268,7 +275,7 @@ const Expr* Parser::parse_cast() {
     while (!at_end()) skip();
     return operand;
   });
-  return make(may_fail ? ExprKind::Cast : ExprKind::TryCast, start, type, {value});
+  return wrap(may_fail ? ExprKind::Cast : ExprKind::TryCast, start, type, value);
 }
 
 }  // namespace pipelint::sql

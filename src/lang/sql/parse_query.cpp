@@ -272,7 +272,7 @@ void Parser::parse_select_head(Select& select) {
   // The columns are the fields of the one value.
   std::vector<SelectItem> items(select.items.begin(), select.items.end());
   for (SelectItem& item : items) {
-    if (item.value != nullptr) item = {item.range, make(ExprKind::Field, start, {}, {item.value})};
+    if (item.value != nullptr) item = {item.range, wrap(ExprKind::Field, start, {}, item.value)};
   }
   items.push_back({range_from(start)});
   select.items = arena_.copy(items);
@@ -338,10 +338,10 @@ bool Parser::at_literal_row() const {
   for (size_t i = at_; i < peek().partner; ++i) {
     const Token& token = tokens_.list[i];
     if (token.kind == TokenKind::Quoted) return false;
-    if (token.kind != TokenKind::Word || is_one_of(token.text, {"null", "true", "false", "as"})) continue;
+    if (token.kind != TokenKind::Word || token.spelling.is_in({"null", "true", "false", "as"})) continue;
     const Token& next = tokens_.list[i + 1];
-    const bool is_type = is_one_of(tokens_.list[i - 1].text, {"as", "::"}) || next.kind == TokenKind::String;
-    if (!is_type && (next.kind != TokenKind::Open || token.text == "select")) return false;
+    const bool is_type = tokens_.list[i - 1].spelling.is_in({"as", "::"}) || next.kind == TokenKind::String;
+    if (!is_type && (next.kind != TokenKind::Open || token.spelling == "select")) return false;
   }
   return true;
 }

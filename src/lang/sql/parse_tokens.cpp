@@ -26,14 +26,15 @@ std::optional<Fault> Parser::find_token_error() const {
   size_t array_end = 0;
   for (size_t i = 0; i < last_; ++i) {
     const Token& token = tokens_.list[i];
-    if (token.kind == TokenKind::Open && token.text == "[" && in(dialects::kEmptyElements))
+    if (token.spelling == "[" && in(dialects::kEmptyElements))
       array_end = std::max<size_t>(array_end, token.partner);
     if (token.kind != TokenKind::Symbol) continue;
-    if (is_one_of(token.text, {"<<<<<<<", "=======", ">>>>>>>"}))
+    if (token.spelling.is_in({"<<<<<<<", "=======", ">>>>>>>"}))
       return token_error(token.range, "a merge conflict is not resolved",
                          "keep one side, and remove the markers");
     const Token& next = tokens_.list[i + 1];
-    if (commas || token.text != "," || next.text != "," || next.touches_hole || i < array_end) continue;
+    if (commas || token.spelling != "," || next.spelling != "," || next.touches_hole || i < array_end)
+      continue;
     commas = token_error(next.range, "two commas stand in a row", "remove one");
     commas->context.begin = token.range.begin;
     commas->other = token.range;

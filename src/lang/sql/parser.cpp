@@ -11,17 +11,8 @@ Parser::Parser(std::string_view text, Dialect dialect, Arena& arena)
 
 bool Parser::Level::too_deep() const { return depth_ > limits::kNestingDepth; }
 
-bool Parser::at_any(std::initializer_list<std::string_view> choices, size_t ahead) const {
-  return is_one_of(peek(ahead).text, choices);
-}
-
 bool Parser::at_name(size_t ahead) const {
-  return at(TokenKind::Quoted, ahead) || (at(TokenKind::Word, ahead) && !is_reserved(peek(ahead).text));
-}
-
-bool Parser::at_end() const {
-  const TokenKind kind = peek().kind;
-  return kind == TokenKind::Close || kind == TokenKind::Semicolon || kind == TokenKind::End;
+  return at(TokenKind::Quoted, ahead) || (at(TokenKind::Word, ahead) && !peek(ahead).is_reserved());
 }
 
 bool Parser::at_query() const {
@@ -47,7 +38,7 @@ bool Parser::at_set_operator() const {
 // Most of these words are also names of columns, so what follows them decides.
 bool Parser::at_clause() const {
   if (!at(TokenKind::Word)) return at_end() || at("|>");
-  if (follows(".") || is_ordinary(peek().text)) return false;
+  if (peek().is_ordinary() || follows(".")) return false;
   if (at(".", 1) && peek().range.end == peek(1).range.begin && at_name(2)) return false;
   if (at("from"))
     return !follows("distinct") || at_ < 2 || !is_one_of(tokens_.list[at_ - 2].text, {"is", "not"});
@@ -68,21 +59,9 @@ bool Parser::at_clause() const {
   return at_set_operator();
 }
 
-bool Parser::accept(std::string_view text) {
-  if (!at(text)) return false;
-  ++at_;
-  return true;
-}
-
-bool Parser::accept_any(std::initializer_list<std::string_view> choices) {
-  if (!at_any(choices)) return false;
-  ++at_;
-  return true;
-}
-
-bool Parser::accept_words(std::initializer_list<std::string_view> sequence) {
+bool Parser::accept_all(std::initializer_list<Spelling> sequence) {
   size_t ahead = 0;
-  for (const std::string_view word : sequence) {
+  for (const Spelling word : sequence) {
     if (!at(word, ahead++)) return false;
   }
   at_ += ahead;
@@ -92,7 +71,7 @@ bool Parser::accept_words(std::initializer_list<std::string_view> sequence) {
 void Parser::skip() {
   if (at_end()) return;
   const size_t last = at(TokenKind::Open) ? peek().partner : at_;
-  at_ = std::min(last + 1, tokens_.list.size() - 1);
+  at_ = std::min(last + 1, last_);
 }
 
 void Parser::skip_item() {
@@ -117,7 +96,7 @@ Range Parser::range_from(size_t position) const {
   return {begin, at_ > position ? tokens_.list[at_ - 1].range.end : begin};
 }
 
-Expr* Parser::make(ExprKind kind, size_t start, std::string_view text, const ExprList& operands) {
+Expr* Parser::make(ExprKind kind, size_t start, std::string_view text, Exprs operands) {
   Expr* expression = arena_.make<Expr>(kind, range_from(start), text);
   if (!operands.empty()) expression->operands = arena_.copy(operands);
   return expression;

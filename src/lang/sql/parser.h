@@ -17,6 +17,12 @@
 
 namespace pipelint::sql {
 
+struct ScriptQueries {
+  std::vector<const Query*> queries;  // the columns that it writes are one more, over its target
+  bool makes_table = false;           // with the columns of its query
+  bool keeps_names = false;           // it leaves every table's columns as they are, and declares no variable
+};
+
 // A cursor over tokens, and the grammar of queries. No method fails or passes the end of the
 // brackets or statement that it starts in. Words are given in lower case.
 class Parser {
@@ -25,16 +31,22 @@ class Parser {
 
   // The cursor (parser.cpp).
   const Token& peek(size_t ahead = 0) const { return tokens_.list[std::min(at_ + ahead, last_)]; }
-  bool at(std::string_view text, size_t ahead = 0) const { return is_same_word(peek(ahead).text, text); }
+  bool at(Spelling text, size_t ahead = 0) const { return peek(ahead).spelling == text; }
   bool at(TokenKind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
-  bool at_any(std::initializer_list<std::string_view> choices, size_t ahead = 0) const;
+  bool at_any(std::initializer_list<Spelling> choices, size_t ahead = 0) const {
+    return peek(ahead).spelling.is_in(choices);
+  }
   bool at_name(size_t ahead = 0) const;  // a quoted name, or a word that is not reserved
-  bool at_end() const;                   // of the brackets, the statement or the text
+  // Of the brackets, the statement or the text.
+  bool at_end() const { return at(TokenKind::Close) || at(TokenKind::Semicolon) || at(TokenKind::End); }
   bool at_query() const;
-  bool accept(std::string_view text);
-  bool accept_any(std::initializer_list<std::string_view> choices);
-  bool accept_words(std::initializer_list<std::string_view> sequence);  // all or none
-  void skip();                                                          // one token, or a pair of brackets
+  bool accept(Spelling text) { return advance_if(at(text)); }
+  bool accept_any(std::initializer_list<Spelling> choices) { return advance_if(at_any(choices)); }
+  // All or none.
+  bool accept_words(std::initializer_list<Spelling> sequence) {
+    return at(*sequence.begin()) && accept_all(sequence);
+  }
+  void skip();            // one token, or a pair of brackets
   bool next_statement();  // moves past the next semicolon; false when no statement is left
   size_t position() const { return at_; }
   void move_to(size_t position) { at_ = position; }
@@ -74,6 +86,9 @@ class Parser {
   std::span<const Cte> parse_ctes();  // none when no WITH is here
   std::span<const SelectItem> parse_select_items();
 
+  // One statement of a script, as far as it is made of queries (parse_script.cpp).
+  ScriptQueries parse_script_statement();
+
   // FROM clauses (parse_from.cpp).
   std::span<const Source> parse_sources();  // with their joins, up to the next clause
   Source parse_source();                    // one table or subquery, with its alias
@@ -108,11 +123,19 @@ class Parser {
   bool at_set_operator() const;
   bool opens_query(size_t ahead) const;
   bool at_item_end() const { return at(",") || at_clause(); }
-  bool follows(std::string_view text) const { return at_ > 0 && tokens_.list[at_ - 1].text == text; }
+  bool follows(Spelling text) const { return at_ > 0 && tokens_.list[at_ - 1].spelling == text; }
+  bool advance_if(bool is_there) {
+    if (is_there) ++at_;
+    return is_there;
+  }
+  bool accept_all(std::initializer_list<Spelling> sequence);
   bool touches_previous() const;
   size_t past_brackets(size_t ahead) const;  // how far ahead the token after that Open's partner is
   void skip_item();
-  Expr* make(ExprKind kind, size_t start, std::string_view text = {}, const ExprList& operands = {});
+  Expr* make(ExprKind kind, size_t start, std::string_view text = {}, Exprs operands = {});
+  Expr* wrap(ExprKind kind, size_t start, std::string_view text, const Expr* operand) {
+    return make(kind, start, text, {&operand, 1});
+  }
 
   Expr* unknown(Cause cause, size_t start, const ExprList& understood = {});
 
@@ -164,6 +187,14 @@ class Parser {
   Name parse_alias();
   std::span<const Aliased> parse_aliased_list();
 
+  bool move_to_query();
+  void parse_insertion(ScriptQueries& statement);
+  void parse_change(ScriptQueries& statement);
+  std::optional<Source> parse_changed_table();
+  bool parse_new_values(ExprList& columns, ExprList& values);
+  const Expr* parse_written_column();
+  const Query* select_from(size_t start, const std::vector<Source>& sources, Select select);
+
   bool at_join() const;
   bool parse_join_words(Source& source);
   Source parse_joined_source(std::vector<size_t>& open_joins);
@@ -176,18 +207,22 @@ class Parser {
   bool parse_source_modifier(Source& source);
   const Pivot* parse_pivot();
 
-  const Expr* parse_chain(std::string_view word, const Expr* (Parser::*parse_operand)());
+  bool accept_connective(Spelling word);
+  const Expr* parse_chain(size_t start, const Expr* first, const Expr* (Parser::*parse_operand)());
   const Expr* parse_conjunction();
   const Expr* parse_negation();
+  const Expr* apply_prefixes(size_t start, size_t operand, const Expr* value);
   const Expr* parse_comparison();
   std::string_view parse_predicate(ExprList& operands);
   bool at_arithmetic() const;
-  const Expr* parse_arithmetic();
+  size_t precedence() const;
+  const Expr* parse_arithmetic(size_t loosest = 0);
+  const Expr* parse_operation(size_t start, const Expr* first);
   const Expr* parse_signed();
   const Expr* parse_postfix(size_t start, const Expr* value);
   bool at_field() const;
   const Expr* parse_fields(size_t start, const Expr* value);
-  void parse_is_test(ExprList& operands);
+  std::string_view parse_is_test(ExprList& operands);
   Exprs parse_expression_list(List list);  // up to the next clause, passing over what is not understood
   const Expr* parse_whole_expression(List list);
   void skip_ordering();

@@ -109,7 +109,7 @@ bool StatementParser::skip_control_words(size_t& open_blocks) {
   return true;
 }
 
-void StatementParser::skip_past_any(std::initializer_list<std::string_view> words) {
+void StatementParser::skip_past_any(std::initializer_list<Spelling> words) {
   while (!at_end() && !accept_any(words)) skip();
 }
 

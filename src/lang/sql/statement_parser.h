@@ -23,7 +23,7 @@ class StatementParser : private Parser {
   bool at_block() const;
   std::vector<Statement> parse_block();
   bool skip_control_words(size_t& open_blocks);
-  void skip_past_any(std::initializer_list<std::string_view> words);
+  void skip_past_any(std::initializer_list<Spelling> words);
   void parse_target(Statement& statement, size_t start);
   Names parse_object_name();
   void parse_variable();

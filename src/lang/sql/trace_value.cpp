@@ -11,9 +11,12 @@
 namespace pipelint::sql {
 namespace {
 
-bool is_arithmetic(std::string_view name) {
-  return is_one_of(name, {"+", "-", "*", "/", "%", "||", "->", "->>", "#>", "#>>", "interval", "div", "mod",
-                          "^", "&", "|"});
+// A test gives only true or false.
+bool is_test(std::string_view name) {
+  static const WordSet names(
+      "and or not = == <> != ^= <=> < <= > >= is in between like ilike rlike regexp glob overlaps similar ~ "
+      "~* !~ !~* ~~ ~~* !~~ @> <@ && ? ?| ?& @@ @?");
+  return names.contains(name.substr(0, name.find(' ')));
 }
 
 bool any_has(const Values& values, bool Value::* trait) {
@@ -73,7 +76,8 @@ const Value* Tracer::trace_value(const Expr& expression, const Scope& scope) {
 
 const Value* Tracer::trace_operator(const Expr& expression, const Scope& scope) {
   const Values operands = trace_values(expression.operands, scope);
-  Value value = combine(operands, is_arithmetic(expression.text) ? Flow::Derived : Flow::Concealed);
+  const bool is_sign = operands.size() == 1 && expression.text == "~";
+  Value value = combine(operands, is_test(expression.text) && !is_sign ? Flow::Concealed : Flow::Derived);
   value.never_null = expression.text == "||" && all_have(operands, &Value::never_null);
   const bool shifts = is_one_of(expression.text, {"+", "-"}) && operands.size() > 1 && !operands[0]->constant;
   if (shifts && varying(operands).size() == 1) value.bases = bases_of({operands[0]});
@@ -149,7 +153,8 @@ const Value* Tracer::trace_subquery(const Query& query, const Scope& scope) {
 
 // A value made from the inputs. The controls only decide which it is.
 Value Tracer::combine(const Values& inputs, Flow flow, const Values& controls) {
-  std::vector<ValueOrigin> origins;
+  std::vector<ValueOrigin>& origins = gathered_origins_;
+  origins.clear();
   const auto add = [&](const Values& values, Flow step) {
     for (const Value* value : values) {
       if (!spend_copies(value->origins.size() / 2)) return;
@@ -226,7 +231,7 @@ void Tracer::trace_filter(const Expr& condition, const Scope& scope, bool is_inn
     for (const Expr* part : condition.operands) trace_filter(*part, scope, is_inner);
     return;
   }
-  if (!is_one_of(name, {"=", ">", ">=", "<", "<=", "between"})) {
+  if (!Spelling(name).is_in({"=", ">", ">=", "<", "<=", "between"})) {
     trace_value(condition, scope);
     return;
   }

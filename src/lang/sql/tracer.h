@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "lang/sql/ast.h"
 #include "lang/sql/lineage.h"
 
@@ -97,7 +98,8 @@ struct Scope {
 
 class Tracer {
  public:
-  Tracer(std::string_view sql, const TraceOptions& options) : sql_(sql), options_(options) {}
+  Tracer(std::string_view sql, const TraceOptions& options)
+      : sql_(sql), lower_sql_(to_lower(sql)), options_(options) {}
 
   Lineage trace_statement(const Query& query);
 
@@ -231,6 +233,7 @@ class Tracer {
   void note_lower_bound(const Value* value, const Value& bound);
 
   std::string_view sql_;
+  std::string lower_sql_;
   const TraceOptions& options_;
   Arena arena_;
   Lineage result_;
@@ -238,6 +241,7 @@ class Tracer {
   size_t check_steps_ = 0;  // a budget of their own, so that checks cannot cost a query its lineage
   Range context_;           // the select that is being traced
   std::vector<BareTable> bare_tables_;
+  std::vector<ValueOrigin> gathered_origins_;  // combine()'s, kept for its memory
   const Value unknown_{.traced = false};
 
   std::deque<Table> tables_;

@@ -1,31 +1,43 @@
 #include "lang/sql/words.h"
 
+#include <bit>
+#include <string>
+
 #include "base/text.h"
 
 namespace pipelint::sql {
+namespace {
+
+constexpr std::string_view kReservedWords =
+    "and as between case distinct else from having in intersect is join like not on or select then union "
+    "using when where with ";
+constexpr std::string_view kNiladicWords =
+    "current_catalog current_database current_date current_datetime current_path current_role "
+    "current_schema current_time current_timestamp current_user localtime localtimestamp session_user "
+    "sysdate systimestamp system_user current_user_id current_aws_account current_namespace ";
+constexpr std::string_view kOtherKeywords =
+    "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
+    "for settings except minus full left inner outer cross end natural right null true false interval prior "
+    "connect_by_root";
+
+}  // namespace
 
 WordSet::WordSet(std::string_view words_between_spaces) {
-  for (const std::string_view word : split(words_between_spaces, ' ')) {
-    if (!word.empty()) shapes_.set(shape_of(word));
-    words_.insert(word);
-  }
+  constexpr size_t kSlotsPerWord = 8;
+  const std::vector<std::string_view> words = split(words_between_spaces, ' ');
+  slots_.resize(std::bit_ceil(words.size() * kSlotsPerWord));
+  mask_ = slots_.size() - 1;
+  for (const std::string_view word : words) slots_[slot_of(Spelling(word))] = Spelling(word);
 }
 
-bool is_reserved(std::string_view word) {
-  static const WordSet words(
-      "and as between case distinct else from having in intersect is join like not on or select then union "
-      "using when where with");
-  return word.size() <= 9 && words.contains(word);
+WordClass class_of(Spelling word) {
+  static const WordSet keywords(std::string(kReservedWords).append(kNiladicWords).append(kOtherKeywords));
+  if (!keywords.contains(word)) return WordClass::Ordinary;
+  static const WordSet reserved(kReservedWords);
+  return reserved.contains(word) ? WordClass::Reserved : WordClass::Keyword;
 }
 
-bool is_ordinary(std::string_view word) {
-  static const WordSet words(
-      "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
-      "for "
-      "settings except minus full left inner outer cross end natural right null true false interval prior "
-      "connect_by_root");
-  return !words.contains(word) && !is_reserved(word) && !is_niladic(word);
-}
+bool is_reserved(std::string_view word) { return class_of(Spelling(word)) == WordClass::Reserved; }
 
 bool is_rare_keyword(std::string_view word, Dialect dialect) {
   static const WordSet of_all(
@@ -109,10 +121,7 @@ bool is_type_name(std::string_view word) {
 }
 
 bool is_niladic(std::string_view word) {
-  static const WordSet words(
-      "current_catalog current_database current_date current_datetime current_path current_role "
-      "current_schema current_time current_timestamp current_user localtime localtimestamp session_user "
-      "sysdate systimestamp system_user current_user_id current_aws_account current_namespace");
+  static const WordSet words(kNiladicWords);
   return words.contains(word);
 }
 
@@ -123,7 +132,7 @@ bool is_pseudo_column(std::string_view word) {
       "_change_timestamp _change_sequence_number _rescued_data grouping__id input__file__name insertxid "
       "deletexid connect_by_isleaf connect_by_iscycle ora_rowscn sessiontimezone dbtimezone curdate utc_date "
       "utc_time utc_timestamp _part _part_offset _partition_id _shard_num _table auto inf nan");
-  return words.contains(word) || contains(word, "$");
+  return words.contains(word) || word.find('$') != std::string_view::npos;
 }
 
 bool is_argument_keyword(std::string_view word) {

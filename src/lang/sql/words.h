@@ -1,40 +1,42 @@
 // Classes of SQL words. Every word is given in lower case.
 #pragma once
 
-#include <bitset>
 #include <string_view>
-#include <unordered_set>
+#include <vector>
 
 #include "lang/sql/dialect.h"
+#include "lang/sql/spelling.h"
 
 namespace pipelint::sql {
 
 class WordSet {
  public:
-  explicit WordSet(std::string_view words_between_spaces);  // the text must outlive the set
-  bool contains(std::string_view word) const {
-    return !word.empty() && shapes_[shape_of(word)] && words_.contains(word);
-  }
+  explicit WordSet(std::string_view words_between_spaces);
+  bool contains(std::string_view word) const { return contains(Spelling(word)); }
+  bool contains(Spelling word) const { return slots_[slot_of(word)] != Spelling(); }
 
  private:
-  static constexpr size_t kShapes = 4096;
-
-  // Most names differ from every word in their length or at an end, and need not be hashed.
-  static size_t shape_of(std::string_view word) {
-    return (word.size() * 961 + static_cast<unsigned char>(word.front()) * size_t{31} +
-            static_cast<unsigned char>(word.back())) %
-           kShapes;
+  // The word's slot, or the empty one that it would take.
+  size_t slot_of(Spelling word) const {
+    size_t slot = word.code() * 0x9e3779b97f4a7c15 >> 40 & mask_;
+    while (slots_[slot] != word && slots_[slot] != Spelling()) slot = (slot + 1) & mask_;
+    return slot;
   }
 
-  std::bitset<kShapes> shapes_;
-  std::unordered_set<std::string_view> words_;
+  std::vector<Spelling> slots_;  // most are empty, so that other words are turned away at the first
+  size_t mask_ = 0;
 };
+
+enum class WordClass : uint8_t {
+  Ordinary,
+  Keyword,  // may start a clause, a literal or another construct, or be a name
+  Reserved,
+};
+
+WordClass class_of(Spelling word);
 
 // Never a bare name in any dialect.
 bool is_reserved(std::string_view word);
-
-// Never the start of a clause, a literal or any other construct, so that the parser need try none of them.
-bool is_ordinary(std::string_view word);
 
 // Part of the dialect's query syntax that the parser lacks, or knows only in part.
 bool is_rare_keyword(std::string_view word, Dialect dialect);

@@ -1,9 +1,12 @@
 #include "pipeline/reach/data_flow.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
 #include "dbt/columns/columns.h"
+#include "dbt/columns/source_columns.h"
 #include "dbt/model.h"
 #include "dbt/relation.h"
 #include "lang/sql/placeholder.h"
@@ -58,7 +61,7 @@ Span Dataset::span() const {
   return table != nullptr ? table->span : Span();
 }
 
-DataFlow::DataFlow(const Pipeline& pipeline)
+DataFlow::DataFlow(const Pipeline& pipeline, Columns columns)
     : pipeline_(pipeline),
       readers_(column_readers(pipeline)),
       routes_(routes::find_routes(pipeline)),
@@ -70,10 +73,53 @@ DataFlow::DataFlow(const Pipeline& pipeline)
         sources_.emplace(to_lower(*name.schema + "." + *name.identifier), &source);
     }
   }
-  for (const ColumnReader& reader : readers_) {
+  for (size_t at = 0; columns == Columns::Listed && at < pipeline.dbt->projects.size(); ++at)
+    take_listed_columns(*pipeline.dbt->projects[at], pipeline.dbt_with_sources->projects[at]);
+  for (ColumnReader& reader : readers_) {
+    if (const auto listed = listed_.find({.node = reader.node}); listed != listed_.end())
+      reader.lineage = listed->second.lineage;
     reader.node != nullptr ? add_node_edges(reader) : add_statement_edges(reader);
     if (const std::optional<Dataset> output = output_of(reader)) writers_[*output].push_back(&reader);
   }
+}
+
+void DataFlow::take_listed_columns(const dbt::Project& sure,
+                                   const std::shared_ptr<const dbt::Project>& listed) {
+  if (&sure == listed.get()) return;
+  for (size_t at = 0; at < sure.sources.size(); ++at) {
+    const dbt::Source& source = listed->sources[at];
+    if (source.columns)
+      listed_[{.source = &sure.sources[at]}] = {{listed, &source.columns->lineage}, {&source}};
+  }
+  const auto is_same = [](const sql::Relation& a, const sql::Relation& b) {
+    return a.placeholder == b.placeholder && a.name == b.name;
+  };
+  std::vector<std::vector<const dbt::Source*>> above = listed_sources_above(*listed);
+  for (const dbt::Node& node : sure.nodes) {
+    const std::shared_ptr<const sql::Lineage>& lineage = listed->nodes[node.index].columns->lineage;
+    // Edges name a node's relations by their places.
+    if (!above[node.index].empty() &&
+        std::ranges::equal(lineage->relations, node.columns->lineage->relations, is_same))
+      listed_[{.node = &node}] = {lineage, std::move(above[node.index])};
+  }
+}
+
+bool DataFlow::lacks(const Dataset& dataset, std::string_view column) const {
+  const auto listed = listed_.find(dataset);
+  if (listed == listed_.end()) return dataset.node != nullptr && dataset.node->columns->lacks(column);
+  return listed->second.lineage->complete() && listed->second.lineage->find(column) == nullptr;
+}
+
+std::vector<Unseen> DataFlow::doubts_about(const Dataset& dataset) const {
+  std::vector<Unseen> doubts;
+  const auto listed = listed_.find(dataset);
+  if (listed == listed_.end()) return doubts;
+  for (const dbt::Source* source : listed->second.sources) {
+    doubts.push_back({source->entry->name.span,
+                      fmt::format("the columns of source `{}.{}` go by {}", source->source_name(),
+                                  source->name(), source->columns->basis)});
+  }
+  return doubts;
 }
 
 void DataFlow::add(DataEdge edge) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/finding.h"
 #include "pipeline/impact/column_readers.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/routes/routes.h"
@@ -48,7 +49,10 @@ struct DataEdge {
 // It points into the pipeline.
 class DataFlow {
  public:
-  explicit DataFlow(const Pipeline& pipeline);
+  // Whether to go by what a catalog, DDL or a contract lists of the sources' columns.
+  enum class Columns : uint8_t { Sure, Listed };
+
+  explicit DataFlow(const Pipeline& pipeline, Columns columns = Columns::Sure);
   DataFlow(const DataFlow&) = delete;
   DataFlow& operator=(const DataFlow&) = delete;
 
@@ -68,7 +72,20 @@ class DataFlow {
   // The node, of any project, or the source.
   std::optional<Dataset> target_of(const dbt::Ref& ref) const;
 
+  // True only when all of its columns are known.
+  bool lacks(const Dataset& dataset, std::string_view column) const;
+
+  // The lists, which may be stale, that the columns of a node or a source rest on.
+  std::vector<Unseen> doubts_about(const Dataset& dataset) const;
+
  private:
+  // The columns of a node or a source in Pipeline::dbt_with_sources.
+  struct Listed {
+    std::shared_ptr<const sql::Lineage> lineage;
+    std::vector<const dbt::Source*> sources;
+  };
+
+  void take_listed_columns(const dbt::Project& sure, const std::shared_ptr<const dbt::Project>& listed);
   void add_node_edges(const ColumnReader& reader);
   void add_statement_edges(const ColumnReader& reader);
   void add_sources_named(const std::vector<std::string>& name, const DataEdge& edge);
@@ -77,6 +94,7 @@ class DataFlow {
   const Pipeline& pipeline_;
   std::vector<ColumnReader> readers_;
   std::vector<routes::Route> routes_;
+  std::map<Dataset, Listed> listed_;
   std::multimap<std::string, const dbt::Source*> sources_;  // by "schema.table", in lower case
   std::map<Dataset, std::vector<DataEdge>> by_dataset_;
   std::vector<std::vector<DataEdge>> by_reader_;

@@ -27,6 +27,9 @@ class ReachBuilder {
   void add_branch(size_t parent, const ReachStart& from, Tie tie, Span span);
 
   void add_limit(Span span, std::string reason);
+  void add_limits(const std::vector<Unseen>& limits) {
+    for (const Unseen& limit : limits) add_limit(limit.span, limit.reason);
+  }
 
   Reach finish() && { return std::move(reach_); }
 

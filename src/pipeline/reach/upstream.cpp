@@ -133,15 +133,16 @@ class UpstreamWalk {
     const sql::Lineage& lineage = *edge.reader->lineage;
     const std::string& name = step.from.column;
     const sql::Column* column = lineage.find(name);
-    const dbt::Node* input = edge.dataset.node;
-    const bool may_have_it = input == nullptr || !input->columns->lacks(name);
+    const bool may_have_it = !flow_.lacks(edge.dataset, name);
+    builder_.add_limits(flow_.doubts_about(step.from.dataset));
     if (column != nullptr) {
       for (const sql::Origin& origin : column->origins) {
         if (origin.relation == edge.relation)
           add_input(step.item, edge, origin.column,
                     comes_by_star(lineage, *column) ? Tie::Star : Tie::Selects);
       }
-    } else if (may_have_it && std::ranges::any_of(lineage.passed_through, [&](const sql::PassThrough& star) {
+    } else if ((may_have_it || flow_.lacks(step.from.dataset, name)) &&
+               std::ranges::any_of(lineage.passed_through, [&](const sql::PassThrough& star) {
                  return star.relation == edge.relation && !has_item(star.except, name);
                })) {
       return add_input(step.item, edge, name, Tie::Star);

@@ -26,7 +26,7 @@ bool passes_null_on(const Expr& value) {
 Exprs compared_operands(const Expr& test) {
   if (test.kind != ExprKind::Operator) return {};
   if (is_one_of(test.text, {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "between"})) return test.operands;
-  const bool is_negated_comparison = test.text == "not" && test.operands.size() > 1;
+  const bool is_negated_comparison = test.text.starts_with("not ") && test.operands.size() > 1;
   if (is_negated_comparison ||
       is_one_of(test.text, {"is not null", "in", "like", "ilike", "rlike", "regexp"}))
     return test.operands.first(1);

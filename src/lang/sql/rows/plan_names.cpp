@@ -184,6 +184,8 @@ Hash Plan::hash_of(const Step* select, const Expr& expression) const {
     return hash_text(text);
   }
   Hash hash = hash_combine(static_cast<Hash>(inner.kind), hash_text(to_lower(inner.text)));
+  for (const Name& sign : inner.kind == ExprKind::Operator ? inner.path : Names())
+    hash = hash_combine(hash, hash_text(sign.text));
   for (const Exprs parts : {inner.operands, inner.controls}) {
     for (const Expr* part : parts) hash = hash_combine(hash, hash_of(select, *part));
   }
