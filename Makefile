@@ -63,8 +63,8 @@ growth: build
 test-install: build wheel
 	WERROR=$(WERROR) $(VENV)/pytest -q tests/install
 
-# Real Airflow and dbt as judges. Too slow for CI.
-conformance: conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental
+# Real Airflow, dbt and SQL engines as judges. Too slow for CI.
+conformance: conformance-airflow conformance-mutations conformance-cosmos conformance-dbt conformance-incremental conformance-sql
 
 # AIRFLOW_VENVS names a folder that keeps the environments airflow2 and airflow3; GENERATED the number of generated DAGs.
 conformance-airflow: build
@@ -85,10 +85,11 @@ conformance-dbt: build
 conformance-incremental: build
 	python3 -m tools.conformance.incremental_schema $(if $(INCREMENTAL_VENV),--environment $(INCREMENTAL_VENV))
 
-# CHECKOUTS names folders of real dbt repositories. Postgres's server programs must be installed.
+# CHECKOUTS names folders of real dbt repositories, whose models are mutated; MUTATIONS says how often for each engine.
+# Postgres's server programs, Maven and Java 25 must be installed.
 conformance-sql: build
-	python3 -c 'from pathlib import Path; from tools.conformance.environments import find_environment; find_environment(Path("build/sql-engines"), ["duckdb", "psycopg[binary]", "pyyaml"])'
-	build/sql-engines/bin/python -m tools.conformance.sql_mutations $(CHECKOUTS)
+	python3 -c 'from pathlib import Path; from tools.conformance.environments import find_environment; find_environment(Path("build/sql-engines"), ["duckdb", "psycopg[binary]", "pyspark", "pyyaml", "zetasql"])'
+	build/sql-engines/bin/python -m tools.conformance.sql_mutations $(if $(MUTATIONS),--count $(MUTATIONS)) $(CHECKOUTS)
 
 # Runs every trigger rule on real Airflow releases, which AIRFLOW_RELEASES may name a folder to keep.
 trigger-table:

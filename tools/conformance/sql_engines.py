@@ -1,7 +1,8 @@
-"""DuckDB and PostgreSQL as judges of a query over empty tables."""
+"""What a judge of queries does, and DuckDB and PostgreSQL as such, over empty tables."""
 
 import importlib
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 Kind = Literal["syntax", "names", "other"]
 Tables = Mapping[str, Mapping[str, str]]  # each column's type
 
+REF = re.compile(r"""\{\{\s*ref\(\s*['"](\w+)['"]\s*\)\s*\}\}""")
 DUCKDB_NAMES = re.compile(
     r"Referenced (column|table)|Ambiguous|does not have a column|GROUP BY|aggregate|window function"
     r"|Set operations|Table with name|not (found|exist) (in|on)|cannot be referenced before|term out of range",
@@ -23,7 +25,30 @@ class Refusal:
     message: str
 
 
-class Engine:
+class Judge(ABC):
+    adapter: str
+    schema = "stubs"
+    binds_names = True
+
+    @abstractmethod
+    def provide(self, tables: Tables) -> None: ...
+
+    @abstractmethod
+    def judge(self, query: str) -> Refusal | None: ...
+
+    def judge_model(self, text: str, parents: Tables) -> Refusal | None:
+        self.provide(parents)
+        quote = "`" if self.adapter in ("bigquery", "databricks") else '"'
+        return self.judge(REF.sub(rf"{quote}{self.schema}{quote}.{quote}\1{quote}", text))
+
+    def disputed(self, errors: list[str]) -> list[str]:
+        """Those of pipelint's errors that are false if this judge accepts the query."""
+        if self.binds_names:
+            return errors
+        return [error for error in errors if error.startswith("sql/syntax-error") and "two CTEs" not in error]
+
+
+class Engine(Judge):
     def __init__(self, adapter: str, output: Mapping[str, Any]) -> None:
         self.adapter = adapter
         self.driver = importlib.import_module("duckdb" if adapter == "duckdb" else "psycopg")

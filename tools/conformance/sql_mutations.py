@@ -1,10 +1,11 @@
-"""Changes one token of real models at a time, and compares pipelint's verdict with a real engine's.
+"""Compares pipelint's verdicts with real engines': on probes, and on real models with one token changed.
 
-python -m tools.conformance.sql_mutations [--seed N] [--count N] [--adapter duckdb|postgres]... CHECKOUT...
+python -m tools.conformance.sql_mutations [--seed N] [--count N] [--adapter NAME]... [CHECKOUT...]
 
-It needs the packages duckdb and psycopg, and Postgres's server programs. A model takes part if its only Jinja is
-config() and ref(), its parents' columns are known, and the engine accepts it over empty tables with those columns. It
-exits 1 if an accepted mutation gets an error, or under 90% of the refusals for syntax or names are reported.
+It needs the packages duckdb, psycopg, zetasql and pyspark, Postgres's server programs, Maven and Java 25. A model takes
+part if its only Jinja is config() and ref(), its parents' columns are known, and the engine accepts it over empty tables
+with those columns. It exits 1 if an accepted query gets an error, or under 90% of DuckDB's or Postgres's refusals of
+mutations for syntax or names are reported.
 """
 
 import argparse
@@ -15,14 +16,18 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tools.conformance.cases import ROOT
 from tools.conformance.incremental_schema import database
-from tools.conformance.sql_engines import Engine, Refusal
-from tools.conformance.sql_projects import Verdict, check_models
+from tools.conformance.sql_analyzers import ZetaSql, start_spark, start_trino_parser
+from tools.conformance.sql_engines import REF, Engine, Judge
+from tools.conformance.sql_probes import run_probes
+from tools.conformance.sql_projects import check_trials
 
+ADAPTERS = ["duckdb", "postgres", "bigquery", "databricks", "trino"]
 AIM = 0.9
 MOST_PER_CHECKOUT = 25
 MOST_TYPE_TRIALS = 150
@@ -33,7 +38,6 @@ TYPE_HINTS = {
     "integer": r"amount|count|price|total|qty|quantity|cost|year|num|score|rate|value",
 }
 SILENT_JINJA = re.compile(r"\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}", re.DOTALL)
-REF = re.compile(r"""\{\{\s*ref\(\s*['"](\w+)['"]\s*\)\s*\}\}""")
 TOKEN = re.compile(
     r"""(--[^\n]*|/\*.*?\*/)|\{\{.*?\}\}|'(?:''|[^'])*'|"[^"]*"|\d+\.\d+|\w+|::|[<>!]=|<>|\|\||->>?|\S""", re.DOTALL
 )
@@ -67,14 +71,9 @@ def candidates(pipelint: Path, checkout: Path) -> Iterator[Model]:
             yield Model(text, {name: {column: guess_type(column) for column in columns[name]} for name in names})
 
 
-def judge(engine: Engine, model: Model, text: str) -> Refusal | None:
-    engine.provide(model.parents)
-    return engine.judge(REF.sub(r'"stubs"."\1"', text))
-
-
-def find_types(engine: Engine, model: Model) -> bool:
+def find_types(engine: Judge, model: Model) -> bool:
     """Changes one column's type at a time, for as long as that leads to a refusal not met before."""
-    refusal = judge(engine, model, model.text)
+    refusal = engine.judge_model(model.text, model.parents)
     seen = {refusal}
     words = set(re.findall(r"\w+", model.text.lower()))
     changes = [(table, column) for table in model.parents.values() for column in table if column in words]
@@ -82,7 +81,7 @@ def find_types(engine: Engine, model: Model) -> bool:
         if refusal is None or refusal.kind != "other":
             break
         old, table[column] = table[column], type_
-        outcome = judge(engine, model, model.text)
+        outcome = engine.judge_model(model.text, model.parents)
         if outcome in seen:
             table[column] = old
         else:
@@ -105,21 +104,7 @@ def mutate(text: str, chance: random.Random) -> tuple[str, str]:
     return f"{before} {new} {after}", " ".join(f"{before[-50:]} [{old} => {new}] {after[:40]}".split())
 
 
-def check_trials(pipelint: Path, adapter: str, model: Model, texts: list[str]) -> list[Verdict]:
-    stubs = {
-        name: "select " + ", ".join(f'null as "{column}"' for column in columns)
-        for name, columns in model.parents.items()
-    }
-    verdicts = []
-    # A few at a time, since a project that is broken throughout is taken to be in another dialect.
-    for first in range(0, len(texts), 4):
-        trials = {f"trial_{number}": text for number, text in enumerate(texts[first : first + 4])}
-        found = check_models(pipelint, adapter, stubs | trials)
-        verdicts += [found[name] for name in trials]
-    return verdicts
-
-
-def measure(engine: Engine, arguments: argparse.Namespace) -> bool:
+def measure(engine: Judge, arguments: argparse.Namespace) -> bool:
     chance = random.Random(arguments.seed)
     models: list[Model] = []
     for checkout in arguments.checkouts:
@@ -132,37 +117,53 @@ def measure(engine: Engine, arguments: argparse.Namespace) -> bool:
     for index, share in sorted(Counter(chance.randrange(len(models)) for _ in range(arguments.count)).items()):
         model = models[index]
         edits = [mutate(model.text, chance) for _ in range(share)]
-        verdicts = check_trials(arguments.pipelint, engine.adapter, model, [text for text, _ in edits])
+        verdicts = check_trials(arguments.pipelint, engine.adapter, model.parents, [text for text, _ in edits])
         for (text, edit), verdict in zip(edits, verdicts, strict=True):
-            refusal = judge(engine, model, text)
+            refusal = engine.judge_model(text, model.parents)
             kind = refusal.kind if refusal else "accepted"
             counts[kind] += 1
-            counts[f"{kind} error"] += bool(verdict.errors)
+            errors = verdict.errors if refusal else engine.disputed(verdict.errors)
+            counts[f"{kind} error"] += bool(errors)
             counts[f"{kind} reported"] += bool(verdict.errors or verdict.warnings)
-            if refusal is None and verdict.errors:
-                print(f"false: {edit}\n    {verdict.errors[0]}")
+            if refusal is None and errors:
+                print(f"false: {edit}\n    {errors[0]}")
             elif arguments.verbose and refusal and kind != "other" and not (verdict.errors or verdict.warnings):
                 print(f"missed: {edit}\n    {refusal.message}")
     print(f"{engine.adapter}: {arguments.count} mutations of {len(models)} models")
     for name in ("syntax", "names", "other", "accepted"):
         print(f"  {name}: {counts[name]}; {counts[f'{name} reported']} reported, {counts[f'{name} error']} as errors")
     reported = counts["syntax reported"] + counts["names reported"]
-    return counts["accepted error"] == 0 and reported >= AIM * (counts["syntax"] + counts["names"])
+    aim = AIM if isinstance(engine, Engine) else 0
+    return counts["accepted error"] == 0 and reported >= aim * (counts["syntax"] + counts["names"])
+
+
+@contextmanager
+def start_judge(adapter: str) -> Iterator[Judge]:
+    if adapter == "bigquery":
+        yield ZetaSql()
+    elif adapter in ("databricks", "trino"):
+        with start_spark() if adapter == "databricks" else start_trino_parser() as judge:
+            yield judge
+    else:
+        with database(adapter) as output:
+            yield Engine(adapter, output)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("checkouts", nargs="+", type=Path, metavar="CHECKOUT")
+    parser.add_argument("checkouts", nargs="*", type=Path, metavar="CHECKOUT")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=2000, help="for each engine")
-    parser.add_argument("--adapter", action="append", choices=["duckdb", "postgres"], help="both by default")
+    parser.add_argument("--adapter", action="append", choices=ADAPTERS, help="all by default")
     parser.add_argument("--pipelint", type=lambda text: Path(text).resolve(), default=ROOT / "build/pipelint")
     parser.add_argument("--verbose", action="store_true", help="list the refusals that were missed")
     arguments = parser.parse_args()
     passed = []
-    for adapter in arguments.adapter or ["duckdb", "postgres"]:
-        with database(adapter) as output:
-            passed.append(measure(Engine(adapter, output), arguments))
+    for adapter in arguments.adapter or ADAPTERS:
+        with start_judge(adapter) as judge:
+            passed.append(run_probes(judge, arguments.pipelint, arguments.verbose))
+            if arguments.checkouts:
+                passed.append(measure(judge, arguments))
     return 0 if all(passed) else 1
 
 

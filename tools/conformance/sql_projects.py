@@ -3,7 +3,7 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,4 +37,19 @@ def check_models(pipelint: Path, adapter: str, models: Mapping[str, str]) -> dic
     for unseen in report["unseen"]:
         if "not understood" in unseen["reason"]:
             verdicts[Path(unseen["path"]).stem].is_understood = False
+    return verdicts
+
+
+def check_trials(pipelint: Path, adapter: str, parents: Mapping[str, Iterable[str]], texts: list[str]) -> list[Verdict]:
+    quote = "`" if adapter in ("bigquery", "databricks") else '"'
+    stubs = {
+        name: "select " + ", ".join(f"null as {quote}{column}{quote}" for column in columns)
+        for name, columns in parents.items()
+    }
+    verdicts = []
+    # A few at a time, since a project that is broken throughout is taken to be in another dialect.
+    for first in range(0, len(texts), 4):
+        trials = {f"trial_{number}": text for number, text in enumerate(texts[first : first + 4])}
+        found = check_models(pipelint, adapter, stubs | trials)
+        verdicts += [found[name] for name in trials]
     return verdicts

@@ -35,6 +35,11 @@ inline constexpr Dialects kLeadingDateParts{Snowflake, Redshift, Unknown};
 inline constexpr Dialects kQuotedDateParts{Postgres, Trino, DuckDb};
 inline constexpr Dialects kKeywordColumns{Databricks, Unknown};            // `select from, to from t`
 inline constexpr Dialects kKeywordAliases{Postgres, Databricks, Unknown};  // `select 1 case, 2`
+inline constexpr Dialects kBetweenIsName{Postgres, Databricks, DuckDb, Unknown};
+inline constexpr Dialects kQualifyIsName{Postgres, Redshift, Databricks, Trino, Unknown};
+inline constexpr Dialects kReturningIsName{Snowflake, BigQuery, Redshift, Databricks, Trino, Unknown};
+inline constexpr Dialects kWithExpressions{BigQuery, Unknown};  // `with(n as a + 1, n * n)`
+inline constexpr Dialects kPartialWhens{Trino, Unknown};        // `case a when > 1 then`
 inline constexpr Dialects kStringAliases{DuckDb, Databricks, Unknown};
 inline constexpr Dialects kBracketsMayFollow{Snowflake, Databricks, Unknown};
 inline constexpr Dialects kEmptySchema{Snowflake, Redshift, Unknown};  // `database..table`
@@ -82,7 +87,7 @@ inline constexpr Dialects kStrictCteList{BigQuery, Postgres, Redshift, Databrick
 inline constexpr Dialects kCteNeedsAs{BigQuery, Postgres, Redshift, Trino, DuckDb};
 inline constexpr Dialects kNoEmptySelect{Snowflake, BigQuery, Trino, DuckDb};
 inline constexpr Dialects kJoinNeedsCondition{Postgres, Redshift, Trino, DuckDb};
-inline constexpr Dialects kBranchOrderNeedsBrackets{BigQuery, Postgres, Trino, DuckDb};
+inline constexpr Dialects kBranchOrderNeedsBrackets{BigQuery, Postgres, Databricks, Trino, DuckDb};
 inline constexpr Dialects kUnionNeedsQuantifier{BigQuery};
 inline constexpr Dialects kNoAdjacentStrings{Snowflake, Trino};
 inline constexpr Dialects kNoAdjacentStringsOnALine{Postgres, DuckDb};
@@ -92,7 +97,7 @@ inline constexpr Dialects kNoColonCast{BigQuery};
 inline constexpr Dialects kNoEmptyIn{Snowflake, BigQuery, Postgres, Redshift, Databricks, Trino};
 inline constexpr Dialects kNoReservedAfterAs{Snowflake, BigQuery, Trino};
 inline constexpr Dialects kReservesClauseWords{BigQuery, Postgres, Redshift, Trino, DuckDb};
-inline constexpr Dialects kCommentMustEnd{BigQuery, Postgres, Redshift, Trino, DuckDb};
+inline constexpr Dialects kCommentMustEnd{BigQuery, Postgres, Redshift, Databricks, Trino, DuckDb};
 
 // Refusals of meaning.
 inline constexpr Dialects kNoDuplicateColumns{Snowflake, BigQuery, Postgres, Redshift, Databricks, Trino};

@@ -68,10 +68,14 @@ const Expr* Parser::apply_prefixes(size_t start, size_t operand, const Expr* val
   return value;
 }
 
+bool Parser::at_predicate() const {
+  return starts_predicate(peek(at("not") && at(TokenKind::Word, 1) ? 1 : 0));
+}
+
 const Expr* Parser::parse_comparison() {
   const size_t start = at_;
   const Expr* value = parse_arithmetic();
-  for (size_t count = 0; starts_predicate(peek(at("not") && at(TokenKind::Word, 1) ? 1 : 0)); ++count) {
+  for (size_t count = 0; at_predicate(); ++count) {
     if (count == kChainLength) return unknown(give_up(), start, {value});
     ExprList operands{value};
     const bool negated = accept("not");

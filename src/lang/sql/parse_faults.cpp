@@ -99,6 +99,7 @@ bool Parser::is_rare(size_t index) const {
       if (!is_ascii(token.text)) return true;  // it may be a space
       if (next.text == "." || (index > 0 && tokens_.list[index - 1].text == ".")) return false;
       if (token.text == "not") return next.text == "null";
+      if (token.text == "with" && next.text == "(" && in(dialects::kWithExpressions)) return true;
       if (token.text == "using") return next.text != "(";
       if (token.text == "at") return next.text != "time";
       if (token.text == "all")

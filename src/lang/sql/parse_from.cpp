@@ -217,7 +217,8 @@ void Parser::parse_bracketed_source(Source& source) {
 void Parser::parse_source_alias(Source& source) {
   if (!accept("as")) {
     if (!at_name() || at_clause() || at_join()) return;
-    if (at_any({"lateral", "set", "match_condition", "match_recognize"})) return;
+    if (at("lateral") || (at("set") && at_any({"=", "."}, 2))) return;
+    if (at_any({"match_condition", "match_recognize"}) && at("(", 1)) return;
   } else if (at_end() || at(TokenKind::Symbol) || (peek().is_reserved() && !in(dialects::kKeywordColumns))) {
     refuse_missing("an alias");
   }

@@ -222,6 +222,7 @@ const Expr* Parser::parse_case() {
   const auto at_part = [&] { return at_any({"when", "then", "else", "end"}) && !follows("."); };
   ExprList* list = &conditions;
   std::string_view previous = "case";
+  const bool may_have_tests = !at("when") && in(dialects::kPartialWhens);
   while (true) {
     const bool is_over = at_end() || at_any({"from", "select"});
     if (is_over || at_part()) check_case_word(previous);
@@ -231,6 +232,7 @@ const Expr* Parser::parse_case() {
       previous = peek().text;
       skip();
     }
+    if (may_have_tests && previous == "when" && at_predicate()) give_up();
     const size_t part = at_;
     const Expr* value = parse_expression();
     while (at(",") && previous == "when" && !in(dialects::kReservesClauseWords)) {

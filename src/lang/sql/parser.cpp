@@ -2,12 +2,15 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "lang/sql/keyword_names.h"
 #include "lang/sql/words.h"
 
 namespace pipelint::sql {
 
 Parser::Parser(std::string_view text, Dialect dialect, Arena& arena)
-    : text_(text), dialect_(dialect), arena_(arena), tokens_(tokenize(text, dialect, arena)) {}
+    : text_(text), dialect_(dialect), arena_(arena), tokens_(tokenize(text, dialect, arena)) {
+  demote_keyword_names(tokens_.list, dialect);
+}
 
 bool Parser::Level::too_deep() const { return depth_ > limits::kNestingDepth; }
 

@@ -212,6 +212,7 @@ class Parser {
   const Expr* parse_conjunction();
   const Expr* parse_negation();
   const Expr* apply_prefixes(size_t start, size_t operand, const Expr* value);
+  bool at_predicate() const;
   const Expr* parse_comparison();
   std::string_view parse_predicate(ExprList& operands);
   bool at_arithmetic() const;

@@ -18,7 +18,7 @@ constexpr std::string_view kNiladicWords =
 constexpr std::string_view kOtherKeywords =
     "qualify into returning group order connect cluster distribute sort limit offset window fetch start "
     "for settings except minus full left inner outer cross end natural right null true false interval prior "
-    "connect_by_root";
+    "connect_by_root all collate";
 
 }  // namespace
 

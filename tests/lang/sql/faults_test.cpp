@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "lang/sql/lineage.h"
 #include "lang/sql/placeholder.h"
+#include "lang/sql/script.h"
 #include "support/catch.h"
 
 using namespace pipelint;
@@ -245,4 +246,43 @@ TEST_CASE("an alias is out of reach where the dialect says so") {
     CHECK(fails_on(sql, refuses, "x"));
     CHECK(!fails_on(sql, accepts, "x"));
   }
+}
+
+TEST_CASE("A keyword is a name where the dialect lets it be one") {
+  check_sound(Postgres,
+              {"select a qualify from t", "select a is, b not from t", "select between.a from t between"});
+  check_sound(Trino, {"select a collate, b + 1 as n from t", "select set.a from t set where a = 1"});
+  check_sound(BigQuery, {"select a returning, b from t", "select returning.a from t returning"});
+  check_sound(Databricks, {"select a as, b from t", "select where.a from t where where a = 1",
+                           "select a as from, b from t", "with not as (select 1 as n) select n from not"});
+  CHECK_FALSE(fails_on("select a qualify from t", Postgres, "a"));
+  check_faulty(FaultKind::Syntax, Postgres, {"select a from t qualify a = 1", "select a where, b from t"});
+  check_faulty(FaultKind::Syntax, Snowflake, {"select a as, b from t"});
+  check_faulty(FaultKind::Syntax, Databricks, {"select distinct, a from t"});
+}
+
+TEST_CASE("Rare expressions of one dialect are refused only in others") {
+  check_sound(Trino, {"select case a when > 1 then 2 when is null then 3 end as n from t"});
+  check_faulty(FaultKind::Syntax, Trino, {"select case when > 1 then 2 end as n from t"});
+  check_faulty(FaultKind::Syntax, Postgres, {"select case a when > 1 then 2 end as n from t"});
+  check_sound(BigQuery, {"select with(n as a + 1, n * n) as square from t"});
+}
+
+TEST_CASE("A script's names are bound until a statement may change them") {
+  const auto faults_in = [](std::string_view script) {
+    size_t count = 0;
+    for (const Lineage& query : trace_script(script, {.dialect = Postgres}).queries)
+      count += query.faults.size();
+    return count;
+  };
+  CHECK(faults_in("begin; delete from t where sum(a) > 1; commit") == 1);
+  CHECK(faults_in("update t set a = nullif(b) where u.a = 1") == 2);
+  CHECK(faults_in("merge into t using u on t.a = t.a when matched then delete") == 1);
+  CHECK(faults_in("create table v as (select a, a from t)") == 1);
+  CHECK(faults_in("create table v (a, b) as select a, a from t") == 0);
+  CHECK(faults_in("insert into v select a, a from t") == 0);
+  CHECK(faults_in("insert into v with w as (select 1 as a) select a, a from w union all select 1") == 1);
+  CHECK(faults_in("update t set (a, b) = (select 1, 2) where current of c") == 0);
+  CHECK(faults_in("declare n int; select n, count(*) from t") == 0);
+  CHECK(faults_in("declare n int; select n n n from t") == 1);
 }
