@@ -11,6 +11,7 @@
 #include "dbt/flags.h"
 #include "dbt/node.h"
 #include "dbt/version_range.h"
+#include "lang/sql/fault.h"
 
 namespace pipelint::dbt {
 
@@ -106,7 +107,8 @@ struct Project {
   std::vector<SyntaxError> jinja_errors;
   std::vector<SyntaxError> python_errors;
   std::vector<Unseen> unseen;
-  JinjaFaults macro_faults;  // of its `on-run-` hooks, and of the macros that dbt itself calls
+  JinjaFaults macro_faults;             // of its `on-run-` hooks, and of the macros that dbt itself calls
+  std::vector<sql::Fault> hook_faults;  // in the SQL of those hooks
 
   std::shared_ptr<const NameIndex> index;
 

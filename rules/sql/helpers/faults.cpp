@@ -114,13 +114,31 @@ void add_macro_faults(const Context& context, const dbt::Project& project, sql::
   }
 }
 
+void add_run_hook_faults(const Context& context, const dbt::Project& project, sql::FaultKind kind,
+                         Findings& findings) {
+  const bool is_foreign = has_foreign_sql(project);
+  for (const sql::Fault& fault : project.hook_faults) {
+    if (fault.kind != kind || (is_foreign && !fault.is_universal) ||
+        context.derived(find_wrong_dialect, project))
+      continue;
+    findings.push_back({.severity = fault.is_refused && !is_foreign ? Severity::Error : Severity::Warning,
+                        .subject = fmt::format("{} on-run {}", project.name, fault.name),
+                        .message = fault.message,
+                        .span = fault.span,
+                        .help = fault.help});
+  }
+}
+
 }  // namespace
 
 Declaration declare_sql_rule(sql::FaultKind kind) {
   return {.node = [kind](const Context& context, const dbt::Node& node,
                          Findings& findings) { add_node_faults(context, node, kind, findings); },
-          .project = [kind](const Context& context, const dbt::Project& project,
-                            Findings& findings) { add_macro_faults(context, project, kind, findings); },
+          .project =
+              [kind](const Context& context, const dbt::Project& project, Findings& findings) {
+                add_macro_faults(context, project, kind, findings);
+                add_run_hook_faults(context, project, kind, findings);
+              },
           .keep = Keep::FirstOfMessage,
           .needs = kind == sql::FaultKind::Syntax ? Needs::Sql : Needs::Columns};
 }

@@ -44,6 +44,16 @@ void place_faults(std::vector<sql::Fault>& faults, const RenderedSql& text, Span
   faults = std::move(kept);
 }
 
+void add_hook_faults(std::vector<sql::Fault>& faults, std::vector<sql::Fault> found, Span hook) {
+  for (sql::Fault& fault : found) {
+    if (fault.kind == sql::FaultKind::Syntax) fault.name = "hook";
+    fault.message = "in a hook, " + fault.message;
+    fault.span = hook;
+    fault.spoils_tree = false;
+    faults.push_back(std::move(fault));
+  }
+}
+
 void add_later_faults(std::vector<sql::Fault>& faults, std::vector<sql::Fault> later) {
   std::multimap<std::tuple<sql::FaultKind, uint32_t, std::string>, size_t> known;
   for (size_t i = 0; i < faults.size(); ++i) {

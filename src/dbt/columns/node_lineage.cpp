@@ -117,13 +117,7 @@ void distrust_if_broken(sql::Lineage& lineage) {
 }
 
 void add_hook_findings(sql::Lineage found, Span hook, sql::Lineage& lineage) {
-  for (sql::Fault& fault : found.faults) {
-    if (fault.kind == sql::FaultKind::Syntax) fault.name = "hook";
-    fault.message = "in a hook, " + fault.message;
-    fault.span = hook;
-    fault.spoils_tree = false;
-    lineage.faults.push_back(std::move(fault));
-  }
+  add_hook_faults(lineage.faults, std::move(found.faults), hook);
   std::erase_if(found.unresolved, [](const sql::Unresolved& name) { return !name.certain; });
   if (found.unresolved.empty()) return;
   for (sql::Unresolved& name : found.unresolved) name.is_in_hook = true;

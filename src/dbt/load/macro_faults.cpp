@@ -4,9 +4,11 @@
 
 #include <set>
 
+#include "dbt/columns/node_faults.h"
 #include "dbt/load/project_file.h"
 #include "dbt/load/yaml_value.h"
 #include "dbt/render/macros.h"
+#include "lang/sql/script.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -46,11 +48,15 @@ std::set<std::string> macros_that_dbt_calls(const Project& project) {
 
 }  // namespace
 
-JinjaFaults find_macro_faults(Inputs& inputs, const RenderContext& context, const Project& project) {
-  JinjaFaults faults;
+void find_macro_faults(Inputs& inputs, const RenderContext& context, Project& project) {
+  JinjaFaults& faults = project.macro_faults;
   const auto add_hook = [&](const yaml::Node& hook) {
-    if (hook.is_string() && has_jinja(hook.text))
-      faults.append(*faults_of_hook(inputs, context, hook.text, hook.span));
+    if (!hook.is_string()) return;
+    const auto rendered = render_run_hook(inputs, context, hook.text, hook.span);
+    faults.append(rendered->faults);
+    for (sql::Lineage& query :
+         sql::trace_script(rendered->sql, {sql::dialect_named(context.adapter)}).queries)
+      add_hook_faults(project.hook_faults, std::move(query.faults), hook.span);
   };
   for (const std::string_view key : {"on-run-start", "on-run-end"}) {
     const yaml::Node& hooks = project.own().settings->layout->yaml->root()[key];
@@ -61,7 +67,6 @@ JinjaFaults find_macro_faults(Inputs& inputs, const RenderContext& context, cons
     if (project.macros->find(project.name, name) != nullptr)
       faults.append(*faults_of_macro(inputs, context, name));
   }
-  return faults;
 }
 
 }  // namespace pipelint::dbt

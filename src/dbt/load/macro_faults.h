@@ -8,6 +8,7 @@ namespace pipelint::dbt {
 
 // The project's `on-run-` hooks, its naming macros, and its generic tests and materializations that are in
 // use. `context` is that of its own files.
-JinjaFaults find_macro_faults(Inputs& inputs, const RenderContext& context, const Project& project);
+// Sets Project::macro_faults and Project::hook_faults.
+void find_macro_faults(Inputs& inputs, const RenderContext& context, Project& project);
 
 }  // namespace pipelint::dbt

@@ -93,7 +93,7 @@ class ProjectLoader {
     for (Package& package : project_.packages) find_own_naming(package);
     if (options_.sources) add_source_columns();
     resolve_columns(inputs_, project_);
-    project_.macro_faults = find_macro_faults(inputs_, contexts_.front(), project_);
+    find_macro_faults(inputs_, contexts_.front(), project_);
     gather_file_problems();
     gather_node_problems();
   }

@@ -163,18 +163,24 @@ std::shared_ptr<const RenderedFile> render_file(Inputs& inputs, const RenderCont
                                    fact_hashes(context, request.inherited_config), &storage);
 }
 
-std::shared_ptr<const JinjaFaults> faults_of_hook(Inputs& inputs, const RenderContext& context,
-                                                  std::string_view text, Span span) {
+std::shared_ptr<const RenderedHook> render_run_hook(Inputs& inputs, const RenderContext& context,
+                                                    std::string_view text, Span span) {
   const auto compute = [&](Inputs& own) {
     const auto tree = parse_jinja(context.dbt_release, text);
-    return faults_of(Facts(context, nullptr, &own), span, [&](Session& session) {
-      if (tree->body != nullptr && session.render(*tree->body, Phase::Parse) && session.build_may_differ())
-        session.render(*tree->body, Phase::Build);
+    RenderedHook hook;
+    hook.faults = faults_of(Facts(context, nullptr, &own), span, [&](Session& session) {
+      std::optional<jinja::Value> output;
+      if (tree->body != nullptr) output = session.render(*tree->body, Phase::Parse);
+      if (output && session.build_may_differ()) output = session.render(*tree->body, Phase::Build);
+      if (!output) return;
+      std::vector<RenderedSql> texts = to_sql(session.heap(), *output, span);
+      if (texts.size() == 1) hook.sql = std::move(texts[0].text);
     });
+    return hook;
   };
   const std::string key =
       fmt::format("{}\n{}\n{} {}\n{}", context.root_folder, span.file.path(), span.begin, span.end, text);
-  return inputs.unit<JinjaFaults>(key, compute, context_facts(context));
+  return inputs.unit<RenderedHook>(key, compute, context_facts(context));
 }
 
 std::shared_ptr<const JinjaFaults> faults_of_macro(Inputs& inputs, const RenderContext& context,

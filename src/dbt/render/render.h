@@ -75,10 +75,16 @@ struct RenderedString {
 RenderedString render_string(const RenderContext& context, std::string_view text, Span span,
                              StringPlace place, Inputs* unit = nullptr);
 
-// Units, for the Jinja that dbt renders beside that of the nodes. The first is for an `on-run-start` or
-// `on-run-end` hook. The second is for a macro that dbt itself calls: a generic test, a materialization.
-std::shared_ptr<const JinjaFaults> faults_of_hook(Inputs& inputs, const RenderContext& context,
-                                                  std::string_view text, Span span);
+// An `on-run-start` or `on-run-end` hook.
+struct RenderedHook {
+  JinjaFaults faults;
+  std::string sql;  // empty when unknown conditions give several texts
+};
+
+// Units, for the Jinja that dbt renders beside that of the nodes. The second is for a macro that dbt itself
+// calls: a generic test, a materialization.
+std::shared_ptr<const RenderedHook> render_run_hook(Inputs& inputs, const RenderContext& context,
+                                                    std::string_view text, Span span);
 std::shared_ptr<const JinjaFaults> faults_of_macro(Inputs& inputs, const RenderContext& context,
                                                    const std::string& name);
 

@@ -46,6 +46,7 @@ void Checker::check(Exprs order_by) {
   for (const auto& [list, clause] : {std::pair{select_.group_by, Clause::GroupBy},
                                      {select_.having, Clause::Having},
                                      {select_.qualify, Clause::Other},
+                                     {select_.clauses, Clause::Other},
                                      {order_by, Clause::Other}}) {
     for (const Expr* expression : list) check_expression(*expression, {clause});
   }

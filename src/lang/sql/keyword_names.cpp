@@ -87,6 +87,7 @@ class KeywordNames {
   // Whether the tokens before it are `from` or `join`, and a table or a subquery.
   bool follows_table(size_t i) const {
     constexpr size_t kMostParts = 3;
+    if (before(i).kind == TokenKind::Open) return false;
     size_t first = before(i).kind == TokenKind::Close ? before(i).partner : i - 1;
     for (size_t parts = 1; parts < kMostParts && first > 1 && before(first).spelling == "."; ++parts)
       first -= 2;

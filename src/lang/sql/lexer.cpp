@@ -217,9 +217,17 @@ class Lexer {
 
   // T-SQL's `[order date]`. Elsewhere that is an array of one column, which reads the same column.
   bool skip_bracketed_name() {
-    if (dialect_ != Dialect::Unknown || follows_name() || is_digit(char_at(at_ + 1))) return false;
+    if (dialect_ != Dialect::Unknown) return false;
+    // Where no array can stand, it may hold any sign.
+    constexpr size_t kLongestName = 128;
+    const Spelling last = tokens_.list.empty() ? Spelling() : tokens_.list.back().spelling;
+    const bool is_name = last.is_in({"as", "from", "join"}) || (last == "." && is_letter(char_at(at_ + 1)));
+    if (!is_name && (follows_name() || is_digit(char_at(at_ + 1)))) return false;
     size_t end = at_ + 1;
-    while (is_name_char(char_at(end)) || char_at(end) == ' ') ++end;
+    const auto fits = [&](char c) {
+      return is_name_char(c) || c == ' ' || (is_name && c >= ' ' && c != '[' && c != ']');
+    };
+    while (end - at_ <= kLongestName && fits(char_at(end))) ++end;
     if (end == at_ + 1 || char_at(end) != ']') return false;
     at_ = end + 1;
     return true;

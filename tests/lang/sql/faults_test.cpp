@@ -286,3 +286,10 @@ TEST_CASE("A script's names are bound until a statement may change them") {
   CHECK(faults_in("declare n int; select n, count(*) from t") == 0);
   CHECK(faults_in("declare n int; select n n n from t") == 1);
 }
+
+TEST_CASE("A name in square brackets may hold signs where no array can stand") {
+  const Lineage lineage = checked("select a as [Ship-to #], x.[Buyer's/key] from [raw.db].dbo.x", Unknown);
+  CHECK(lineage.faults.empty());
+  CHECK(lineage.find("ship-to #") != nullptr);
+  CHECK(lineage.find("buyer's/key") != nullptr);
+}
