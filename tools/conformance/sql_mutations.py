@@ -3,9 +3,9 @@
 python -m tools.conformance.sql_mutations [--seed N] [--count N] [--adapter NAME]... [CHECKOUT...]
 
 It needs the packages duckdb, psycopg, zetasql and pyspark, Postgres's server programs, Maven and Java 25. A model takes
-part if its only Jinja is config() and ref(), its parents' columns are known, and the engine accepts it over empty tables
-with those columns. It exits 1 if an accepted query gets an error, or under 90% of DuckDB's or Postgres's refusals of
-mutations for syntax or names are reported.
+part if its only Jinja is config() and ref(), its parents' columns are known, and the engine accepts it over empty
+tables with those columns. It exits 1 if an accepted query gets an error, or under 90% of DuckDB's or Postgres's
+refusals of mutations for syntax or names are reported.
 """
 
 import argparse
