@@ -62,6 +62,8 @@ void fuzz_sql(std::string_view bytes) {
   const std::string& adapter = adapters[bytes.size() % adapters.size()];
   check_project({{"pipelint.toml", "[dbt]\nadapter = \"" + adapter + "\"\n"},
                  {"models/orders.sql", std::string(bytes)},
+                 {"models/hooked.sql", "{{ config(post_hook='{{ hook() }}') }} select 1 as a"},
+                 {"macros/hook.sql", "{% macro hook() %}" + std::string(bytes) + "{% endmacro %}"},
                  {"snowflake/tables.sql", "create transient table t (a int);\n" + std::string(bytes)}});
 }
 
