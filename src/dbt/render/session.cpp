@@ -259,8 +259,10 @@ Session::Result Session::model_member(std::string_view name) {
   if (name == "package_name") return heap_.string(jinja::without_reserved(facts_.context().package));
   if (name == "alias") return this_identifier();
   if (name != "config") return heap_.unknown(fmt::format("`model.{}` is not evaluated", name));
-  note_phase_read();
-  if (phase_ == Phase::Parse) return heap_.unknown("`model.config` is not settled while dbt parses");
+  // A hook is read for what it runs, and by then the config is settled.
+  if (!in_hook_) note_phase_read();
+  if (!in_hook_ && phase_ == Phase::Parse)
+    return heap_.unknown("`model.config` is not settled while dbt parses");
   return make_module(heap_, [this](std::string_view key) {
     return key == "get" ? bound(&Session::get_config) : config_value(key);
   });

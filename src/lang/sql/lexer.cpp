@@ -34,6 +34,7 @@ class CharSet {
 };
 
 constexpr CharSet kAsciiNameChars([](char c) { return is_word_char(c) || c == '$'; });
+constexpr CharSet kDigits(is_digit);
 constexpr CharSet kSpaces(is_space);
 constexpr CharSet kOperatorChars([](char c) { return std::string_view("<>=!~|&^#@?").find(c) != kNotFound; });
 constexpr CharSet kMayStartBlank([](char c) {
@@ -189,8 +190,14 @@ class Lexer {
     const char c = text_[at_];
     if (is_letter(c)) return scan_word();
     switch (c) {
-      case ',': ++at_; return TokenKind::Symbol;
-      case ';': ++at_; return TokenKind::Semicolon;
+      case ',':
+        tokens_.has_slips |= !tokens_.list.empty() && tokens_.list.back().spelling == ",";
+        ++at_;
+        return TokenKind::Symbol;
+      case ';':
+        tokens_.has_semicolons = true;
+        ++at_;
+        return TokenKind::Semicolon;
       case '.':
         if (is_digit(char_at(at_ + 1)) && !follows_name()) return scan_number();
         ++at_;
@@ -215,7 +222,7 @@ class Lexer {
     return is_name_char(c) || placeholder_here() ? scan_word() : scan_symbol();
   }
 
-  // T-SQL's `[order date]`. Elsewhere that is an array of one column, which reads the same column.
+  // T-SQL's `[order date]`. In other dialects that is an array of one column, which reads the same column.
   bool skip_bracketed_name() {
     if (dialect_ != Dialect::Unknown) return false;
     // Where no array can stand, it may hold any sign.
@@ -224,7 +231,9 @@ class Lexer {
     const bool is_name = last.is_in({"as", "from", "join"}) || (last == "." && is_letter(char_at(at_ + 1)));
     if (!is_name && (follows_name() || is_digit(char_at(at_ + 1)))) return false;
     size_t end = at_ + 1;
+    const bool may_have_signs = is_letter(char_at(end));
     const auto fits = [&](char c) {
+      if (may_have_signs && std::string_view("-()/#%&?.").find(c) != kNotFound) return true;
       return is_name_char(c) || c == ' ' || (is_name && c >= ' ' && c != '[' && c != ']');
     };
     while (end - at_ <= kLongestName && fits(char_at(end))) ++end;
@@ -252,6 +261,7 @@ class Lexer {
   TokenKind scan_number() {
     const size_t begin = at_;
     const auto skip_digits = [&] {
+      at_ = kDigits.run_end(text_, at_);
       while (is_digit(char_at(at_)) || (char_at(at_) == '_' && is_digit(char_at(at_ + 1)))) ++at_;
     };
     skip_digits();
@@ -412,11 +422,12 @@ class Lexer {
         return TokenKind::Symbol;
       }
     }
-    ++at_;
+    const size_t begin = at_++;
     while (kOperatorChars.has(c) && kOperatorChars.has(char_at(at_)) &&
            !(char_at(at_) == '@' && is_word_char(char_at(at_ + 1)) && c != '<' && c != '@')) {
       ++at_;
     }
+    tokens_.has_slips |= at_ - begin == std::string_view("=======").size();
     return TokenKind::Symbol;
   }
 

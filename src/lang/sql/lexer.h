@@ -56,7 +56,9 @@ struct Damage {
 struct Tokens {
   std::vector<Token> list;  // without comments; the last is the End
   std::optional<Damage> damage;
-  bool has_holes = false;    // some token touches one
+  bool has_holes = false;  // some token touches one
+  bool has_semicolons = false;
+  bool has_slips = false;    // two commas in a row, or a symbol as long as a conflict marker
   bool is_doubtful = false;  // the dialect leaves open where a comment or a string ends
 };
 

@@ -16,6 +16,11 @@ const Expr* Parser::parse_lone_value() {
   if (!at(",", length) && !at(TokenKind::Close, length) && !at("as", length)) return nullptr;
   if (length == 1 && (at(TokenKind::Number) || at(TokenKind::String))) return parse_primary();
   if (!at(TokenKind::Word) || !peek().is_ordinary()) return nullptr;
+  return parse_short_path(length);
+}
+
+// `name` or `table.name`, which take that many tokens.
+const Expr* Parser::parse_short_path(size_t length) {
   const size_t start = at_;
   std::array<Name, 2> path{parse_name()};
   if (accept(".")) path[1] = parse_name();
@@ -103,23 +108,26 @@ const Expr* Parser::parse_bracketed() {
 
 const Expr* Parser::parse_word() {
   const size_t start = at_;
-  if (at(TokenKind::Word) && !at(".", 1)) {
+  const bool is_keyword = !peek().is_ordinary();
+  if (is_keyword && !at(".", 1)) {
     if (at("case")) return parse_case();
     if (at("not")) return parse_negation();
     if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like");
     if (peek().is_reserved() || (at_clause() && !at("(", 1)))
       return unknown(refuse_missing("a value"), start);
-    if (!peek().is_ordinary() && in(dialects::kReservesClauseWords) && is_clause_word(peek().text) &&
-        !at("(", 1))
+    if (in(dialects::kReservesClauseWords) && is_clause_word(peek().text) && !at("(", 1))
       return unknown(refuse_missing("a value"), start);
-    if (at_any({"cast", "try_cast", "safe_cast"}) && at("(", 1)) return parse_cast();
     if (accept_any({"null", "true", "false"}))
       return make(ExprKind::Literal, start, spelling(range_from(start)));
-    if (const Expr* value = parse_typed_value()) return value;
   }
   const bool is_bare = at(TokenKind::Word) && !at(".", 1);
+  if (at("(", 1) && at_any({"cast", "try_cast", "safe_cast"})) return parse_cast();
+  if (const Expr* value = is_bare ? parse_typed_value() : nullptr) return value;
   if (is_bare && at("(", 1) && !at("+", 2))
     return parse_call(start, ExprKind::Call, tokens_.list[at_++].text);
+  if (const size_t length = at(".", 1) && at(TokenKind::Word, 2) ? 3 : 1;
+      !is_keyword && !at_any({".", "(", "!"}, length))
+    return parse_short_path(length);
   constexpr size_t kUsualLength = 3;
   std::vector<Name> path;
   path.reserve(kUsualLength);
@@ -137,8 +145,7 @@ const Expr* Parser::parse_word() {
   }
   if (at("!") && at("(", 2)) at_ += 2;  // a method in Snowflake: `model!predict(a)`
   const std::string_view last = tokens_.list[at_ - 1].text;
-  if ((at("(") && !(at("+", 1) && at(")", 2))) ||
-      (is_bare && !tokens_.list[at_ - 1].is_ordinary() && is_niladic(last))) {
+  if ((at("(") && !(at("+", 1) && at(")", 2))) || (is_bare && is_keyword && is_niladic(last))) {
     const bool is_qualified = at_ > start + 1;
     Expr* call = parse_call(start, ExprKind::Call, last);
     call->is_qualified = is_qualified;

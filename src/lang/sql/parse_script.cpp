@@ -6,7 +6,7 @@ namespace pipelint::sql {
 
 ScriptQueries Parser::parse_script_statement() {
   static const WordSet harmless(
-      "analyze comment commit delete grant insert merge optimize refresh revoke select truncate update "
+      "analyze comment commit delete grant insert merge optimize refresh revoke select set truncate update "
       "vacuum with");
   const bool starts_transaction =
       at("begin") && (at_any({"transaction", "work", ";"}, 1) || at(TokenKind::End, 1));

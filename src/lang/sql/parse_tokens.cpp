@@ -24,7 +24,7 @@ bool is_semicolon(const Token& token) { return token.kind == TokenKind::Semicolo
 std::optional<Fault> Parser::find_token_error() const {
   std::optional<Fault> commas;
   size_t array_end = 0;
-  for (size_t i = 0; i < last_; ++i) {
+  for (size_t i = 0; tokens_.has_slips && i < last_; ++i) {
     const Token& token = tokens_.list[i];
     if (token.spelling == "[" && in(dialects::kEmptyElements))
       array_end = std::max<size_t>(array_end, token.partner);
@@ -85,8 +85,8 @@ std::optional<Fault> Parser::find_statement_error(Setting setting) const {
     fault.is_universal = false;
     return fault;
   }
+  if (setting != Setting::Bracketed || !has_semicolons() || damaged()) return {};
   const auto semicolon = std::ranges::find_if(tokens_.list, is_semicolon);
-  if (setting != Setting::Bracketed || semicolon == tokens_.list.end() || damaged()) return {};
   if (is_near_hole(static_cast<size_t>(semicolon - tokens_.list.begin()))) return {};
   Fault fault =
       token_error(semicolon->range, "a semicolon ends the query inside the brackets that are put around it",

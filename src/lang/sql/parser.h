@@ -29,18 +29,24 @@ class Parser {
  public:
   Parser(std::string_view text, Dialect dialect, Arena& arena);
 
-  // The cursor (parser.cpp).
-  const Token& peek(size_t ahead = 0) const { return tokens_.list[std::min(at_ + ahead, last_)]; }
-  bool at(Spelling text, size_t ahead = 0) const { return peek(ahead).spelling == text; }
-  bool at(TokenKind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
+  // The cursor (parser.cpp). GCC stops inlining in a file as large as the parser, so it is told to go on.
+  [[gnu::always_inline]] const Token& peek(size_t ahead = 0) const {
+    return tokens_.list[std::min(at_ + ahead, last_)];
+  }
+  [[gnu::always_inline]] bool at(Spelling text, size_t ahead = 0) const {
+    return peek(ahead).spelling == text;
+  }
+  [[gnu::always_inline]] bool at(TokenKind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
   bool at_any(std::initializer_list<Spelling> choices, size_t ahead = 0) const {
     return peek(ahead).spelling.is_in(choices);
   }
   bool at_name(size_t ahead = 0) const;  // a quoted name, or a word that is not reserved
   // Of the brackets, the statement or the text.
-  bool at_end() const { return at(TokenKind::Close) || at(TokenKind::Semicolon) || at(TokenKind::End); }
+  [[gnu::always_inline]] bool at_end() const {
+    return at(TokenKind::Close) || at(TokenKind::Semicolon) || at(TokenKind::End);
+  }
   bool at_query() const;
-  bool accept(Spelling text) { return advance_if(at(text)); }
+  [[gnu::always_inline]] bool accept(Spelling text) { return advance_if(at(text)); }
   bool accept_any(std::initializer_list<Spelling> choices) { return advance_if(at_any(choices)); }
   // All or none.
   bool accept_words(std::initializer_list<Spelling> sequence) {
@@ -52,6 +58,7 @@ class Parser {
   void move_to(size_t position) { at_ = position; }
   Range range_from(size_t position) const;  // up to the cursor
   std::string_view spelling(Range range) const { return text_.substr(range.begin, range.end - range.begin); }
+  bool has_semicolons() const { return tokens_.has_semicolons; }
   bool damaged() const { return tokens_.damage.has_value(); }
 
   // What has been met so far (parse_faults.cpp), and what shows without parsing (parse_tokens.cpp).
@@ -229,6 +236,7 @@ class Parser {
   void skip_ordering();
 
   const Expr* parse_lone_value();
+  const Expr* parse_short_path(size_t length);
   const Expr* parse_primary();
   const Expr* parse_string();
   const Expr* parse_bracketed();
