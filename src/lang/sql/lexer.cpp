@@ -227,11 +227,15 @@ class Lexer {
     if (dialect_ != Dialect::Unknown) return false;
     // Where no array can stand, it may hold any sign.
     constexpr size_t kLongestName = 128;
-    const Spelling last = tokens_.list.empty() ? Spelling() : tokens_.list.back().spelling;
+    const Token previous = tokens_.list.empty() ? Token() : tokens_.list.back();
+    const Spelling last = previous.spelling;
     const bool is_name = last.is_in({"as", "from", "join"}) || (last == "." && is_letter(char_at(at_ + 1)));
     if (!is_name && (follows_name() || is_digit(char_at(at_ + 1)))) return false;
     size_t end = at_ + 1;
-    const bool may_have_signs = is_letter(char_at(end));
+    // After a value it may be a subscript: `parts [offset(0)]`.
+    const bool starts_value =
+        previous.kind == TokenKind::Symbol || previous.kind == TokenKind::Open || previous.is_reserved();
+    const bool may_have_signs = starts_value && is_letter(char_at(end));
     const auto fits = [&](char c) {
       if (may_have_signs && std::string_view("-()/#%&?.").find(c) != kNotFound) return true;
       return is_name_char(c) || c == ' ' || (is_name && c >= ' ' && c != '[' && c != ']');

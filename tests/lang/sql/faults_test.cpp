@@ -292,5 +292,6 @@ TEST_CASE("A name in square brackets may hold signs where no array can stand") {
   CHECK(lineage.faults.empty());
   CHECK(lineage.find("ship-to #") != nullptr);
   CHECK(lineage.find("buyer's/key") != nullptr);
+  check_sound(Unknown, {"select split(a, ':') [safe_offset(0)] as head from t"});
   CHECK_FALSE(fails_on("select [Amendment - Phase (new)] as phase from t", Unknown, "amendment"));
 }
