@@ -111,6 +111,7 @@ select a left, b right from <t>
 select a from <t> as left
 select a from <t> as order
 select a from <t> end
+select a from <t> where where a = 1
 select end from (select 1 as `end`)
 select x.order from (select 1 as "order") as x
 select a as x y from <t>

@@ -113,7 +113,8 @@ class KeywordNames {
 
   bool is_other_name(size_t i) const {
     const Spelling word = tokens_[i].spelling;
-    return is_qualifier(i) || names_cte(i) || is_column(i) || (has_item(tables_, word) && follows_table(i)) ||
+    const bool may_be_table = has_item(tables_, word) || (word == "where" && after(i).spelling == word);
+    return is_qualifier(i) || names_cte(i) || is_column(i) || (may_be_table && follows_table(i)) ||
            (has_item(ctes_, word) && before(i).spelling.is_in({"from", "join"}));
   }
 

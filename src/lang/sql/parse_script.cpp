@@ -97,7 +97,9 @@ void Parser::parse_change(ScriptQueries& statement) {
 }
 
 std::optional<Source> Parser::parse_changed_table() {
-  if (!at(TokenKind::Relation) && (!at_name() || at_any({"only", "top", "table", "identifier"}))) return {};
+  if (!at(TokenKind::Relation) && !at(".", 1) &&
+      (!at_name() || at_any({"only", "top", "table", "identifier"})))
+    return {};
   const size_t start = at_;
   Source source;
   parse_table(source);
