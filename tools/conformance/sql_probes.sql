@@ -160,6 +160,7 @@ select a from <t> where a = 1 where b = 1
 select row_number() as n from <t>
 select rank(a) over (order by a) as n from <t>
 select sum(a) over w as n from <t> window w as (order by b)
+select sum(a) over (partition partition by b) as n from <t> window partition as ()
 select sum(a) filter (where b > 1) as n from <t>
 select sum(a where b > 1) as n from <t>
 select count(a, b) as n from <t>

@@ -36,6 +36,7 @@ inline constexpr Dialects kQuotedDateParts{Postgres, Trino, DuckDb};
 inline constexpr Dialects kKeywordColumns{Databricks, Unknown};            // `select from, to from t`
 inline constexpr Dialects kKeywordAliases{Postgres, Databricks, Unknown};  // `select 1 case, 2`
 inline constexpr Dialects kBetweenIsName{Postgres, Databricks, DuckDb, Unknown};
+inline constexpr Dialects kPartitionIsName{Databricks, Trino, Unknown};  // of a window
 inline constexpr Dialects kQualifyIsName{Postgres, Redshift, Databricks, Trino, Unknown};
 inline constexpr Dialects kReturningIsName{Snowflake, BigQuery, Redshift, Databricks, Trino, Unknown};
 inline constexpr Dialects kWithExpressions{BigQuery, Unknown};  // `with(n as a + 1, n * n)`

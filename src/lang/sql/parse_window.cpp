@@ -9,7 +9,8 @@ size_t Parser::parse_window(ExprList& controls) {
   const bool is_filter = follows("filter");
   return in_brackets([&] {
     const auto at_frame = [&] { return at_any({"rows", "range", "groups"}); };
-    if (at_name() && !at("by", 1) && !at_frame() && !at_any({"partition", "order"}))
+    const bool is_named_partition = at("partition") && at("by", 2) && in(dialects::kPartitionIsName);
+    if (is_named_partition || (at_name() && !at("by", 1) && !at_frame() && !at_any({"partition", "order"})))
       skip();  // another window
     size_t keys = 0;
     while (!at_end()) {
