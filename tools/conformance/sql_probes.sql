@@ -255,6 +255,7 @@ select transform(array(a), x -> x + b) as y from <t>
 select current_date as x, current_user as y, user as z
 select 1d as x, 1e3 as y, 1_000 as z
 select 1a
+select null.a as x from <t>
 select a from <t> /* a /* b */ c */
 select a from <t> /* open
 select a from <t> # note

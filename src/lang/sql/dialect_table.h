@@ -41,6 +41,7 @@ inline constexpr Dialects kQualifyIsName{Postgres, Redshift, Databricks, Trino, 
 inline constexpr Dialects kReturningIsName{Snowflake, BigQuery, Redshift, Databricks, Trino, Unknown};
 inline constexpr Dialects kWithExpressions{BigQuery, Unknown};  // `with(n as a + 1, n * n)`
 inline constexpr Dialects kPartialWhens{Trino, Unknown};        // `case a when > 1 then`
+inline constexpr Dialects kNullHasFields{DuckDb, Unknown};
 inline constexpr Dialects kStringAliases{DuckDb, Databricks, Unknown};
 inline constexpr Dialects kBracketsMayFollow{Snowflake, Databricks, Unknown};
 inline constexpr Dialects kEmptySchema{Snowflake, Redshift, Unknown};  // `database..table`

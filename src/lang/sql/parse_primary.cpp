@@ -109,7 +109,7 @@ const Expr* Parser::parse_bracketed() {
 const Expr* Parser::parse_word() {
   const size_t start = at_;
   const bool is_keyword = !peek().is_ordinary();
-  if (is_keyword && !at(".", 1)) {
+  if (is_keyword && (!at(".", 1) || (at("null") && in(dialects::kNullHasFields)))) {
     if (at("case")) return parse_case();
     if (at("not")) return parse_negation();
     if (at("(", 1) && accept("like")) return parse_call(start, ExprKind::Call, "like");

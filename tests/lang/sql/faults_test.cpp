@@ -267,6 +267,7 @@ TEST_CASE("Rare expressions of one dialect are refused only in others") {
   check_sound(Trino, {"select case a when > 1 then 2 when is null then 3 end as n from t"});
   check_faulty(FaultKind::Syntax, Trino, {"select case when > 1 then 2 end as n from t"});
   check_faulty(FaultKind::Syntax, Postgres, {"select case a when > 1 then 2 end as n from t"});
+  check_sound(DuckDb, {"select null.a as n from t"});
   check_sound(BigQuery, {"select with(n as a + 1, n * n) as square from t"});
 }
 
