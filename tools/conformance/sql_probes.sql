@@ -38,6 +38,7 @@ with x as (select a, a from <t>) select a from x
 with x as (select a, b as a from <t>) select a from x
 with x as (select a, b as a from <t>) select * from x
 with x as (select a from <t>) from x
+with x as (select a from <t>) select from x
 with x as (select a from <t>) (select a from x)
 with x as (select a from <t>) table x
 

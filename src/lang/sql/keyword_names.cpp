@@ -79,6 +79,12 @@ class KeywordNames {
 
   bool is_bare_alias(size_t i) const {
     const Token& last = before(i);
+    // Postgres has `with ... (...) select from`, and DuckDB `union from`.
+    const bool may_start_query =
+        tokens_[i].spelling == "select"
+            ? last.kind == TokenKind::Close
+            : dialect_ == Dialect::Unknown && tokens_[i].spelling.is_in({"union", "intersect"});
+    if (may_start_query && after(i).spelling == "from") return false;
     const bool ends_value = last.kind == TokenKind::Close || last.kind == TokenKind::Number ||
                             last.kind == TokenKind::String || (is_name_token(last) && last.is_ordinary());
     return ends_value && !tokens_[i].touches_hole && after(i).spelling != ")" && ends_item(i);

@@ -257,6 +257,8 @@ TEST_CASE("A keyword is a name where the dialect lets it be one") {
                            "select a as from, b from t", "with not as (select 1 as n) select n from not"});
   check_sound(Databricks, {"select a from t where where a = 1"});
   check_sound(Trino, {"select sum(a) over (partition partition by b) as n from t"});
+  check_sound(Postgres, {"with v as (select a from t) select from v"});
+  check_sound(Unknown, {"from u union from u"});
   CHECK_FALSE(fails_on("select a qualify from t", Postgres, "a"));
   check_faulty(FaultKind::Syntax, Postgres, {"select a from t qualify a = 1", "select a where, b from t"});
   check_faulty(FaultKind::Syntax, Snowflake, {"select a as, b from t"});
