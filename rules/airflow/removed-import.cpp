@@ -139,7 +139,13 @@ std::vector<std::string> modules_with(const ImportUse& use, const Version& versi
   }
   const Releases candidates = version.candidates();
   const size_t size = use.module.value.size();
-  for (const auto& [name, facts] : catalog().modules) {
+  // A slip in a provider's module leaves it among the providers.
+  const bool is_providers = use.module.value.starts_with("airflow.providers.");
+  const auto& modules = catalog().modules;
+  for (auto module = modules.lower_bound(is_providers ? "airflow.providers." : "");
+       module != modules.end() && (!is_providers || module->first.starts_with("airflow.providers."));
+       ++module) {
+    const auto& [name, facts] = *module;
     if (name.size() + 2 < size || size + 2 < name.size()) continue;
     const Releases having =
         use.name.value.empty() ? facts.releases : releases_with(facts.names, use.name.value);

@@ -120,7 +120,14 @@ struct TaskFunction : Decorated<TaskFunction> {
     bool fits = check_expand(session, about, expand, checks_types) && is_sound;
     if (fits && expand.by_keyword) fits = check_names(expand.call, "expand");
 
+    const size_t earlier = session.evidence.refusals.size();
     TaskObject& task = build(expand.call.span, true);
+    // Airflow looks at most options only when an instance runs.
+    if (std::ranges::any_of(expand.inputs(),
+                            [&](const Argument& one) { return in.truth(one.value) == false; })) {
+      for (Refusal& refusal : std::span(session.evidence.refusals).subspan(earlier))
+        refusal.finding.severity = std::min(refusal.finding.severity, Severity::Warning);
+    }
     const Keywords given = expand.keywords().over(in, partial);
     task.callable_arguments = {.span = expand.call.span, .keywords = partial.listed, .more_keywords = true};
     map_task(task, expand);

@@ -11,6 +11,7 @@ namespace pipelint::graph {
 namespace {
 
 MappedText command_text(const AirflowTask& task, const Value& value) {
+  if (!contains(value.text, "{")) return task.text_of(value);
   return warehouse::expand_in_command(task.text_of(value), task.template_values());
 }
 
