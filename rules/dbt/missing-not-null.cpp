@@ -48,7 +48,7 @@ bool is_made_of_tested_columns(const KeyedNode& keyed, std::string_view name) {
 // Python is not followed, so a parent's column of the same name is the likeliest origin.
 bool may_copy_tested_column(const KeyedNode& keyed, std::string_view name) {
   return keyed.node.is_python && std::ranges::any_of(keyed.node.parents, [&](const dbt::Node* parent) {
-           return dbt::is_covered(dbt::find_keys(*parent, keyed.other_checks).checks, Check::Kind::NotNull,
+           return dbt::is_covered(dbt::keys_of(*parent, keyed.other_checks).checks, Check::Kind::NotNull,
                                   name);
          });
 }

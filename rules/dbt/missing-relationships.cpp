@@ -49,6 +49,9 @@ std::string_view caveat_text(dbt::ForeignKey::Caveat caveat) {
     case OwnEntity: return "the column may name the model's own rows";
     case NoOrphan: return "no orphan can get through";
     case OwnKey: return "the column is the model's own surrogate key";
+    case CutFromText: return "it seems to be cut from text, and need not be a real id";
+    case Calendar: return "the parent is a generated calendar, which has no gaps";
+    case TestedByJoin: return "a model that joins the parent tests for a match";
     case TestedDownstream: return "a model downstream tests it";
   }
   return {};

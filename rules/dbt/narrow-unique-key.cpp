@@ -16,7 +16,7 @@ std::string opening(const dbt::Node& node, const dbt::Key& key) {
 
 // The model's own test says that more columns are needed to single out a row.
 std::optional<Finding> check_against_tests(const Context& context, const dbt::Node& node) {
-  const dbt::NodeKeys found = dbt::find_keys(node, other_checks_of(context));
+  const dbt::NodeKeys& found = dbt::keys_of(node, other_checks_of(context));
   const auto merged =
       std::ranges::find_if(found.keys, [&](const dbt::Key& key) { return dbt::merges_on(node, key); });
   if (merged == found.keys.end() || !node.properties_complete || dbt::is_tested_unique(node, found, *merged))

@@ -231,7 +231,8 @@ void check_properties(const Node& node, Findings& findings) {
   add_configured(node, mentions);
   add_layout(node, mentions);
   for (const dbt::ColumnEntry* entry : node.column_entries) {
-    mentions.push_back({entry->name, Severity::Note, "documented", {}, entry->quote});
+    if (node.columns->find(entry->name.value) == nullptr)
+      mentions.push_back({entry->name, Severity::Note, "documented", {}, entry->quote});
   }
   std::stable_sort(mentions.begin(), mentions.end(),
                    [](const Mention& a, const Mention& b) { return a.severity > b.severity; });

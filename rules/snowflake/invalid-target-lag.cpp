@@ -18,10 +18,6 @@ using warehouse::Timing;
 
 constexpr double kLeastLag = 60;
 
-Dataset dataset_of(const Table& table) {
-  return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table};
-}
-
 // Through any number of views.
 bool feeds_dynamic_table(const DataFlow& flow, const Table& table) {
   std::set<Dataset> seen{dataset_of(table)};

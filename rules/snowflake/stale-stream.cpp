@@ -31,8 +31,7 @@ std::optional<Label> replacement_of(const Table& table) {
       (materialized == "incremental" && always != nullptr && always->truth() == true))
     return Label{table.span, "dbt replaces it on every run"};
   const auto refresh = std::ranges::find_if(table.writers, [](const graph::Writer& writer) {
-    return writer.action == "a full refresh" && writer.job && writer.job->rate &&
-           writer.job->rate->per_day() > 0;
+    return writer.is_full_refresh && writer.job && writer.job->rate && writer.job->rate->per_day() > 0;
   });
   if (refresh == table.writers.end()) return std::nullopt;
   return Label{refresh->job->span, refresh->job->name + " replaces it with a full refresh"};

@@ -15,6 +15,7 @@ namespace pipelint::dbt {
 
 struct Node;
 struct NodeColumns;
+struct NodeKeys;
 struct Package;
 struct Project;
 struct Source;
@@ -90,6 +91,7 @@ struct Node {
   std::vector<const Node*> children;
 
   std::shared_ptr<const NodeColumns> columns;  // see columns/columns.h
+  std::shared_ptr<const NodeKeys> keys;        // see keys/keys.h
 
   bool is_enabled() const { return enabled == Enabled::Yes; }
   const std::string& path() const { return span.file.path(); }

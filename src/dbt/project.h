@@ -15,6 +15,7 @@
 
 namespace pipelint::dbt {
 
+class CommentedTests;
 class MacroLibrary;
 struct Conventions;
 struct NameIndex;
@@ -115,6 +116,10 @@ struct Project {
   // How its properties files are written, which is studied at the first fix.
   mutable std::mutex conventions_mutex;
   mutable std::shared_ptr<const Conventions> conventions;
+
+  // Read when a finding first asks for them.
+  mutable std::once_flag comments_read;
+  mutable std::shared_ptr<const CommentedTests> commented_tests;
 
   const Package& own() const { return packages.front(); }
 

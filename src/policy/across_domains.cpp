@@ -37,7 +37,7 @@ dbt::Ref found_target(const World& world, const dbt::Ref& ref) {
 // The tables whose values the key takes, and those that are joined to them on their own keys.
 std::set<sql::RelationIndex> suppliers_of_key(const World& world, const dbt::Node& node) {
   std::set<sql::RelationIndex> suppliers;
-  for (const dbt::Key& key : dbt::find_keys(node).keys) {
+  for (const dbt::Key& key : node.keys->keys) {
     const sql::Column* column = key.columns.size() == 1 ? node.columns->find(key.columns[0]) : nullptr;
     if (column == nullptr) continue;
     const auto is_origin = [&](const sql::JoinSide& side) {
@@ -48,7 +48,7 @@ std::set<sql::RelationIndex> suppliers_of_key(const World& world, const dbt::Nod
     const auto is_own_key = [&](const sql::JoinSide& side) {
       const dbt::Ref* ref = ref_of(node, side.relation);
       const dbt::Node* parent = ref != nullptr ? found_target(world, *ref).node : nullptr;
-      return parent != nullptr && dbt::find_keys(*parent).key_on(side.column) != nullptr;
+      return parent != nullptr && parent->keys->key_on(side.column) != nullptr;
     };
     for (const sql::Origin& origin : column->origins) suppliers.insert(origin.relation);
     for (const sql::Join& join : node.columns->lineage->joins) {

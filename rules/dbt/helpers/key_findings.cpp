@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/keys/other_tests.h"
@@ -37,11 +38,12 @@ const dbt::OtherChecks& other_checks_of(const Context& context) {
 void check_keys_of(const Context& context, const dbt::Node& node, const KeyCheck& check) {
   if (!dbt::needs_key_tests(node)) return;
   const dbt::OtherChecks& other_checks = other_checks_of(context);
-  dbt::NodeKeys found = dbt::find_keys(node, other_checks);
+  const dbt::NodeKeys& found = dbt::keys_of(node, other_checks);
   if (found.keys.empty()) return;
   dbt::TestFixes fixes(*node.project, context.fixes_for());
   dbt::Grain grain(context.inputs(), other_checks);
-  check({node, std::move(found), grain, fixes, other_checks});
+  check(
+      {node, found, grain, fixes, other_checks, context.derived(dbt::find_untested_folders, *node.project)});
 }
 
 std::string subject_of_key(const dbt::Node& node, std::vector<std::string> columns) {
@@ -87,7 +89,17 @@ std::string done_elsewhere(const KeyedNode& keyed, dbt::Check::Kind kind,
   if (other != nullptr)
     return fmt::format("`{}` {}", dbt::display_name(*other),
                        is_unique ? "passes every row on and tests it" : "tests the same values");
-  const std::string test = dbt::own_test_of(keyed.node, kind, columns);
+  if (is_unique && dbt::is_established(*keyed.node.project)) {
+    if (const dbt::Node* below = dbt::descendant_that_tests_unique(keyed.node, columns, keyed.other_checks))
+      return fmt::format("`{}` tests the same values", dbt::display_name(*below));
+  }
+  const bool enforces_keys =
+      is_one_of(keyed.node.project->adapter.name, {"", "postgres", "duckdb", "oracle", "sqlserver", "mysql"});
+  if (enforces_keys && dbt::hook_adds_key(keyed.node, columns))
+    return "a hook seems to make it a primary key";
+  const dbt::Test* upstream = dbt::custom_test_upstream(keyed.node, kind, columns);
+  const std::string test =
+      upstream != nullptr ? upstream->entry->name : dbt::own_test_of(keyed.node, kind, columns);
   return test.empty() ? "" : fmt::format("the test `{}` may check that already", test);
 }
 
@@ -116,6 +128,8 @@ std::string caveat_of_any_test(const KeyedNode& keyed, const dbt::Key& key) {
   };
   if (dbt::is_established(*keyed.node.project) && std::ranges::all_of(key.columns, is_made_up))
     return "it is read from no table, so it names a batch or is generated";
+  if (keyed.untested_folders.contains(paths::parent(keyed.node.path())))
+    return "the project tests most of its models, and none in this folder";
   if (dbt::is_dead_end(keyed.node)) return "no model reads it";
   return dbt::is_retired(keyed.node) ? "the model is on its way out" : "";
 }

@@ -15,10 +15,11 @@ namespace pipelint::rules {
 // A node that needs key tests, with what it takes to judge and add them.
 struct KeyedNode {
   const dbt::Node& node;
-  dbt::NodeKeys found;
+  const dbt::NodeKeys& found;
   dbt::Grain& grain;
   dbt::TestFixes& fixes;
   const dbt::OtherChecks& other_checks;
+  const StringSet& untested_folders;
 };
 
 using KeyCheck = std::function<void(const KeyedNode&)>;

@@ -27,7 +27,7 @@ std::string cause_of(const dbt::Repetition& repetition) {
 std::optional<RepeatedKey> find_repeated_key(const Context& context, const dbt::Node& node, bool is_joined) {
   if (node.kind != dbt::NodeKind::Model || node.is_broken || !node.properties_complete) return std::nullopt;
   const dbt::OtherChecks& other_checks = other_checks_of(context);
-  const dbt::NodeKeys found = dbt::find_keys(node, other_checks);
+  const dbt::NodeKeys& found = dbt::keys_of(node, other_checks);
   for (const dbt::Key& key : found.keys) {
     if (is_joined ? !dbt::holds_for_all_rows(node, found, key) : !dbt::merges_on(node, key)) continue;
     std::optional<dbt::Repetition> repetition =

@@ -39,8 +39,8 @@ bool suits_every_version(const Node& node, const ColumnEntry& entry, const NewTe
         return false;
     }
     // What is one version's key need not be another's.
-    if (wanted.name != "relationships" && find_keys(*version).keys.empty()) return false;
-    if (wanted.name == "unique" && find_keys(*version).key_on(wanted.column) == nullptr) return false;
+    if (wanted.name != "relationships" && version->keys->keys.empty()) return false;
+    if (wanted.name == "unique" && version->keys->key_on(wanted.column) == nullptr) return false;
   }
   return true;
 }

@@ -10,12 +10,11 @@
 namespace pipelint::dbt {
 
 struct Conventions {
-  explicit Conventions(const Project& project)
-      : style(project), placement(project, style), commented(project) {}
+  explicit Conventions(const Project& project) : style(project), placement(project, style) {}
 
   std::optional<Fix> fix(std::string title, const Node& node, const std::vector<NewTest>& tests) const {
     const auto is_commented = [&](const NewTest& test) {
-      return static_cast<bool>(commented.find(node, test.name, test.column));
+      return static_cast<bool>(commented_out_test(node, test.name, test.column));
     };
     if (std::any_of(tests.begin(), tests.end(), is_commented)) return std::nullopt;
     auto edits = add_tests(node, tests, style, placement);
@@ -25,7 +24,6 @@ struct Conventions {
 
   ProjectStyle style;
   Placement placement;
-  CommentedTests commented;
 };
 
 namespace {
@@ -97,7 +95,10 @@ std::optional<Fix> TestFixes::relationships(const Node& node, const std::string&
 }
 
 Span commented_out_test(const Node& node, std::string_view test, std::string_view column) {
-  return conventions_of(*node.project).commented.find(node, test, column);
+  const Project& project = *node.project;
+  std::call_once(project.comments_read,
+                 [&] { project.commented_tests = std::make_shared<CommentedTests>(project); });
+  return project.commented_tests->find(node, test, column);
 }
 
 std::string ref_to(const Node& target) {

@@ -14,11 +14,12 @@ namespace {
 using ForeignEvidence = ForeignKey::Evidence;
 using Caveat = ForeignKey::Caveat;
 
-std::vector<NodeKeys> keys_of_nodes(const Project& project, const OtherChecks& other_checks) {
-  std::vector<NodeKeys> keys(project.nodes.size());
-  for (const Node& node : project.nodes) {
-    if (node.enabled != Enabled::No) keys[node.index] = find_keys(node, other_checks);
-  }
+std::vector<const NodeKeys*> keys_of_nodes(const Project& project, const OtherChecks& other_checks) {
+  static const NodeKeys none;
+  std::vector<const NodeKeys*> keys;
+  keys.reserve(project.nodes.size());
+  for (const Node& node : project.nodes)
+    keys.push_back(node.enabled != Enabled::No ? &keys_of(node, other_checks) : &none);
   return keys;
 }
 
@@ -68,7 +69,7 @@ class Finder {
 
  private:
   bool is_primary_key(const NodeColumn& parent) const {
-    const NodeKeys& found = keys_[parent.node->index];
+    const NodeKeys& found = *keys_[parent.node->index];
     const auto is_primary = [&](const Key& key) {
       return key.is(parent.column) && (key.evidence == Key::Evidence::UniqueTest ||
                                        key.evidence == Key::Evidence::PrimaryKeyConstraint);
@@ -207,7 +208,7 @@ class Finder {
     const TrailPoint* point = &trails_.at(node, column);
     if (!point->is_key_copy || point->is_key || !needs_key_tests(node) || point->copies_of.size() != 1)
       return;
-    if (is_covered(keys_[node.index].checks, Check::Kind::Relationships, column)) return;
+    if (is_covered(keys_[node.index]->checks, Check::Kind::Relationships, column)) return;
     const TrailPoint* own = point;
     do {
       point = point->copies_of.front();
@@ -257,7 +258,7 @@ class Finder {
   bool has_tested_hash(const Node& node, std::string_view name) const {
     const sql::Column* column = sql_column(node, name);
     const sql::Origin* origin = column != nullptr ? column->copy_of() : nullptr;
-    return origin != nullptr && std::ranges::any_of(keys_[node.index].checks, [&](const Check& check) {
+    return origin != nullptr && std::ranges::any_of(keys_[node.index]->checks, [&](const Check& check) {
              const bool is_one = check.kind == Check::Kind::Relationships && check.enabled != Enabled::No &&
                                  check.columns.size() == 1;
              const sql::Column* tested = is_one ? sql_column(node, check.columns[0]) : nullptr;
@@ -312,11 +313,11 @@ class Finder {
     if (const Key* declared =
             key.parent.node != nullptr ? parents_.declared_key(*key.parent.node, key.parent.column) : nullptr)
       key.parent_key_span = declared->span;
-    key.disabled_test = find_disabled(keys_[key.node->index].checks, Check::Kind::Relationships, key.column);
+    key.disabled_test = find_disabled(keys_[key.node->index]->checks, Check::Kind::Relationships, key.column);
   }
 
   const Project& project_;
-  std::vector<NodeKeys> keys_;
+  std::vector<const NodeKeys*> keys_;
   Trails trails_;
   Descent descent_;
   Parents parents_;

@@ -39,6 +39,9 @@ struct ForeignKey {
     OwnEntity,  // `cover_id` in `covers_v2` names its own rows, and not those of `covers_v1`
     NoOrphan,
     OwnKey,
+    CutFromText,
+    Calendar,
+    TestedByJoin,
     TestedDownstream,
     SingularTest,
   };

@@ -66,12 +66,12 @@ Proof proof_from(Verdict verdict) {
 
 }  // namespace
 
-Grain::Grain(Inputs& inputs, OtherChecks other_checks)
-    : queries_(inputs), other_checks_(std::move(other_checks)) {}
+Grain::Grain(Inputs& inputs, const OtherChecks& other_checks)
+    : queries_(inputs), other_checks_(other_checks) {}
 
 Verdict Grain::prove(const Node& node, const Claim& claim, Walk walk) {
   const std::string manner =
-      std::to_string(walk.depth) + (walk.trusts_ids ? "i" : "-") + (other_checks_ ? "o" : "-");
+      std::to_string(walk.depth) + (walk.trusts_ids ? "i" : "-") + (other_checks_.empty() ? "-" : "o");
   return queries_.prove(node, claim, manner, [&](sql::TableId table, const Claim& of_table) -> Verdict {
     const bool is_unique = of_table.kind == Claim::Kind::Unique;
     if (is_unique && walk.trusts_ids && has_item(of_table.columns, "id")) return {.holds = true};
@@ -91,7 +91,7 @@ Verdict Grain::prove(const Node& node, const Claim& claim, Walk walk) {
 // A key that is declared and not tested is that model's finding, and not its children's.
 Verdict Grain::is_parent_unique(const Node& parent, const Claim& claim, Walk walk) {
   const std::vector<std::string>& columns = claim.columns;
-  for (const Key& key : find_keys(parent, other_checks_).keys) {
+  for (const Key& key : keys_of(parent, other_checks_).keys) {
     if (key.evidence == Key::Evidence::Name || !includes_all(columns, key.columns)) continue;
     if (key.evidence != Key::Evidence::SnapshotKey || names_a_version(columns)) return {.holds = true};
   }
@@ -108,8 +108,7 @@ Verdict Grain::is_parent_filled(const Node& parent, const Claim& claim, Walk wal
   const sql::Column* traced = sql_column(parent, column);
   if (traced != nullptr && traced->never_null) return {.holds = true};
   if (parent.kind == NodeKind::Seed) return kVerdictOfSeed;
-  if (is_covered(find_keys(parent, other_checks_).checks, Check::Kind::NotNull, column))
-    return {.holds = true};
+  if (is_covered(keys_of(parent, other_checks_).checks, Check::Kind::NotNull, column)) return {.holds = true};
   return prove(parent, claim, walk);
 }
 

@@ -42,7 +42,7 @@ struct KeyLosses {
 // Column names are in lower case. Not for use from several threads.
 class Grain {
  public:
-  Grain(Inputs& inputs, OtherChecks other_checks);
+  Grain(Inputs& inputs, const OtherChecks& other_checks);
 
   // The model's own tests play no part in these.
   Proof is_unique(const Node& node, const std::vector<std::string>& columns);
@@ -70,7 +70,7 @@ class Grain {
   Verdict is_parent_filled(const Node& parent, const Claim& claim, Walk walk);
 
   RowQueries queries_;
-  OtherChecks other_checks_;
+  const OtherChecks& other_checks_;
 };
 
 }  // namespace pipelint::dbt

@@ -184,10 +184,15 @@ bool is_fixed_part(const Node& node, const Key& key, std::string_view column) {
   return is_literal(column) && !std::all_of(key.columns.begin(), key.columns.end(), is_literal);
 }
 
-NodeKeys find_keys(const Node& node, const OtherChecks& other_checks) {
+const NodeKeys& keys_of(const Node& node, const OtherChecks& other_checks) {
+  const auto checked = other_checks.find(&node);
+  return checked != other_checks.end() ? checked->second : *node.keys;
+}
+
+NodeKeys find_keys(const Node& node, const std::vector<Check>& others) {
   NodeKeys found;
   add_test_checks(node.tests, found.checks);
-  if (other_checks) other_checks(node, found.checks);
+  found.checks.insert(found.checks.end(), others.begin(), others.end());
   const bool tested = add_tested_keys(found);
   const bool constrained = add_constraint_keys(node, found.keys);
   const bool configured = add_configured_key(node, found.keys);

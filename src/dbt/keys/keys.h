@@ -1,9 +1,9 @@
 // Which columns identify a model's rows, on what evidence, and which tests guard them.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "dbt/keys/checks.h"
@@ -42,10 +42,13 @@ struct NodeKeys {
   const Key* key_on(std::string_view column) const;
 };
 
-// Adds the checks that tools other than dbt make on a node.
-using OtherChecks = std::function<void(const Node&, std::vector<Check>&)>;
+// `others` are the checks that tools other than dbt make on the node.
+NodeKeys find_keys(const Node& node, const std::vector<Check>& others = {});
 
-NodeKeys find_keys(const Node& node, const OtherChecks& other_checks = nullptr);
+// The keys of the nodes that such tools check, with those checks.
+using OtherChecks = std::unordered_map<const Node*, NodeKeys>;
+
+const NodeKeys& keys_of(const Node& node, const OtherChecks& other_checks);
 
 // Whether some check holds only if the key is unique.
 bool is_tested_unique(const Node& node, const NodeKeys& found, const Key& key);

@@ -21,6 +21,27 @@ bool enforces_foreign_keys(const Node& node) {
          is_one_of(materialization(node).value_or(""), {"table", "incremental"});
 }
 
+// What a pattern finds in a link or a comment need not be anyone's id.
+bool is_cut_from_text(const TrailPoint& root) {
+  const sql::Column* column = sql_column(*root.node, root.column);
+  if (column == nullptr || column->surrogate_key || !root.node->file || !root.node->file->source)
+    return false;
+  if (!column->origins.empty() && std::ranges::all_of(column->origins, is_passed_on)) return false;
+  const std::string text = to_lower(root.node->file->source->text);
+  return contains(text, "regexp_substr") || contains(text, "regexp_extract") ||
+         contains(text, "regexp_match");
+}
+
+// It has every day of its years.
+bool is_generated_calendar(const TrailPoint& root) {
+  const auto names_days = [](const std::string& word) {
+    return is_one_of(word, {"calendar", "date", "dates", "day", "days"});
+  };
+  return root.node->kind == NodeKind::Model && root.node->parents.empty() && root.node->sources.empty() &&
+         root.node->columns->lineage->relations.empty() &&
+         std::ranges::any_of(words_of(root.node->name), names_days);
+}
+
 }  // namespace
 
 // For a surrogate key, where each of its inputs comes from; else nothing.
@@ -95,7 +116,7 @@ bool OrphanJudge::may_hash_a_null(const ForeignKey& key) {
            if (origin.flow != sql::Flow::Concealed) return false;
            const Node* upstream = root.node->columns->upstream[origin.relation];
            if (upstream == nullptr) return true;
-           return !is_covered(find_keys(*upstream).checks, Check::Kind::NotNull, origin.column) &&
+           return !is_covered(upstream->keys->checks, Check::Kind::NotNull, origin.column) &&
                   grain_.is_never_null(*upstream, origin.column) != Proof::Holds;
          });
 }
@@ -121,7 +142,7 @@ bool OrphanJudge::is_unused(const ForeignKey& key) const {
   const ModelName& parent = parents_.name_of(*key.parent.node);
   if (key.parent.node != key.node && parents_.name_of(*key.node).starts_as(parent, parent.words.size()))
     return false;
-  if (is_covered(find_keys(*key.node).checks, Check::Kind::NotNull, key.column)) return false;
+  if (is_covered(key.node->keys->checks, Check::Kind::NotNull, key.column)) return false;
   if (is_dead_end(*key.node)) return true;
   return key.evidence != ForeignKey::Evidence::Join && !is_joined_on({key.node, key.column});
 }
@@ -177,10 +198,16 @@ void OrphanJudge::judge(ForeignKey& key) {
   if (cannot_have_orphans(key)) return caveat(NoOrphan);
   if (const Node* test = singular_test_of_reference({key.node, key.column}, *key.parent.node))
     return caveat(SingularTest, test->span);
+  if (const Node* tester = tester_of_joined_parent({key.node, key.column}, *key.parent.node))
+    return caveat(TestedByJoin, tester->span);
   if (is_retired(*key.node)) return caveat(Retired);
   if (is_fixture(*key.node->project)) return caveat(Fixture);
   if (is_declared) return;
-  if (grain_.supply(*key.node, key.column).has_placeholder) return caveat(Placeholder);
+  const TrailPoint& root = root_of({key.node, key.column});
+  if (grain_.supply(*key.node, key.column).has_placeholder ||
+      grain_.supply(*root.node, root.column).has_placeholder)
+    return caveat(Placeholder);
+  if (is_cut_from_text(root)) return caveat(CutFromText);
 
   const sql::Column* column = sql_column(*key.node, key.column);
   if (column != nullptr && column->surrogate_key && grain_.is_unique(*key.node, {key.column}) == Proof::Holds)
@@ -198,6 +225,8 @@ void OrphanJudge::judge(ForeignKey& key) {
   if (is_gathered(key.parent)) return caveat(GatheredParent);
   if (keeps_history(*key.node) && !keeps_history(parent)) return caveat(History);
   if (is_established(*key.node->project) && may_hash_a_null(key)) return caveat(HashOfNull);
+  if (is_established(*key.node->project) && is_generated_calendar(root_of(key.parent)))
+    return caveat(Calendar);
   if (is_unused(key)) return caveat(Unused);
   const bool may_lag = materialization(parent) == "incremental" && !parents_.name_of(parent).is_dimension();
   if (may_lag && key.evidence != ForeignKey::Evidence::OtherTests) caveat(LoadedApart);

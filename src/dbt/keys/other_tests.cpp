@@ -1,10 +1,12 @@
 #include "dbt/keys/other_tests.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
-#include <span>
 
 #include "base/text.h"
 #include "dbt/columns/columns.h"
+#include "dbt/keys/relatives.h"
 #include "dbt/keys/trail.h"
 #include "dbt/keys/usage.h"
 
@@ -18,12 +20,9 @@ bool speaks_of(std::string_view text, Check::Kind kind) {
   return contains(lower, "uniq") || contains(lower, "duplicat") || contains(lower, "having count(");
 }
 
-// A source or model with more readers than this is a hub, and what one of them tests says little.
-constexpr size_t kMostSiblings = 32;
-
 bool tests_not_null(const Node& node, std::string_view column, const OtherChecks& other_checks) {
   if (node.tests.empty() && node.constraints.empty()) return false;
-  return is_covered(find_keys(node, other_checks).checks, Check::Kind::NotNull, column);
+  return is_covered(keys_of(node, other_checks).checks, Check::Kind::NotNull, column);
 }
 
 std::vector<std::string> copies_in(const Node& child, const Node& parent,
@@ -37,7 +36,7 @@ std::vector<std::string> copies_in(const Node& child, const Node& parent,
 // Whether a key that the child tests is made of these columns of the parent, and of nothing else.
 bool tests_unique(const Node& child, const Node& parent, const std::vector<std::string>& columns,
                   const OtherChecks& other_checks) {
-  const NodeKeys found = find_keys(child, other_checks);
+  const NodeKeys& found = keys_of(child, other_checks);
   const Key copy{.columns = copies_in(child, parent, columns)};
   if (!has_item(copy.columns, "") && is_tested_unique(child, found, copy)) return true;
   return std::ranges::any_of(found.keys, [&](const Key& key) {
@@ -50,18 +49,35 @@ bool tests_unique(const Node& child, const Node& parent, const std::vector<std::
   });
 }
 
-// The other readers of the one source table that a node reads.
-std::span<const Node* const> siblings_of(const Node& node) {
-  if (node.sources.size() != 1 || node.sources[0]->children.size() > kMostSiblings) return {};
-  return node.sources[0]->children;
+const Node* not_null_tester_below(const NodeColumn& column, const OtherChecks& other_checks) {
+  for (const NodeColumn& below : derivatives_downstream(column)) {
+    if (tests_not_null(*below.node, below.column, other_checks)) return below.node;
+  }
+  return nullptr;
 }
 
-// The column of a source that an output column is, at most cast; else empty.
-std::string_view source_column(const Node& node, const sql::Column& column) {
-  if (column.origins.size() != 1 || !is_passed_on(column.origins[0])) return {};
-  const Ref* ref = ref_of(node, column.origins[0].relation);
-  return ref != nullptr && ref->source != nullptr ? std::string_view(column.origins[0].column)
-                                                  : std::string_view();
+// Each version of a model needs its own tests.
+const Node* not_null_tester_of(const Node& node, const Source* source, std::string_view column,
+                               const OtherChecks& other_checks) {
+  if (source == nullptr) return nullptr;
+  for (const NodeColumn& copy : copies_of_source_column(*source, column)) {
+    if (copy.node->name == node.name) continue;
+    if (const Node* tester = not_null_tester_below(copy, other_checks)) return tester;
+  }
+  return nullptr;
+}
+
+// Not one of dbt's or a common package's, and named for that kind of check.
+const Test* custom_test(const std::vector<const Test*>& tests, Check::Kind kind,
+                        const std::vector<std::string>& columns) {
+  const auto found = std::ranges::find_if(tests, [&](const Test* test) {
+    if (test->enabled == Enabled::No || !speaks_of(test->entry->name, kind)) return false;
+    std::vector<Check> known;
+    add_test_checks({test}, known);
+    const std::string column = to_lower(test->entry->column.value);
+    return known.empty() && (column.empty() || has_item(columns, column));
+  });
+  return found != tests.end() ? *found : nullptr;
 }
 
 }  // namespace
@@ -81,40 +97,67 @@ bool is_unique_above_and_below(const Node& node, const std::string& column, cons
   const sql::Origin* origin = own != nullptr ? own->copy_of() : nullptr;
   const Node* parent = origin != nullptr ? node.columns->upstream[origin->relation] : nullptr;
   if (parent == nullptr || parent == &node ||
-      !is_covered(find_keys(*parent, other_checks).checks, Check::Kind::Unique, origin->column))
+      !is_covered(keys_of(*parent, other_checks).checks, Check::Kind::Unique, origin->column))
     return false;
   return std::ranges::any_of(node.children, [&](const Node* child) {
     return child->kind == NodeKind::Model && tests_unique(*child, node, {column}, other_checks);
   });
 }
 
-const Node* relative_that_tests_not_null(const Node& node, const std::string& column,
+const Node* descendant_that_tests_unique(const Node& node, const std::vector<std::string>& columns,
                                          const OtherChecks& other_checks) {
-  for (const Node* child : node.children) {
-    const std::string copy = is_refable(child->kind) ? copy_in(*child, node, column) : "";
-    if (!copy.empty() && tests_not_null(*child, copy, other_checks)) return child;
-  }
-  const sql::Column* own = sql_column(node, column);
-  const std::string_view origin = own != nullptr ? source_column(node, *own) : column;
-  for (const Node* sibling : siblings_of(node)) {
-    if (origin.empty() || sibling == &node || sibling->sources.size() != 1 || !sibling->columns) continue;
-    for (const sql::Column& other : sibling->columns->list()) {
-      if (source_column(*sibling, other) == origin && tests_not_null(*sibling, other.name, other_checks))
-        return sibling;
+  const std::vector<NodeColumn> copies =
+      columns.size() == 1 ? copies_downstream({&node, columns[0]}) : std::vector<NodeColumn>{{&node, ""}};
+  for (const NodeColumn& copy : copies) {
+    const std::vector<std::string> names = copy.node == &node ? columns : std::vector{copy.column};
+    for (const Node* child : copy.node->children) {
+      if (child->kind == NodeKind::Model && !child->tests.empty() &&
+          tests_unique(*child, *copy.node, names, other_checks))
+        return child;
     }
   }
   return nullptr;
 }
 
-std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<std::string>& columns) {
-  for (const Test* test : node.tests) {
-    std::vector<Check> known;
-    add_test_checks({test}, known);
-    const std::string column = to_lower(test->entry->column.value);
-    if (known.empty() && test->enabled != Enabled::No && speaks_of(test->entry->name, kind) &&
-        (column.empty() || has_item(columns, column)))
-      return test->entry->name;
+const Node* relative_that_tests_not_null(const Node& node, const std::string& column,
+                                         const OtherChecks& other_checks) {
+  if (const Node* tester = not_null_tester_below({&node, column}, other_checks)) return tester;
+  const sql::Column* own = sql_column(node, column);
+  if (own == nullptr)
+    return node.sources.size() == 1 ? not_null_tester_of(node, node.sources[0], column, other_checks)
+                                    : nullptr;
+  const Node* tester = nullptr;
+  for (const sql::Origin& origin : own->origins) {
+    const Ref* ref = ref_of(node, origin.relation);
+    tester = ref != nullptr ? not_null_tester_of(node, ref->source, origin.column, other_checks) : nullptr;
+    if (tester == nullptr) break;
   }
+  return tester;
+}
+
+const Test* custom_test_upstream(const Node& node, Check::Kind kind,
+                                 const std::vector<std::string>& columns) {
+  const std::vector<const Node*> line = sole_ancestors(node);
+  for (const Node* ancestor : line) {
+    if (const Test* test = custom_test(ancestor->tests, kind, columns)) return test;
+  }
+  const Node& first = line.empty() ? node : *line.back();
+  return first.parents.empty() && first.sources.size() == 1
+             ? custom_test(first.sources[0]->tests, kind, columns)
+             : nullptr;
+}
+
+bool hook_adds_key(const Node& node, const std::vector<std::string>& columns) {
+  static const RE2 adds_key(R"(primary[ _]key|(\b|_)pk(\b|_))");
+  return std::ranges::any_of(node.config.strings("post_hook"), [&](const Located<std::string>& hook) {
+    const std::string text = to_lower(hook.value);
+    return RE2::PartialMatch(text, adds_key) &&
+           std::ranges::all_of(columns, [&](const std::string& column) { return contains(text, column); });
+  });
+}
+
+std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<std::string>& columns) {
+  if (const Test* test = custom_test(node.tests, kind, columns)) return test->entry->name;
   for (const Node* child : node.children) {
     if (child->kind != NodeKind::SingularTest || child->rendering == nullptr ||
         child->rendering->sql->empty())
@@ -127,6 +170,30 @@ std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<st
       return child->name;
   }
   return {};
+}
+
+const Node* tester_of_joined_parent(const NodeColumn& column, const Node& parent) {
+  for (const NodeColumn& copy : copies_downstream(column)) {
+    for (const Node* child : copy.node->children) {
+      if (child->tests.empty() || !child->columns) continue;
+      const NodeColumns& columns = *child->columns;
+      const auto is_copy = [&](const sql::JoinSide& side) {
+        return columns.upstream[side.relation] == copy.node && side.column == copy.column;
+      };
+      const auto is_look_up = [&](const sql::Join& join) {
+        return !join.is_inner && ((is_copy(join.left) && columns.upstream[join.right.relation] == &parent) ||
+                                  (is_copy(join.right) && columns.upstream[join.left.relation] == &parent));
+      };
+      const auto is_required = [&](const sql::Column& own) {
+        return own.copy_of() != nullptr && columns.upstream[own.copy_of()->relation] == &parent &&
+               is_covered(child->keys->checks, Check::Kind::NotNull, own.name);
+      };
+      if (std::ranges::any_of(columns.lineage->joins, is_look_up) &&
+          std::ranges::any_of(columns.list(), is_required))
+        return child;
+    }
+  }
+  return nullptr;
 }
 
 const Node* singular_test_of_reference(const NodeColumn& column, const Node& parent) {

@@ -15,7 +15,11 @@ const Node* child_that_tests_unique(const Node& node, const std::vector<std::str
 // Whether the parent that the column is copied from tests it, and so does a child.
 bool is_unique_above_and_below(const Node& node, const std::string& column, const OtherChecks& other_checks);
 
-// A child that tests its copy of the column, or another reader of the same source that tests its own;
+// Any model below that tests its copies. Either a repeat fails there, or repeats are expected and removed.
+const Node* descendant_that_tests_unique(const Node& node, const std::vector<std::string>& columns,
+                                         const OtherChecks& other_checks);
+
+// A model below that tests the column's values, or one that tests each source column that it is made of;
 // else null.
 const Node* relative_that_tests_not_null(const Node& node, const std::string& column,
                                          const OtherChecks& other_checks);
@@ -23,6 +27,16 @@ const Node* relative_that_tests_not_null(const Node& node, const std::string& co
 // The name of a singular test, or of a generic one of the project's own, that seems to check this; else
 // empty.
 std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<std::string>& columns);
+
+// A generic test of the project's own that seems to check this where the node's rows come from; or null.
+const Test* custom_test_upstream(const Node& node, Check::Kind kind, const std::vector<std::string>& columns);
+
+// Whether a post-hook seems to make the columns a primary key.
+bool hook_adds_key(const Node& node, const std::vector<std::string>& columns);
+
+// A model that outer-joins the parent on the column and requires a value from it, so that an orphan fails
+// there; or null.
+const Node* tester_of_joined_parent(const NodeColumn& column, const Node& parent);
 
 // A singular test that sets the column, or a copy of it, against the parent or a model built on that; or
 // null.

@@ -31,12 +31,13 @@ bool has_other_named_key(const Node& node, const ModelName& model, const std::st
 
 }  // namespace
 
-Parents::Parents(const Project& project, const std::vector<NodeKeys>& keys, Trails& trails, Descent& descent)
+Parents::Parents(const Project& project, const std::vector<const NodeKeys*>& keys, Trails& trails,
+                 Descent& descent)
     : keys_(keys), trails_(trails), descent_(descent) {
   names_.reserve(project.nodes.size());
   for (const Node& node : project.nodes) names_.emplace_back(node.name);
   for (const Node* node : project.build_order) {
-    for (const Key& key : keys[node->index].keys) {
+    for (const Key& key : keys[node->index]->keys) {
       if (node->is_latest_version && declared_key(*node, key.columns[0]) == &key)
         index_key(*node, key.columns[0]);
     }
@@ -45,7 +46,7 @@ Parents::Parents(const Project& project, const std::vector<NodeKeys>& keys, Trai
 }
 
 const Key* Parents::declared_key(const Node& node, std::string_view column) const {
-  const Key* key = keys_[node.index].key_on(column);
+  const Key* key = keys_[node.index]->key_on(column);
   return key != nullptr && key->is_declared() && node.is_enabled() && !node.is_broken ? key : nullptr;
 }
 

@@ -25,7 +25,7 @@ struct NamedParent {
 class Parents {
  public:
   // `keys` has an item for each node.
-  Parents(const Project& project, const std::vector<NodeKeys>& keys, Trails& trails, Descent& descent);
+  Parents(const Project& project, const std::vector<const NodeKeys*>& keys, Trails& trails, Descent& descent);
 
   // The key that the node declares on that column alone, if it can be a parent; else null.
   const Key* declared_key(const Node& node, std::string_view column) const;
@@ -57,7 +57,7 @@ class Parents {
   const Candidate* stand_in(const Node& child, std::vector<const Candidate*> members);
   bool is_whole(const Candidate& candidate) const;
 
-  const std::vector<NodeKeys>& keys_;
+  const std::vector<const NodeKeys*>& keys_;
   Trails& trails_;
   Descent& descent_;
   std::vector<ModelName> names_;

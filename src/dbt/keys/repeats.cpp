@@ -83,35 +83,34 @@ bool may_repeat_on(const Node& table, const NodeKeys& found, const Columns& tied
 }
 
 // So that most models need not be parsed for this.
-bool may_show_repetition(const Node& node, const Key& key, const OtherChecks& other_checks) {
+bool may_show_repetition(RowQueries& queries, const Node& node, const Key& key,
+                         const OtherChecks& other_checks) {
   for (sql::RelationIndex relation = 0; relation < node.columns->upstream.size(); ++relation) {
     const Node* table = node.columns->upstream[relation];
     if (table == nullptr || table == &node) continue;
     const Columns tied = tied_columns(node, key, relation);
-    if (!tied.empty() && may_repeat_on(*table, find_keys(*table, other_checks), tied)) return true;
+    if (!tied.empty() && may_repeat_on(*table, keys_of(*table, other_checks), tied)) return true;
   }
-  const std::string sql = node.rendering->sql->size() == 1 ? to_lower(node.rendering->sql->front().text) : "";
-  const auto has = [&](std::string_view word) { return contains(sql, word); };
-  return has("unnest") || has("flatten") || has("explode") || has("split_to_table") ||
-         (has("group") && (has("trunc") || has("date(")));
+  return queries.may_expand_rows(node);
 }
 
 }  // namespace
 
 std::optional<Repetition> find_repetition(Inputs& inputs, const OtherChecks& other_checks, const Node& node,
                                           const Key& key) {
-  if (node.rendering == nullptr || node.is_python || !may_show_repetition(node, key, other_checks))
+  RowQueries queries(inputs);
+  if (node.rendering == nullptr || node.is_python || !may_show_repetition(queries, node, key, other_checks))
     return std::nullopt;
   std::optional<Repetition> best;
   Grain grain(inputs, other_checks);
-  const auto multipliers = RowQueries(inputs).multipliers(node, key.columns);
+  const auto multipliers = queries.multipliers(node, key.columns);
   for (const auto& [use, span] : *multipliers) {
     std::optional<Repetition> found;
     if (use.kind == sql::Multiplier::Kind::Elements) found = Repetition{.evidence = Sign::Elements};
     if (use.kind == sql::Multiplier::Kind::Periods)
       found = Repetition{.evidence = Sign::Periods, .columns = {use.period}};
     if (const Node* table = table_node(node, use.table); table != nullptr && !use.tied.empty()) {
-      const NodeKeys keys = find_keys(*table, other_checks);
+      const NodeKeys& keys = keys_of(*table, other_checks);
       const auto is_given = [&](const Key& own) {
         return own.evidence != Key::Evidence::SnapshotKey && is_subset(own.columns, use.tied);
       };

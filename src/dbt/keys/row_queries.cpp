@@ -213,6 +213,16 @@ std::shared_ptr<const std::vector<Located<sql::Multiplier>>> RowQueries::multipl
   });
 }
 
+bool RowQueries::may_expand_rows(const Node& node) {
+  return *answer_about<bool>(inputs_, node, "expands", [&](Inputs&) {
+    const std::vector<RenderedSql>& forms = *node.rendering->sql;
+    const std::string sql = forms.size() == 1 ? to_lower(forms.front().text) : "";
+    const auto has = [&](std::string_view word) { return contains(sql, word); };
+    return has("unnest") || has("flatten") || has("explode") || has("split_to_table") ||
+           (has("group") && (has("trunc") || has("date(")));
+  });
+}
+
 JoinManner RowQueries::join_manner(const Node& node, uint32_t table, std::string_view key) {
   return *answer_about<JoinManner>(
       inputs_, node, std::to_string(table).append(" ").append(key), [&](Inputs&) {

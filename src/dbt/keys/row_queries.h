@@ -81,6 +81,9 @@ class RowQueries {
 
   JoinManner join_manner(const Node& node, uint32_t table, std::string_view key);
 
+  // By its words alone, without parsing: whether it may unnest a list, or group by a period.
+  bool may_expand_rows(const Node& node);
+
   // None if the SQL has several forms.
   std::shared_ptr<const std::vector<Located<sql::Multiplier>>> multipliers(
       const Node& node, const std::vector<std::string>& key);

@@ -39,7 +39,8 @@ std::string copy_in(const Node& child, const Node& parent, const std::string& co
   return is_passed ? column : std::string();
 }
 
-Trails::Trails(const Project& project, const std::vector<NodeKeys>& keys) : keys_(keys), slots_(keys.size()) {
+Trails::Trails(const Project& project, const std::vector<const NodeKeys*>& keys)
+    : keys_(keys), slots_(keys.size()) {
   for (const Node* node : project.build_order) mark_tested_ancestors(*node);
 }
 
@@ -74,7 +75,7 @@ void Trails::link(Slot& own) {
   TrailPoint& point = own.point;
   const Node& node = *point.node;
   const sql::Column* column = sql_column(node, point.column);
-  const NodeKeys& keys = keys_[node.index];
+  const NodeKeys& keys = *keys_[node.index];
   point.is_key = keys.key_on(point.column) != nullptr;
   point.settled = !node.properties_complete || node.is_broken || (column != nullptr && column->constant) ||
                   point.is_key || is_covered(keys.checks, Check::Kind::Relationships, point.column);
@@ -145,7 +146,7 @@ std::vector<TrailPoint*> Trails::inputs_of(const TrailPoint& point) {
 }
 
 void Trails::mark_tested_ancestors(const Node& node) {
-  for (const Check& check : keys_[node.index].checks) {
+  for (const Check& check : keys_[node.index]->checks) {
     if (check.kind != Check::Kind::Relationships || check.enabled == Enabled::No) continue;
     for (const std::string& column : check.columns) {
       std::vector<TrailPoint*> pending = inputs_of(at(node, column));

@@ -38,7 +38,7 @@ struct TrailPoint {
 class Trails {
  public:
   // `keys` has an item for each node.
-  Trails(const Project& project, const std::vector<NodeKeys>& keys);
+  Trails(const Project& project, const std::vector<const NodeKeys*>& keys);
 
   TrailPoint& at(const Node& node, std::string_view column);
 
@@ -56,7 +56,7 @@ class Trails {
   std::vector<TrailPoint*> inputs_of(const TrailPoint& point);
   void mark_tested_ancestors(const Node& node);
 
-  const std::vector<NodeKeys>& keys_;
+  const std::vector<const NodeKeys*>& keys_;
   std::vector<StringMap<Slot>> slots_;
 };
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "dbt/columns/columns.h"
 #include "dbt/keys/entity.h"
-#include "dbt/keys/trail.h"
+#include "dbt/keys/relatives.h"
 
 namespace pipelint::dbt {
 namespace {
@@ -78,18 +79,22 @@ bool is_dead_end(const Node& node) {
   return is_on_the_way(node) && std::ranges::none_of(node.children, is_reader) && !is_exposed(node);
 }
 
-std::vector<NodeColumn> copies_downstream(const NodeColumn& column) {
-  constexpr size_t kMostCopies = 64;
-  std::vector<NodeColumn> copies{column};
-  for (size_t next = 0; next < copies.size() && next < kMostCopies; ++next) {
-    const NodeColumn own = copies[next];
-    for (const Node* child : own.node->children) {
-      if (!is_refable(child->kind)) continue;
-      NodeColumn copy{child, copy_in(*child, *own.node, own.column)};
-      if (!copy.column.empty()) copies.push_back(std::move(copy));
-    }
+StringSet find_untested_folders(const Project& project) {
+  StringMap<bool> is_tested;
+  size_t models = 0;
+  size_t tested = 0;
+  for (const Node& node : project.nodes) {
+    if (!needs_key_tests(node)) continue;
+    ++models;
+    tested += node.tests.empty() ? 0 : 1;
+    is_tested[std::string(paths::parent(node.path()))] |= !node.tests.empty();
   }
-  return copies;
+  StringSet untested;
+  if (!is_established(project) || 2 * tested < models) return untested;
+  for (const auto& [folder, has_tests] : is_tested) {
+    if (!has_tests) untested.insert(folder);
+  }
+  return untested;
 }
 
 bool is_joined_on(const NodeColumn& column) {

@@ -24,8 +24,8 @@ bool is_placeholder(const Node& node);
 // A staging or intermediate model that no model and no exposure reads.
 bool is_dead_end(const Node& node);
 
-// The column and those downstream that pass it on, nearest first.
-std::vector<NodeColumn> copies_downstream(const NodeColumn& column);
+// The folders in which no model has a test, if the project is established and most of its models have one.
+StringSet find_untested_folders(const Project& project);
 
 // Whether some model joins on the column or on a copy of it.
 bool is_joined_on(const NodeColumn& column);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "dbt/columns/columns.h"
+#include "dbt/keys/keys.h"
 #include "dbt/known_packages.h"
 #include "dbt/load/link.h"
 #include "dbt/load/macro_faults.h"
@@ -94,6 +95,9 @@ class ProjectLoader {
     if (options_.sources) add_source_columns();
     resolve_columns(inputs_, project_);
     find_macro_faults(inputs_, contexts_.front(), project_);
+    parallel_for(project_.nodes.size(), [&](size_t at) {
+      project_.nodes[at].keys = std::make_shared<const NodeKeys>(find_keys(project_.nodes[at]));
+    });
     gather_file_problems();
     gather_node_problems();
   }

@@ -34,7 +34,7 @@ class Builders {
  public:
   explicit Builders(const Pipeline& pipeline) {
     for (const graph::Table& table : pipeline.graph->tables) {
-      if (table.node != nullptr) nodes_[to_lower(table.name.name)].push_back(table.node);
+      if (table.node != nullptr) nodes_[to_lower(table.name.name)].push_back({table.node});
     }
     for (const auto& project : pipeline.dbt->projects) {
       for (const dbt::Source& source : project->sources) {
@@ -44,12 +44,13 @@ class Builders {
     }
   }
 
-  const Node* find(const RelationName& name, const Node& reader) const {
+  const Node* find(const RelationName& name, const Node& reader) {
     const auto namesakes = nodes_.find(to_lower(name.identifier.value_or("")));
     if (!name.identifier || !name.schema || namesakes == nodes_.end()) return nullptr;
     const Node* found = nullptr;
-    for (const Node* node : namesakes->second) {
-      if (node == &reader || !builds(*node, name)) continue;
+    for (auto& [node, built] : namesakes->second) {
+      if (!built) built = relation_name(*node);
+      if (node == &reader || !builds(*node, *built, name)) continue;
       if (found != nullptr) return nullptr;
       found = node;
     }
@@ -57,8 +58,12 @@ class Builders {
   }
 
  private:
-  bool builds(const Node& node, const RelationName& name) const {
-    const RelationName built = relation_name(node);
+  struct Builder {
+    const Node* node = nullptr;
+    std::optional<RelationName> built;  // from its first use on
+  };
+
+  bool builds(const Node& node, const RelationName& built, const RelationName& name) const {
     const bool both_have_databases =
         built.database && !built.database_from_target && name.database && !name.database_from_target;
     if (both_have_databases && !equals_ignoring_case(*built.database, *name.database)) return false;
@@ -81,7 +86,7 @@ class Builders {
     });
   }
 
-  StringMap<std::vector<const Node*>> nodes_;
+  StringMap<std::vector<Builder>> nodes_;
   std::map<const dbt::Project*, StringMap<std::vector<const dbt::Source*>>> sources_;  // named like a node
 };
 
@@ -93,7 +98,7 @@ RelationName literal_name(const std::vector<std::string>& parts) {
   return name;
 }
 
-ColumnReader node_reader(const Node& node, const dbt::Repository& repository, const Builders& builders) {
+ColumnReader node_reader(const Node& node, const dbt::Repository& repository, Builders& builders) {
   ColumnReader reader{fmt::format("{} `{}`", kind_name(node.kind), display_name(node)), subject_of(node),
                       &node, node.columns->lineage, node.columns->upstream};
   for (sql::RelationIndex i = 0; i < reader.producers.size(); ++i) {
@@ -134,7 +139,7 @@ ColumnReader statement_reader(const graph::Reader& statement, const graph::Graph
 }  // namespace
 
 std::vector<ColumnReader> column_readers(const Pipeline& pipeline) {
-  const Builders builders(pipeline);
+  Builders builders(pipeline);
   std::vector<ColumnReader> readers;
   for (const auto& project : pipeline.dbt->projects) {
     for (const Node* node : project->build_order) {

@@ -145,18 +145,22 @@ std::vector<std::string> linked_contract_paths(const dbt::Repository& repository
 }
 
 dbt::OtherChecks soda_checks(const Pipeline& pipeline) {
-  if (pipeline.contracts->soda_checks.empty()) return nullptr;
+  if (pipeline.contracts->soda_checks.empty()) return {};
   StringMap<std::vector<const contracts::SodaCheck*>> by_table;
   for (const contracts::SodaCheck& check : pipeline.contracts->soda_checks)
     by_table[check.table].push_back(&check);
-  return [by_table = std::move(by_table)](const dbt::Node& node, std::vector<dbt::Check>& checks) {
-    for (const std::string& name : table_names(node)) {
-      const auto found = by_table.find(name);
-      if (found == by_table.end()) continue;
-      for (const auto* check : found->second)
-        checks.push_back({check_kind(check->kind), check->columns, check->span});
+  dbt::OtherChecks checked;
+  for (const auto& project : pipeline.dbt->projects) {
+    for (const dbt::Node& node : project->nodes) {
+      std::vector<dbt::Check> checks;
+      for (const std::string& name : table_names(node)) {
+        for (const auto* check : by_table[name])
+          checks.push_back({check_kind(check->kind), check->columns, check->span});
+      }
+      if (!checks.empty()) checked.emplace(&node, dbt::find_keys(node, checks));
     }
-  };
+  }
+  return checked;
 }
 
 }  // namespace pipelint

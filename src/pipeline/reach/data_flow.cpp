@@ -16,10 +16,6 @@
 namespace pipelint {
 namespace {
 
-Dataset dataset_of(const graph::Table& table) {
-  return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table};
-}
-
 std::optional<Dataset> dataset_named(const std::vector<std::string>& name) {
   if (name.empty() || sql::has_placeholder(name.back())) return std::nullopt;
   const auto unknown = std::find_if(name.rbegin(), name.rend(), sql::has_placeholder);
@@ -41,6 +37,10 @@ const typename Items::mapped_type& items_at(const Items& items, const Dataset& d
 }
 
 }  // namespace
+
+Dataset dataset_of(const graph::Table& table) {
+  return table.node != nullptr ? Dataset{.node = table.node} : Dataset{.table = &table};
+}
 
 std::string_view Dataset::kind() const {
   if (node != nullptr) return dbt::kind_name(node->kind);

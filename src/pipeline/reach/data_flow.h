@@ -37,6 +37,8 @@ struct Dataset {
   Span span() const;  // unset for a literal name
 };
 
+Dataset dataset_of(const graph::Table& table);
+
 // One reading of a dataset.
 struct DataEdge {
   Dataset dataset;

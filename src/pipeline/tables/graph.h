@@ -30,6 +30,7 @@ struct Writer {
 
   std::optional<Label> changes_old_rows;  // what shows that rows of any age are written again
   bool picks_new_rows = false;            // its filter is on the time of an event, or of its loading
+  bool is_full_refresh = false;
 };
 
 // A rate that is stated or measured, and not worked out from a job.

@@ -41,7 +41,8 @@ Writer writer_in(const DbtRun& run, const dbt::Node& node, Writer writer) {
   const DbtCommand& command = run.command;
   const dbt::Value* may_refresh = node.config.find("full_refresh");
   const bool rebuilds = may_refresh != nullptr ? may_refresh->truth().value_or(false) : command.full_refresh;
-  if (rebuilds && node.kind == dbt::NodeKind::Model) writer = {WriteKind::Ordered, "a full refresh"};
+  if (rebuilds && node.kind == dbt::NodeKind::Model)
+    writer = {.kind = WriteKind::Ordered, .action = "a full refresh", .is_full_refresh = true};
   writer.places.push_back({command.selection_span ? command.selection_span : command.span,
                            command.selection_span
                                ? fmt::format("this selects `{}`", dbt::display_name(node))

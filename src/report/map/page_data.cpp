@@ -31,7 +31,7 @@ bool is_tested(const dbt::Node& node, const dbt::NodeKeys& found, const dbt::Key
 // Nothing when there is no better evidence than a name.
 std::optional<bool> has_tested_key(const dbt::Node& node, const dbt::OtherChecks& other_checks) {
   if (!dbt::needs_key_tests(node)) return std::nullopt;
-  const dbt::NodeKeys found = dbt::find_keys(node, other_checks);
+  const dbt::NodeKeys& found = dbt::keys_of(node, other_checks);
   if (found.keys.empty() || found.keys.front().evidence == dbt::Key::Evidence::Name) return std::nullopt;
   return std::all_of(found.keys.begin(), found.keys.end(), [&](const dbt::Key& key) {
     return key.evidence != found.keys.front().evidence || is_tested(node, found, key);

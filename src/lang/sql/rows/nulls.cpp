@@ -87,6 +87,7 @@ class NullSearch {
           reads_clock(value.text))
         return true;
       if (is_one_of(value.text, {"concat", "concat_ws"}) && plan_.concat_skips_nulls()) return true;
+      if (value.text == "hash") return true;  // of a null too
       if (replaces_null(value.text)) return std::ranges::any_of(value.operands, is_operand_filled);
     }
     return passes_null_on(value) && std::ranges::all_of(value.operands, is_operand_filled);

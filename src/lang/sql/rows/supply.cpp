@@ -8,6 +8,11 @@
 namespace pipelint::sql {
 namespace {
 
+bool is_literal(const Expr* value) {
+  const Expr& inner = without_casts(*value);
+  return (is_operator(inner, "-") ? inner.operands[0] : &inner)->kind == ExprKind::Literal;
+}
+
 class SupplySearch {
  public:
   SupplySearch(Plan& plan, Inquiry& inquiry) : plan_(plan), inquiry_(inquiry) {}
@@ -30,10 +35,6 @@ class SupplySearch {
                          (value.kind == ExprKind::Call && replaces_null(value.text));
     if (value.kind == ExprKind::SurrogateKey) supply.has_hashes = true;
     if (is_operator(value, "+")) supply.has_placeholder = true;
-    const auto is_literal = [](const Expr* own) {
-      const Expr& inner = without_casts(*own);
-      return (is_operator(inner, "-") ? inner.operands[0] : &inner)->kind == ExprKind::Literal;
-    };
     const auto is_null = [](const Expr* own) { return is_null_literal(without_casts(*own)); };
     const Expr* const alone = &value;
     for (const Expr* choice : chooses ? value.operands : Exprs(&alone, 1)) {
@@ -56,6 +57,7 @@ class SupplySearch {
  private:
   // As `country || ' - unknown'` is.
   static bool is_made_up(const Expr& value) {
+    if (is_call(value, "md5") && value.operands.size() == 1) return is_literal(value.operands[0]);
     return (is_call(value, "concat") || is_operator(value, "||")) &&
            std::ranges::any_of(value.operands,
                                [](const Expr* part) { return part->kind == ExprKind::Literal; });
