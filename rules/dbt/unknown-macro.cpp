@@ -147,6 +147,12 @@ class CallChecker {
 
   std::optional<Finding> check_installed() const {
     Finding finding = report_missing();
+    const dbt::KnownMacro* known = dbt::known_macro(call_.package, call_.name);
+    if (known != nullptr && known->removed_in.empty()) {
+      finding.severity = Severity::Warning;
+      finding.help = "the newest release has it, so the installed copy is old or incomplete: run `dbt deps`";
+      return finding;
+    }
     if (!suggest_package(finding)) suggest_among(finding, project_.macros->names_in(call_.package));
     return finding;
   }

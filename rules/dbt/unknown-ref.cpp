@@ -63,13 +63,33 @@ class RefChecker {
 
   void check(const dbt::Project& project) {
     project_ = &project;
+    const size_t first = findings_.size();
     for_each_referrer(project, [&](const Referrer& referrer) {
       for (const BadRef& bad : bad_refs(referrer)) report(referrer, bad);
       if (referrer.kind == Referrer::Kind::Node) check_hidden_refs(referrer);
     });
+    if (project.sources.empty()) fold_undeclared_sources(first);
   }
 
  private:
+  // A package may leave all its sources to the project that installs it.
+  void fold_undeclared_sources(size_t first) {
+    constexpr ptrdiff_t kFewestReads = 10;
+    const auto reads =
+        std::stable_partition(findings_.begin() + static_cast<ptrdiff_t>(first), findings_.end(),
+                              [&](const Finding& finding) { return !source_reads_.contains(finding.span); });
+    if (findings_.end() - reads < kFewestReads) return;
+    Finding& folded = *reads;
+    for (auto other = reads + 1; other != findings_.end(); ++other)
+      folded.also_in.push_back(other->span.file);
+    folded.severity = Severity::Warning;
+    folded.subject = project_->name + " sources";
+    folded.message = fmt::format("project `{}` reads sources in {} places, and declares none", project_->name,
+                                 findings_.end() - reads);
+    folded.help = "declare them under `sources:`, unless this is a package that leaves that to its users";
+    findings_.erase(reads + 1, findings_.end());
+  }
+
   std::vector<BadRef> bad_refs(const Referrer& referrer) const {
     std::vector<BadRef> bad;
     std::map<std::string, size_t> positions;
@@ -165,6 +185,7 @@ class RefChecker {
     } else if (is_source(call) || !explain_ignored_model(*project_, call.name, finding)) {
       explain_missing(referrer, bad, finding);
     }
+    if (is_source(call)) source_reads_.insert(finding.span);
     if (bad.may_be_upstream) allow_for_upstream_model(referrer, call, finding);
     findings_.push_back(std::move(finding));
   }
@@ -325,6 +346,7 @@ class RefChecker {
   Findings& findings_;
   const dbt::Project* project_ = nullptr;
   std::set<Span> reported_;
+  std::set<Span> source_reads_;
   std::set<std::pair<Span, std::string>> reported_in_tests_;
   size_t suggestions_ = 0;
 };
