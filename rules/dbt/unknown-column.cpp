@@ -121,12 +121,14 @@ struct Mention {
   bool is_quoted = false;
 };
 
-// A test that the project wrote may make no use of its column.
+// A test that the project wrote may make no use of its column, and one of its type passes when it is absent.
 std::optional<Severity> cost_of(const dbt::Test& test) {
   if (!test.is_enabled() || test.entry->fault || !is_kept(test)) return {};
   const dbt::Project& project = *test.node->project;
   const bool is_own = project.macros->find(project.name, "test_" + test.entry->name) != nullptr;
-  return is_own ? Severity::Warning : Severity::Error;
+  const bool is_of_type = is_one_of(
+      test.entry->name, {"expect_column_values_to_be_of_type", "expect_column_values_to_be_in_type_list"});
+  return is_own || is_of_type ? Severity::Warning : Severity::Error;
 }
 
 void add_condition(const dbt::Test& test, const dbt::Value* condition, Mention mention,

@@ -72,7 +72,7 @@ class RefChecker {
   }
 
  private:
-  // A package may leave all its sources to the project that installs it.
+  // A package may leave all its sources, and some models, to the project that installs it.
   void fold_undeclared_sources(size_t first) {
     constexpr ptrdiff_t kFewestReads = 10;
     const auto reads =
@@ -82,7 +82,8 @@ class RefChecker {
     Finding& folded = *reads;
     for (auto other = reads + 1; other != findings_.end(); ++other)
       folded.also_in.push_back(other->span.file);
-    folded.severity = Severity::Warning;
+    for (size_t at = first; at < findings_.size(); ++at)
+      findings_[at].severity = std::min(findings_[at].severity, Severity::Warning);
     folded.subject = project_->name + " sources";
     folded.message = fmt::format("project `{}` reads sources in {} places, and declares none", project_->name,
                                  findings_.end() - reads);

@@ -159,7 +159,7 @@ void StatementParser::parse_columns(Statement& statement) {
     accept("column");
     accept_words({"if", "not", "exists"});
     accept_words({"if", "exists"});
-    if (at("like") || has_placeholder(peek().text)) {
+    if (at("like") || at("[") || has_placeholder(peek().text)) {
       statement.columns_complete = false;
     } else if (at_constraint()) {
       parse_constraint(statement);
