@@ -3,7 +3,13 @@
 
 // toml++, made safe for any input. It takes some paths to be unreachable that wrong files do reach: its test
 // for white space meets one on a letter such as é, and its assertions become promises to the optimiser.
+#include <cfloat>
 #include <cstdint>
+
+// Apple's <math.h> includes only a part of <float.h>, after which libc++ takes it to be included.
+#ifndef FLT_RADIX
+#define FLT_RADIX __FLT_RADIX__
+#endif
 
 #if __has_include(<toml++/impl/preprocessor.hpp>)
 #include <toml++/impl/preprocessor.hpp>
