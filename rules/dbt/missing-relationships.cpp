@@ -51,7 +51,6 @@ std::string_view caveat_text(dbt::ForeignKey::Caveat caveat) {
     case OwnKey: return "the column is the model's own surrogate key";
     case CutFromText: return "it seems to be cut from text, and need not be a real id";
     case Calendar: return "the parent is a generated calendar, which has no gaps";
-    case TestedByJoin: return "a model that joins the parent tests for a match";
     case TestedDownstream: return "a model downstream tests it";
   }
   return {};

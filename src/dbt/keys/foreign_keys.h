@@ -41,7 +41,6 @@ struct ForeignKey {
     OwnKey,
     CutFromText,
     Calendar,
-    TestedByJoin,
     TestedDownstream,
     SingularTest,
   };

@@ -198,8 +198,6 @@ void OrphanJudge::judge(ForeignKey& key) {
   if (cannot_have_orphans(key)) return caveat(NoOrphan);
   if (const Node* test = singular_test_of_reference({key.node, key.column}, *key.parent.node))
     return caveat(SingularTest, test->span);
-  if (const Node* tester = tester_of_joined_parent({key.node, key.column}, *key.parent.node))
-    return caveat(TestedByJoin, tester->span);
   if (is_retired(*key.node)) return caveat(Retired);
   if (is_fixture(*key.node->project)) return caveat(Fixture);
   if (is_declared) return;

@@ -172,30 +172,6 @@ std::string own_test_of(const Node& node, Check::Kind kind, const std::vector<st
   return {};
 }
 
-const Node* tester_of_joined_parent(const NodeColumn& column, const Node& parent) {
-  for (const NodeColumn& copy : copies_downstream(column)) {
-    for (const Node* child : copy.node->children) {
-      if (child->tests.empty() || !child->columns) continue;
-      const NodeColumns& columns = *child->columns;
-      const auto is_copy = [&](const sql::JoinSide& side) {
-        return columns.upstream[side.relation] == copy.node && side.column == copy.column;
-      };
-      const auto is_look_up = [&](const sql::Join& join) {
-        return !join.is_inner && ((is_copy(join.left) && columns.upstream[join.right.relation] == &parent) ||
-                                  (is_copy(join.right) && columns.upstream[join.left.relation] == &parent));
-      };
-      const auto is_required = [&](const sql::Column& own) {
-        return own.copy_of() != nullptr && columns.upstream[own.copy_of()->relation] == &parent &&
-               is_covered(child->keys->checks, Check::Kind::NotNull, own.name);
-      };
-      if (std::ranges::any_of(columns.lineage->joins, is_look_up) &&
-          std::ranges::any_of(columns.list(), is_required))
-        return child;
-    }
-  }
-  return nullptr;
-}
-
 const Node* singular_test_of_reference(const NodeColumn& column, const Node& parent) {
   const auto is_parent = [&](const Node* read) {
     return read == &parent || has_item(read->parents, &parent);

@@ -34,10 +34,6 @@ const Test* custom_test_upstream(const Node& node, Check::Kind kind, const std::
 // Whether a post-hook seems to make the columns a primary key.
 bool hook_adds_key(const Node& node, const std::vector<std::string>& columns);
 
-// A model that outer-joins the parent on the column and requires a value from it, so that an orphan fails
-// there; or null.
-const Node* tester_of_joined_parent(const NodeColumn& column, const Node& parent);
-
 // A singular test that sets the column, or a copy of it, against the parent or a model built on that; or
 // null.
 const Node* singular_test_of_reference(const NodeColumn& column, const Node& parent);

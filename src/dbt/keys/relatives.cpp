@@ -9,8 +9,6 @@
 namespace pipelint::dbt {
 namespace {
 
-constexpr size_t kMostRelatives = 64;
-
 std::string derivative_in(const Node& child, const Node& parent, const std::string& column) {
   std::string copy = copy_in(child, parent, column);
   if (!copy.empty() || !child.columns) return copy;
@@ -22,9 +20,10 @@ std::string derivative_in(const Node& child, const Node& parent, const std::stri
 }
 
 template <class Follow>
-std::vector<NodeColumn> follow_downstream(const NodeColumn& column, const Follow& column_in) {
+std::vector<NodeColumn> follow_downstream(const NodeColumn& column, const Follow& column_in,
+                                          size_t most_followed) {
   std::vector<NodeColumn> found{column};
-  for (size_t next = 0; next < found.size() && next < kMostRelatives; ++next) {
+  for (size_t next = 0; next < found.size() && next < most_followed; ++next) {
     const NodeColumn own = found[next];
     for (const Node* child : own.node->children) {
       if (!is_refable(child->kind)) continue;
@@ -38,11 +37,13 @@ std::vector<NodeColumn> follow_downstream(const NodeColumn& column, const Follow
 }  // namespace
 
 std::vector<NodeColumn> copies_downstream(const NodeColumn& column) {
-  return follow_downstream(column, copy_in);
+  constexpr size_t kMostFollowed = 64;
+  return follow_downstream(column, copy_in, kMostFollowed);
 }
 
 std::vector<NodeColumn> derivatives_downstream(const NodeColumn& column) {
-  return follow_downstream(column, derivative_in);
+  constexpr size_t kMostFollowed = 4;  // this is asked of every untested key, after each edit
+  return follow_downstream(column, derivative_in, kMostFollowed);
 }
 
 std::vector<NodeColumn> copies_of_source_column(const Source& source, std::string_view column) {

@@ -11,7 +11,7 @@ namespace pipelint::dbt {
 // The column itself, then its copies in the models below it, nearest first.
 std::vector<NodeColumn> copies_downstream(const NodeColumn& column);
 
-// The same, with the columns that are null wherever it is, such as its `md5`.
+// The nearest of those, with the columns that are null wherever it is, such as its `md5`.
 std::vector<NodeColumn> derivatives_downstream(const NodeColumn& column);
 
 // The copies of a source's column in the models that read it. None for a source with very many readers,
