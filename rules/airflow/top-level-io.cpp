@@ -70,15 +70,15 @@ std::set<Span> needed_calls(const Pipeline& pipeline) {
 }
 
 // Look-ups that are mended together.
-struct Habit {
+struct LookUpGroup {
   std::vector<Span> calls;  // in order
   size_t files = 0;
 };
 
 struct Survey {
   std::set<Span> needed;
-  std::vector<Habit> habits;
-  std::map<Span, size_t> habit_of;
+  std::vector<LookUpGroup> groups;
+  std::map<Span, size_t> group_of;
 };
 
 // So many look-ups in a file, or files that read one Variable, are still reported one by one.
@@ -127,14 +127,14 @@ Survey survey(const Pipeline& pipeline) {
   Survey found{.needed = needed_calls(pipeline)};
   const LookUps look_ups = costly_look_ups(pipeline, found.needed);
   const std::vector<size_t> first = first_copies(look_ups);
-  found.habits.resize(first.size());
+  found.groups.resize(first.size());
   auto index = first.begin();
   for (const auto& [path, calls] : look_ups) {
-    Habit& habit = found.habits[*index];
-    ++habit.files;
+    LookUpGroup& group = found.groups[*index];
+    ++group.files;
     for (const auto& [span, call] : calls) {
-      habit.calls.push_back(span);
-      found.habit_of[span] = *index;
+      group.calls.push_back(span);
+      found.group_of[span] = *index;
     }
     ++index;
   }
@@ -142,12 +142,12 @@ Survey survey(const Pipeline& pipeline) {
 }
 
 // The first call is a warning for all, unless a change has only just made it the first.
-void fold_into(const Habit& habit, const Context& context, Finding& finding) {
-  const std::string extent = fmt::format("{} such look-ups in {}", habit.calls.size(),
-                                         habit.files == 1 ? "this file" : count_of(habit.files, "file"));
-  if (finding.span == habit.calls[0] && (context.base() == nullptr || context.is_edited(finding.span.file))) {
+void fold_into(const LookUpGroup& group, const Context& context, Finding& finding) {
+  const std::string extent = fmt::format("{} such look-ups in {}", group.calls.size(),
+                                         group.files == 1 ? "this file" : count_of(group.files, "file"));
+  if (finding.span == group.calls[0] && (context.base() == nullptr || context.is_edited(finding.span.file))) {
     finding.label = "the first of " + extent;
-    for (const Span call : std::span(habit.calls).subspan(1, kFew))
+    for (const Span call : std::span(group.calls).subspan(1, kFew))
       finding.related.push_back({call, "here too"});
     return;
   }
@@ -161,10 +161,10 @@ void check_file(const Context& context, const airflow::DagFile& file, Findings& 
     Finding finding = describe_io(call, all.needed.contains(call.span));
     finding.subject = subject_of(file, call.span, call.callee + call.key);
     if (is_archived(file)) finding.severity = Severity::Note;
-    const auto habit = all.habit_of.find(call.span);
-    if (finding.severity != Severity::Note && habit != all.habit_of.end() &&
-        all.habits[habit->second].calls.size() > kFew)
-      fold_into(all.habits[habit->second], context, finding);
+    const auto group = all.group_of.find(call.span);
+    if (finding.severity != Severity::Note && group != all.group_of.end() &&
+        all.groups[group->second].calls.size() > kFew)
+      fold_into(all.groups[group->second], context, finding);
     findings.push_back(std::move(finding));
   }
 }

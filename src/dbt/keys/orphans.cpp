@@ -202,8 +202,9 @@ void OrphanJudge::judge(ForeignKey& key) {
   if (is_fixture(*key.node->project)) return caveat(Fixture);
   if (is_declared) return;
   const TrailPoint& root = root_of({key.node, key.column});
+  const bool starts_here = root.node == key.node && root.column == key.column;
   if (grain_.supply(*key.node, key.column).has_placeholder ||
-      grain_.supply(*root.node, root.column).has_placeholder)
+      (!starts_here && grain_.supply(*root.node, root.column).has_placeholder))
     return caveat(Placeholder);
   if (is_cut_from_text(root)) return caveat(CutFromText);
 
