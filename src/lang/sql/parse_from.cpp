@@ -39,6 +39,10 @@ std::span<const Source> Parser::parse_sources() {
       sources.push_back(parse_joined_source(open_joins));
     } else if (at_any({"on", "using", "match_condition"})) {
       check_join_condition(sources.size(), open_joins);
+      // Joins nested without brackets: which tables a `using` then matches is not followed.
+      if (!sources.back().using_columns.empty() ||
+          (at("using") && !at("sample", 1) && sources.back().on != nullptr))
+        sources.push_back({.range = range_from(start)});
       parse_join_condition(sources.back());
     } else {
       // It may be more joins, which bring columns of their own.
