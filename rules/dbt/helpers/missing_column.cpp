@@ -19,6 +19,15 @@ const sql::Column* find_renamed(const dbt::Node& node, std::string_view old_name
   return nullptr;
 }
 
+// The separator of a seed that dbt reads as one column, since it splits at commas unless it is told
+// otherwise.
+std::optional<char> unset_delimiter(const dbt::Node& node) {
+  if (node.kind != dbt::NodeKind::Seed || node.columns->list().size() != 1) return std::nullopt;
+  const std::string& header = node.columns->list().front().name;
+  const size_t at = header.find_first_of(";|\t");
+  return at == std::string::npos ? std::nullopt : std::optional(header[at]);
+}
+
 }  // namespace
 
 Label explain_missing(const dbt::Node& node, std::string_view column) {
@@ -34,6 +43,10 @@ Label explain_missing(const dbt::Node& node, std::string_view column) {
 std::string advise_on_missing(const dbt::Node& node, std::string_view column, std::string_view otherwise) {
   if (const sql::Column* renamed = find_renamed(node, column))
     return fmt::format("use `{}`", renamed->spelling);
+  if (const std::optional<char> delimiter = unset_delimiter(node))
+    return fmt::format(
+        "dbt reads the seed's whole line as one column: give it the config `delimiter: \"{}\"`",
+        *delimiter == '\t' ? "\\t" : std::string(1, *delimiter));
   std::vector<std::string> names;
   names.reserve(node.columns->list().size());
   for (const sql::Column& own : node.columns->list()) names.push_back(own.name);
