@@ -69,6 +69,8 @@ void check(const Dag& dag, const Definition& definition, const IdKind& kind, Fin
 
 void check_file(const Context& /*context*/, const DagFile& file, Findings& findings) {
   for (const Dag& dag : file.dags) {
+    // Outside a DAG folder, this is a pattern from which some tool writes the real file.
+    if (!file.evidence->in_dag_folder && contains(dag.given_id.text, "{{")) continue;
     check(dag, dag, kDag, findings);
     for (const Task& task : dag.tasks) check(dag, task, kTask, findings, task.group.has_value());
     if (file.evidence->version.predates_tables()) continue;

@@ -56,6 +56,18 @@ std::optional<std::vector<std::string>> modules_beside(Machine& m, const Module&
   return names;
 }
 
+// Whether another folder that may be on the path has this module. A deployment's own entries come first
+// there.
+bool is_under_another_root(Machine& m, std::string_view module) {
+  const std::string path = replace_all(module, ".", "/");
+  const auto has_it = [&](const std::string& root) {
+    return m.inputs.kind(paths::join(root, path + ".py")) == EntryKind::File ||
+           m.inputs.kind(paths::join(root, path)) == EntryKind::Folder;
+  };
+  return std::ranges::any_of(m.options.import_roots, has_it) ||
+         std::ranges::any_of(m.options.fallback_roots, has_it);
+}
+
 // The file that is run is a module of a package which is being imported. Where it is only ever imported as
 // that, the package comes first, and modules are entered in another order.
 bool runs_inside_package(const Machine& m) {
@@ -84,6 +96,7 @@ std::optional<Finding> missing_submodule(Machine& m, const Module& package, std:
   const std::optional<std::vector<std::string>> names = modules_beside(m, package, name);
   if (!names || names->empty()) return std::nullopt;
   const std::string full = fmt::format("{}.{}", package.name, name);
+  if (is_under_another_root(m, full)) return std::nullopt;
   return Finding{.severity = is_self_contained(m, package) ? Severity::Error : Severity::Warning,
                  .subject = full,
                  .message = fmt::format("there is no module `{}`", full),
