@@ -73,6 +73,18 @@ void choose_id(Session& session, const Keywords& keywords, Span span, bool takes
   group.prefix = is_prefix && group.model.id ? std::optional(*group.model.id + ".") : std::nullopt;
 }
 
+// `group.add(task)`, which leaves the task's id as it is. False if that is not certain to be all.
+bool adopt(GroupObject& group, const Value& child) {
+  auto* task = child.host<TaskObject>();
+  if (task == nullptr || group.closest_mapped() != nullptr ||
+      !task->model.guard.implies(group.session.in().guard()))
+    return false;
+  if (task->group != nullptr) std::erase(task->group->children, task);
+  task->group = &group;
+  group.children.push_back(task);
+  return true;
+}
+
 Value children_by_id(const GroupObject& group, Span span) {
   Interpreter& in = group.session.in();
   Keywords children{.open = !group.dag->model.tasks_complete ||
@@ -220,9 +232,11 @@ std::optional<Value> GroupObject::attribute(Interpreter& in, const Value& self, 
   }
   if (name == "add") {
     return method(span, [this](const Call& call) {
-      if (dag != nullptr)
-        session.lose_tasks(dag, call.span, "a task is moved into a group after it is built");
-      return call.positional.empty() ? Value::none() : call.positional[0].value;
+      const Argument* child = call.find(0, "task");
+      if (child == nullptr) return Value::none();
+      if (dag != nullptr && !adopt(*this, child->value))
+        session.lose_tasks(dag, call.span, "what is added to this group cannot be followed");
+      return child->value;
     });
   }
   std::optional<Value> found = Node::attribute(in, self, name, span);

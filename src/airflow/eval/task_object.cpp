@@ -81,6 +81,18 @@ void make_teardown(TaskObject& task, const Call& call) {
   relate_to(task, Direction::Upstream, setups->value, call.span);
 }
 
+// A DAG keeps each task under the id that it had when it joined.
+void rename(TaskObject& task, const Value& value, Span span) {
+  const PlainValue id = to_plain(task.session, value);
+  if (id.known_text() != nullptr && id.text == task.model.id) return;
+  task.model.id.reset();
+  if (task.dag != nullptr) {
+    task.session.lose_tasks(task.dag, span, "a task's id is changed after it is built");
+  } else if (id.known_text() != nullptr && task.model.guard.implies(task.session.in().guard())) {
+    task.model.id = id.text;
+  }
+}
+
 bool names_neighbours(std::string_view attribute) {
   return attribute == "upstream_task_ids" || attribute == "downstream_task_ids";
 }
@@ -286,15 +298,12 @@ bool TaskObject::set_attribute(Interpreter& in, std::string_view name, const Val
     if (value.as_bool() == true) model.role = name == "is_setup" ? Task::Role::Setup : Task::Role::Teardown;
     return true;
   }
-  const Argument* old = keywords.find(name);
   if (name == "task_id") {
-    // A subclass often stores the id that it was given once more.
-    const PlainValue id = to_plain(session, value);
-    if (id.known_text() != nullptr && id.text == model.id) return true;
-    model.id.reset();
-    if (dag != nullptr) session.lose_tasks(dag, span, "a task's id is changed after it is built");
-    return true;
+    rename(*this, value, span);
+    return false;
   }
+  if (name == "task_group") return false;  // only the group's `add` moves a task
+  const Argument* old = keywords.find(name);
   if (old == nullptr && !as_value.is(Kind::Host)) return false;
 
   const Argument argument{

@@ -33,7 +33,11 @@ constexpr std::pair<std::string_view, std::string_view> kExceptions[] = {
     {"NotImplementedError", "RuntimeError"},
     {"StopIteration", "Exception"},
     {"TypeError", "Exception"},
-    {"ValueError", "Exception"}};
+    {"ValueError", "Exception"},
+    {"Warning", "Exception"},
+    {"DeprecationWarning", "Warning"},
+    {"FutureWarning", "Warning"},
+    {"UserWarning", "Warning"}};
 
 // A base that adds nothing to an instance.
 bool is_marker(const Value& base) {

@@ -50,7 +50,8 @@ struct ClassInfo : Class {
   Flavor flavor = Flavor::Plain;
   std::vector<const Node*> annotations;  // the AnnotatedAssign statements of its body
   std::vector<Field> fields;
-  std::vector<DictEntry> members;  // of an enum, by name and with aliases
+  std::string_view post_init = "__post_init__";  // the method that its generated constructor ends with
+  std::vector<DictEntry> members;                // of an enum, by name and with aliases
 };
 
 struct Primitive;

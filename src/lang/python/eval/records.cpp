@@ -55,7 +55,7 @@ void initialize_fields(Machine& m, const ClassInfo& type, const Call& call) {
   }
   if (type.flavor == ClassInfo::Flavor::NamedTuple)
     self.as<Instance>()->native = m.sequence(Kind::Tuple, values, call.span);
-  if (const Value hook = special_method(m, self, "__post_init__"); !hook.is(Kind::Absent))
+  if (const Value hook = special_method(m, self, type.post_init); !hook.is(Kind::Absent))
     call_with(m, hook, {}, call.span);
 }
 

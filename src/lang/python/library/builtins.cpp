@@ -144,7 +144,11 @@ Value variables(const Args& a) {
   if (a.size() > 0) return find_attribute(a.m, a[0], "__dict__", a.span);
   if (a.m.frame == nullptr) return {};
   const Scope& scope = *a.m.frame->scope;
-  return {Kind::Dict, a.is("globals") ? scope.module->globals : scope.names, a.span};
+  const Value names(Kind::Dict, a.is("globals") ? scope.module->globals : scope.names, a.span);
+  if (a.is("globals") || scope.type != Scope::Type::Function) return names;
+  const Value snapshot = new_dict(a.m, a.span);
+  update(a.m, *snapshot.as<Dict>(), names, a.span);
+  return snapshot;
 }
 
 Value super(const Args& a) {

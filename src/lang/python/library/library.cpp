@@ -14,7 +14,10 @@ constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
 
     {"posixpath.", "os.path."},
     {"typing_extensions.", "typing."},
+    {"attr.", "attrs."},
+    {"attrs.evolve", "dataclasses.replace"},
     {"frozenset", "set"},
+    {"object.__setattr__", "setattr"},
     {"io.open", "open"},
     {"collections.OrderedDict", "dict"},
     {"types.MappingProxyType", "dict"},
@@ -129,12 +132,26 @@ Value Args::exact(size_t position, const std::function<Value(const std::vector<V
   return with_exact(m, consume(m, (*this)[position], span), each);
 }
 
+Value handle_for_call(const Args& a, std::string_view type, const Value& content) {
+  const Value handle = a.m.handle(type, content, a.span);
+  handle.as<Handle>()->call = a.call;
+  return handle;
+}
+
+Value with_options(const Args& a) {
+  auto* bound = a.m.create<Bound>();
+  bound->callee = external(a.m, a.name, a.span);
+  bound->given.keywords = a.call.keywords;
+  return {Kind::Builtin, bound, a.span};
+}
+
 const Primitive* find_primitive(std::string_view name) {
   static const StringMap<const Primitive*> by_name = [] {
     StringMap<const Primitive*> all;
-    for (const Primitives group : {builtin_primitives(), collection_primitives(), file_primitives(),
-                                   iteration_primitives(), module_primitives(), path_primitives(),
-                                   regex_primitives(), string_primitives(), time_primitives()}) {
+    for (const Primitives group :
+         {attrs_primitives(), builtin_primitives(), collection_primitives(), file_primitives(),
+          iteration_primitives(), module_primitives(), path_primitives(), regex_primitives(),
+          string_primitives(), time_primitives()}) {
       for (const Primitive& primitive : group) all.emplace(primitive.name, &primitive);
     }
     return all;

@@ -59,6 +59,7 @@ Value call_primitive(Machine& m, const Primitive& primitive, const Call& call);
 Value library_name(Machine& m, std::string_view name, Span span);
 
 // Each in the file of its name.
+Primitives attrs_primitives();
 Primitives builtin_primitives();
 Primitives collection_primitives();
 Primitives file_primitives();
@@ -69,6 +70,8 @@ Primitives regex_primitives();
 Primitives string_primitives();
 Primitives time_primitives();
 
+Value handle_for_call(const Args& a, std::string_view type, const Value& content);
+Value with_options(const Args& a);  // a decorator that was called with options: `@dataclass(frozen=True)`
 Value sorted_items(const Args& a, const std::vector<Value>& items);  // a List, by `key` and `reverse`
 Value path_value(Machine& m, std::string_view path, Span span);
 Value time_operation(Machine& m, Operator op, const Value& left, const Value& right, Span span);

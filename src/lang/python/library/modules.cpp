@@ -11,20 +11,6 @@ Value first(const Args& a) { return a[0]; }
 Value nothing(const Args& a) { return a.none(); }
 Value opaque(const Args&) { return {}; }
 
-Value handle_for_call(const Args& a, std::string_view type, const Value& content) {
-  const Value handle = a.m.handle(type, content, a.span);
-  handle.as<Handle>()->call = a.call;
-  return handle;
-}
-
-// For a decorator that was called with options: `@dataclass(frozen=True)`.
-Value with_options(const Args& a) {
-  auto* bound = a.m.create<Bound>();
-  bound->callee = external(a.m, a.name, a.span);
-  bound->given.keywords = a.call.keywords;
-  return {Kind::Builtin, bound, a.span};
-}
-
 Value partial(const Args& a) {
   if (a.size() == 0) return {};
   auto* bound = a.m.create<Bound>();
