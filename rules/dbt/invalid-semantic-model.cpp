@@ -97,7 +97,7 @@ class LayerChecker {
   Finding& report_once_used(Span span, std::string_view about, std::string message, std::string help) {
     Finding& finding = report(span, about, std::move(message), std::move(help));
     if (!defined_.metrics.empty()) return finding;
-    finding.severity = Severity::Warning;
+    finding.severity = Severity::Note;
     finding.label = "dbt refuses this as soon as the project has a metric";
     return finding;
   }
