@@ -6,6 +6,7 @@
 #include "dbt/columns/columns.h"
 #include "dbt/fix/test_fixes.h"
 #include "dbt/keys/entity.h"
+#include "pipeline/reach/column_uses.h"
 #include "rules/dbt/helpers/key_findings.h"
 
 namespace pipelint::rules::dbt_missing_not_null {
@@ -53,6 +54,14 @@ bool may_copy_tested_column(const KeyedNode& keyed, std::string_view name) {
          });
 }
 
+// ClickHouse refuses a nullable one, unless it is told otherwise.
+bool is_in_sorting_key(const dbt::Node& node, std::string_view name) {
+  const auto names_it = [&](const Located<std::string>& key) { return has_sql_word(key.value, name); };
+  return contains(node.config.text("engine").value_or(""), "MergeTree") &&
+         node.config.find("settings") == nullptr &&
+         std::ranges::any_of(node.config.strings("order_by"), names_it);
+}
+
 bool has_filled_key(const KeyedNode& keyed, const dbt::Key& other_than) {
   const auto is_filled = [&](const std::string& column) {
     return dbt::is_covered(keyed.found.checks, Check::Kind::NotNull, column) ||
@@ -95,6 +104,7 @@ std::string caveat_of_column(const KeyedNode& keyed, const dbt::Key& key, const 
     case dbt::Proof::Unknown: return "SQL that was not seen may already let no null through";
     case dbt::Proof::Open: break;
   }
+  if (is_in_sorting_key(keyed.node, column)) return "a sorting key of ClickHouse cannot be null";
   if (is_made_of_tested_columns(keyed, column)) return "it is made of columns that are tested";
   if (may_copy_tested_column(keyed, column)) return "a parent tests a column of that name";
   // In a key that rows are matched on, a null from an outer join is a fault.

@@ -6,7 +6,8 @@ namespace pipelint::sql {
 
 bool is_hash(std::string_view function) {
   static const WordSet functions(
-      "md5 md5_hex md5_binary md5_number_lower64 sha sha1 sha1_hex sha2 sha2_hex sha2_binary sha256 sha512 "
+      "md5 md5_hex md5_binary md5_number_lower64 md5_number_upper64 sha sha1 sha1_hex sha2 sha2_hex "
+      "sha2_binary sha256 sha512 "
       "hash hash_agg farm_fingerprint xxhash64 crc32 digest hmac keccak");
   return functions.contains(function);
 }
@@ -91,6 +92,13 @@ bool makes_fresh_value(std::string_view function) {
   static const WordSet functions(
       "gen_random_uuid generate_uuid monotonically_increasing_id newid nextval seq4 seq8 uuid "
       "uuid_generate_v4 uuid_string");
+  return functions.contains(function);
+}
+
+bool builds_container(std::string_view function) {
+  static const WordSet functions(
+      "array_construct json_build_array json_build_object jsonb_build_array jsonb_build_object named_struct "
+      "object_construct object_construct_keep_null struct to_json_string");
   return functions.contains(function);
 }
 

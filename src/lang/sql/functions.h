@@ -12,7 +12,8 @@ bool is_scalar(std::string_view function);     // of one row, with arguments tha
 bool needs_window(std::string_view function);
 bool cuts_time(std::string_view function);  // `date_trunc`, `to_date`
 bool replaces_null(std::string_view function);
-bool reads_clock(std::string_view function);  // to the second or finer
+bool builds_container(std::string_view function);  // an object or array, whatever nulls it is given
+bool reads_clock(std::string_view function);       // to the second or finer
 
 // Rises with its one argument that is not a constant.
 bool keeps_order(std::string_view function);

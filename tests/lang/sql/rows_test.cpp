@@ -103,6 +103,13 @@ TEST_CASE("filters, inner joins and tested inputs leave no null") {
   CHECK(is_filled("select coalesce(a, id) as k from KEYED"));
   CHECK(is_filled("select case when a then 1 else 2 end as k from t"));
 
+  CHECK(is_filled("select md5(to_json(object_construct(*))) as k from t"));
+  CHECK(is_filled("select encode(digest(coalesce(a, ''), 'sha1'), 'hex') as k from t"));
+  CHECK(is_filled("select t.a as k from t left join u on u.b = t.a where lower(u.state) <> 'off'"));
+  CHECK(is_filled("select t.a as k from t left join u on u.b = t.a join v on v.c = u.c"));
+  CHECK_FALSE(
+      is_filled("select t.a as k from t left join u on u.b = t.a where coalesce(u.state, '') <> 'off'"));
+  CHECK_FALSE(is_filled("select t.a as k from t left join u on u.b = t.a group by 1 having max(u.c) > 0"));
   CHECK_FALSE(is_filled("select k from t where k is null"));
   CHECK_FALSE(is_filled("select k from t where k > 0 or a"));
   CHECK_FALSE(is_filled("select t.a as k from t left join u on u.b = t.a"));

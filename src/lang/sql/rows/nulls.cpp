@@ -9,30 +9,6 @@
 namespace pipelint::sql {
 namespace {
 
-// Null just when an operand is.
-bool passes_null_on(const Expr& value) {
-  if (value.kind == ExprKind::Cast) return true;
-  if (value.kind == ExprKind::Operator)
-    return is_one_of(value.text, {"+", "-", "*", "/", "%", "||", "interval"});
-  if (value.kind != ExprKind::Call || value.operands.empty() || value.text.starts_with("try_")) return false;
-  static const WordSet functions(
-      "abs date_part day extract from_hex hour least greatest left lpad month replace right substr substring "
-      "to_char year");
-  return keeps_value(value.text) || keeps_order(value.text) || cuts_time(value.text) ||
-         functions.contains(value.text);
-}
-
-// The operands that cannot be null in a row that passes the test.
-Exprs compared_operands(const Expr& test) {
-  if (test.kind != ExprKind::Operator) return {};
-  if (is_one_of(test.text, {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "between"})) return test.operands;
-  const bool is_negated_comparison = test.text.starts_with("not ") && test.operands.size() > 1;
-  if (is_negated_comparison ||
-      is_one_of(test.text, {"is not null", "in", "like", "ilike", "rlike", "regexp"}))
-    return test.operands.first(1);
-  return {};
-}
-
 class NullSearch {
  public:
   NullSearch(Plan& plan, TableRows& tables, Inquiry& inquiry)
@@ -87,7 +63,7 @@ class NullSearch {
           reads_clock(value.text))
         return true;
       if (is_one_of(value.text, {"concat", "concat_ws"}) && plan_.concat_skips_nulls()) return true;
-      if (value.text == "hash") return true;  // of a null too
+      if (value.text == "hash" || builds_container(value.text)) return true;  // of a null too
       if (replaces_null(value.text)) return std::ranges::any_of(value.operands, is_operand_filled);
     }
     return passes_null_on(value) && std::ranges::all_of(value.operands, is_operand_filled);
@@ -113,11 +89,9 @@ class NullSearch {
       const Expr* item = plan_.referent(step, value).alias_of;
       return item != nullptr && needs(step, *item, wanted);
     }
-    const bool skips_nulls =
-        value.kind == ExprKind::Call && (value.text.starts_with("concat") || is_aggregate(value.text));
-    return passes_null_on(value) && !skips_nulls &&
-           std::ranges::any_of(value.operands,
-                               [&](const Expr* operand) { return needs(step, *operand, wanted); });
+    return is_null_with_any_operand(value) && std::ranges::any_of(value.operands, [&](const Expr* operand) {
+             return needs(step, *operand, wanted);
+           });
   }
 
   Plan& plan_;

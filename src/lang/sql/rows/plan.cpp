@@ -7,6 +7,7 @@
 #include "lang/sql/functions.h"
 #include "lang/sql/parse.h"
 #include "lang/sql/placeholder.h"
+#include "lang/sql/words.h"
 
 namespace pipelint::sql {
 namespace {
@@ -39,6 +40,38 @@ bool is_call(const Expr& expression, std::string_view function) {
 
 bool is_null_literal(const Expr& expression) {
   return expression.kind == ExprKind::Literal && equals_ignoring_case(expression.text, "null");
+}
+
+bool passes_null_on(const Expr& value) {
+  if (value.kind == ExprKind::Cast) return true;
+  if (value.kind == ExprKind::Operator)
+    return is_one_of(value.text, {"+", "-", "*", "/", "%", "||", "interval"});
+  if (value.kind != ExprKind::Call || value.operands.empty() || value.text.starts_with("try_")) return false;
+  static const WordSet functions(
+      "abs base64_encode bitand btrim ceil conv crc32 date_part day encode extract format_date from_hex "
+      "greatest hex "
+      "hex_encode hour least left length lpad ltrim mod month object_delete regexp_replace replace reverse "
+      "right "
+      "rpad rtrim strftime substr substring to_binary to_char to_json to_number translate unhex year");
+  return keeps_value(value.text) || keeps_order(value.text) || cuts_time(value.text) ||
+         functions.contains(value.text);
+}
+
+Exprs compared_operands(const Expr& test) {
+  if (test.kind != ExprKind::Operator) return {};
+  if (is_one_of(test.text, {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "between"})) return test.operands;
+  const bool is_negated_comparison = test.text.starts_with("not ") && test.operands.size() > 1;
+  if (is_negated_comparison ||
+      is_one_of(test.text, {"is not null", "in", "like", "ilike", "rlike", "regexp"}))
+    return test.operands.first(1);
+  return {};
+}
+
+bool is_null_with_any_operand(const Expr& value) {
+  const bool skips_nulls =
+      value.kind == ExprKind::Call && (value.text.starts_with("concat") || is_aggregate(value.text) ||
+                                       is_one_of(value.text, {"hash", "least", "greatest"}));
+  return passes_null_on(value) && !skips_nulls;
 }
 
 bool aggregates(const Expr& expression) {
@@ -100,7 +133,40 @@ Step* Plan::plan_select(const Select& select) {
   for (const Exprs filters : {select.having, select.qualify}) {
     for (const Expr* filter : filters) add_conditions(filter, Condition::Clause::Filter, step);
   }
-  return add_step(std::move(step));
+  Step* added = add_step(std::move(step));
+  require_matches(*added);
+  return added;
+}
+
+// A left join is an inner one if a later test lets none of its nulls through.
+void Plan::require_matches(Step& select) {
+  const auto pads_earlier = [](const StepInput& input) {
+    return input.source->join == JoinKind::Right || input.source->join == JoinKind::Full;
+  };
+  if (std::ranges::none_of(select.inputs, &StepInput::is_optional) ||
+      std::ranges::any_of(select.inputs, pads_earlier))
+    return;
+  for (size_t i = select.conditions.size(); i-- > 0;) {
+    if (select.conditions[i].clause == Condition::Clause::OuterJoin) continue;
+    for (const Expr* operand : compared_operands(*select.conditions[i].test))
+      require_match_for(select, *operand);
+  }
+}
+
+void Plan::require_match_for(Step& select, const Expr& value) {
+  if (value.kind != ExprKind::Column) {
+    for (const Expr* operand : is_null_with_any_operand(value) ? value.operands : Exprs())
+      require_match_for(select, *operand);
+    return;
+  }
+  const std::optional<size_t> input = referent(select, value).input;
+  if (!input || !select.inputs[*input].is_optional || select.inputs[*input].source->join != JoinKind::Left)
+    return;
+  select.inputs[*input].is_optional = false;
+  for (Condition& condition : select.conditions) {
+    if (condition.input == *input && condition.clause == Condition::Clause::OuterJoin)
+      condition.clause = Condition::Clause::InnerJoin;
+  }
 }
 
 Step* Plan::plan_source(const Source& source) {

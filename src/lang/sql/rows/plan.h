@@ -109,6 +109,8 @@ class Plan {
   Step* plan_select(const Select& select);
   Step* plan_source(const Source& source);
   void add_inputs(std::span<const Source> sources, Step& step);
+  void require_matches(Step& select);
+  void require_match_for(Step& select, const Expr& value);
   void add_using(const Name& name, Condition::Clause clause, Step& step);
 
   Presence has(Step& step, std::string_view name);
@@ -133,6 +135,12 @@ const Expr& without_casts(const Expr& expression);
 bool is_operator(const Expr& expression, std::string_view name);
 bool is_call(const Expr& expression, std::string_view function);
 bool is_null_literal(const Expr& expression);
+
+bool passes_null_on(const Expr& value);  // it is null only if an operand is
+bool is_null_with_any_operand(const Expr& value);
+
+// The operands that cannot be null in a row that passes the test.
+Exprs compared_operands(const Expr& test);
 
 // Whether the test holds of it or of a part, subqueries aside.
 template <class Test>
