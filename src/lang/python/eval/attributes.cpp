@@ -159,6 +159,7 @@ Value inherited_attribute(Machine& m, const Value& type, std::string_view name, 
 Value type_attribute(Machine& m, const Value& type, std::string_view name, Span span) {
   const auto& info = *type.as<ClassInfo>();
   if (name == "__name__" || name == "__qualname__") return Value::borrowed(info.name, span);
+  if (name == "__dict__") return {Kind::Dict, info.attributes, span};
   if (name == "__members__" && info.flavor == ClassInfo::Flavor::Enum) return m.dict(info.members, span);
   return m.or_else(bind_member(m, class_attribute(m, info, name), {}, type, name, span),
                    [&] { return inherited_attribute(m, type, name, span); });
