@@ -85,6 +85,11 @@ std::optional<Finding> check(const Dag& dag, const Schedule& schedule) {
   }
 }
 
+bool may_add_presets(const DagFile& file) {
+  return std::ranges::any_of(file.evidence->imports,
+                             [](const ImportUse& use) { return use.name.value == "cron_presets"; });
+}
+
 void check_file(const Context& /*context*/, const DagFile& file, Findings& findings) {
   for (const Dag& dag : file.dags) {
     // Old releases check only cron.
@@ -92,6 +97,7 @@ void check_file(const Context& /*context*/, const DagFile& file, Findings& findi
     const bool is_text =
         dag.schedule.kind == Schedule::Kind::Cron || dag.schedule.kind == Schedule::Kind::Preset;
     if (!is_text && (version.predates_tables() || version.may_be_airflow_1())) continue;
+    if (is_text && dag.schedule.text.starts_with('@') && may_add_presets(file)) continue;
     std::optional<Finding> finding = check(dag, dag.schedule);
     if (!finding) continue;
     finding->severity = Severity::Error;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "airflow/eval/operator_class.h"
 #include "airflow/eval/plain.h"
 #include "airflow/eval/template_files.h"
 #include "airflow/eval/template_names.h"
@@ -303,7 +304,26 @@ class TemplateReader {
             .help = field_ == "params"
                         ? "write the expression in the template that reads the param"
                         : "add it to `template_fields` in the operator's class, or in a subclass"},
-           uses[0].name.value, is_replaced ? Severity::Note : Severity::Warning);
+           uses[0].name.value, is_replaced || is_never_read() ? Severity::Note : Severity::Warning);
+  }
+
+  // The repository's operator stores the field, and none of its code reads it.
+  bool is_never_read() const {
+    if (task_.subclass == nullptr || field_ == "params") return false;
+    size_t mentions = 0;
+    for (const Value& ancestor : task_.subclass->mro) {
+      if (ancestor.is_unknown()) return false;
+      if (const auto* base = ancestor.as<OperatorClass>();
+          base != nullptr && last_name(base->name) != "BaseOperator")
+        return false;
+      const auto* type = ancestor.as<python::Class>();
+      if (type == nullptr || type->node == nullptr) continue;
+      python::walk(*type->node, [&](const python::Node& node) {
+        mentions += node.kind == python::NodeKind::Attribute && node.text == field_ ? 1 : 0;
+        return true;
+      });
+    }
+    return mentions == 1;
   }
 
   bool is_named_after_conf(const PlainValue& value) const {
