@@ -141,7 +141,7 @@ class CallChecker {
     const bool is_slip = suggest_package(finding) || suggest_among(finding, names);
     // It may be one of the adapter's own.
     if (!is_slip && !dbt::knows_macros_of_adapter(project_.adapter.name))
-      finding.severity = Severity::Warning;
+      finding.severity = project_.adapter.name.empty() ? Severity::Warning : Severity::Note;
     return finding;
   }
 

@@ -250,6 +250,9 @@ Adapter adapter_from_configs(const Project& project) {
                                 "query_tag", "secure"})) {
         return {"snowflake", Evidence::Config, entry.key_span};
       }
+      if (entry.key == "as_columnstore") return {"sqlserver", Evidence::Config, entry.key_span};
+      if (entry.key == "engine" && contains(entry.value->text, "MergeTree"))
+        return {"clickhouse", Evidence::Config, entry.key_span};
     }
   }
   return {};

@@ -242,6 +242,8 @@ class ProjectLoader {
       context.dbt_release = project_.release;
       context.dbt_utils_release = dbt_utils;
       context.nests_test_arguments = project_.flags.nests_test_arguments;
+      context.may_run_old_dbt =
+          root.yaml->root()["source-paths"] && !project_.release.is_at_least(kGovernance);
       context.dispatch = project_.root().settings->dispatch;
       context.macros = project_.macros.get();
       if (&package != &project_.root()) add_vars(*package.settings->layout, package.name, context);

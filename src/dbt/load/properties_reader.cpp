@@ -167,6 +167,10 @@ class PropertiesReader {
                                : fmt::format("`{}` must be a list, not {}", key, yaml::describe(value.kind)),
                value.is_null() ? "remove the key, or give it a list" : "start each item with `- `");
     if (is_tests) refusal.cause = Refusal::Cause::Test;
+    if (is_tests && value.is_null() && context_.may_run_old_dbt) {
+      refusal.finding.severity = Severity::Note;
+      refusal.finding.label = "dbt refuses this since 1.5; the project may run an older one";
+    }
     return {};
   }
 
@@ -402,7 +406,8 @@ PropertiesPtr read_file(const RenderContext& context, Inputs* unit, FileId path,
 bool depends_on_project(const yaml::File& file, const RenderContext& context) {
   if (!file.source) return false;
   const VersionRange& release = context.dbt_release;
-  if (!context.nests_test_arguments || release.is_at_least(kDbt2) || release.is_before(kGovernance))
+  if (!context.nests_test_arguments || context.may_run_old_dbt || release.is_at_least(kDbt2) ||
+      release.is_before(kGovernance))
     return true;
   const std::string_view text = file.source->text;
   for (size_t at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
@@ -424,8 +429,9 @@ PropertiesPtr read_properties(Inputs& inputs, const RenderContext& context, File
     if (!depends_on_project(*yaml, context)) return *own.unit<PropertiesPtr>(path.path(), read_shared);
     return read_file(context, &own, path, std::move(yaml));
   };
-  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", context.root_folder, context.package, path.path(),
-                                      context.dbt_release.hash(), context.nests_test_arguments);
+  const std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{} {}", context.root_folder, context.package, path.path(),
+                  context.dbt_release.hash(), context.nests_test_arguments, context.may_run_old_dbt);
   return *inputs.unit<PropertiesPtr>(key, read, context_facts(context));
 }
 

@@ -25,6 +25,7 @@ struct RenderContext {
   VersionRange dbt_release;
   VersionRange dbt_utils_release;
   bool nests_test_arguments = true;  // see Flags
+  bool may_run_old_dbt = false;      // no pin says so, but its dbt_project.yml was written before dbt 1.0
 
   // What var() gives in this package, with precedence applied. Strings are left unrendered: var()
   // renders them, as dbt's does.
