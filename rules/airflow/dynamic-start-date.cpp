@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/cron/cron.h"
 #include "rules/airflow/helpers/dag_findings.h"
 
@@ -9,15 +10,13 @@ namespace {
 
 using namespace airflow;
 
-constexpr double kSecondsInDay = 86'400;
-
 // The longest that a run's data interval can start before the run does. 0 if that is not known, or if the
 // run is one of many a day, which nobody would miss.
 double longest_interval(const Schedule& schedule, const Version& version) {
   // By default, Airflow 3 starts a run without waiting for an interval to pass.
   if (schedule.timetable.empty() ? version.low.major >= 3 : !contains(schedule.timetable, "DataInterval"))
     return 0;
-  if (schedule.kind == Schedule::Kind::Default) return version.high.major < 3 ? kSecondsInDay : 0;
+  if (schedule.kind == Schedule::Kind::Default) return version.high.major < 3 ? kSecondsPerDay : 0;
   if (schedule.kind == Schedule::Kind::Interval) return schedule.seconds;
   if (schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) return 0;
   const cron::Parsed parsed =
@@ -25,7 +24,7 @@ double longest_interval(const Schedule& schedule, const Version& version) {
   constexpr size_t kManyRuns = 4;
   if (!parsed.expression) return 0;
   const auto gap = static_cast<double>(cron::longest_gap_seconds(*parsed.expression).value_or(0));
-  return gap > kSecondsInDay && cron::runs_on_busiest_day(*parsed.expression) > kManyRuns ? 0 : gap;
+  return gap > kSecondsPerDay && cron::runs_on_busiest_day(*parsed.expression) > kManyRuns ? 0 : gap;
 }
 
 // What surely comes of it; empty if perhaps nothing does.
@@ -38,7 +37,7 @@ std::string_view harm_of(const MovingDate& date, const DagFile& file) {
       catches_up ? "the runs that `catchup=True` is to make up fall behind it" : "";
   if (!date.seconds_back) return lesser_harm;
   const Version& version = file.evidence->version;
-  const double furthest_back = *date.seconds_back + (date.from_midnight ? kSecondsInDay : 0);
+  const double furthest_back = *date.seconds_back + (date.from_midnight ? kSecondsPerDay : 0);
   const bool is_manual = date.dag && file.dags[*date.dag].schedule.kind == Schedule::Kind::None;
   if (furthest_back < 0 || (furthest_back == 0 && !is_manual))
     return "a run always lies before this date, so its tasks do not start";

@@ -6,6 +6,8 @@
 
 namespace pipelint {
 
+inline constexpr int64_t kSecondsPerDay = 86'400;
+
 // Since 1970.
 int64_t seconds_now();
 

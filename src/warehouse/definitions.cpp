@@ -1,6 +1,7 @@
 #include "warehouse/definitions.h"
 
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/sql/lineage.h"
 #include "lang/sql/placeholder.h"
 

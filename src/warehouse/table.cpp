@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/sql/lineage.h"
 #include "lang/sql/parser.h"
 #include "lang/sql/placeholder.h"

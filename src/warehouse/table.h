@@ -87,6 +87,4 @@ std::optional<double> retention_seconds(std::string_view lower_name, std::string
 // Nothing unless the whole text is a number that is not negative.
 std::optional<double> parse_amount(std::string_view text);
 
-inline constexpr double kSecondsPerDay = 86'400;
-
 }  // namespace pipelint::warehouse

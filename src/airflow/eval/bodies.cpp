@@ -196,10 +196,10 @@ class BodyReader {
   Value probe(const Value& function, const Call& call, bool has_templates) {
     if (const auto* own = function.as<python::Function>()) session_.probed_functions.insert(own->node);
     session_.running = reference_;
-    session_.doubts_probe = has_templates || task_.subclass != nullptr;
+    session_.has_stand_in_arguments = has_templates || task_.subclass != nullptr;
     const Value returned = in_.probe(function, call);
     session_.running.reset();
-    session_.doubts_probe = false;
+    session_.has_stand_in_arguments = false;
     return returned;
   }
 

@@ -183,7 +183,7 @@ void AirflowHost::on_syntax_error(Interpreter& in, const SyntaxError& error) {
 }
 
 void AirflowHost::on_fault(Interpreter& in, Refusal fault) {
-  if (fault.cause == Refusal::Cause::Operation && session_.doubts_probe) return;
+  if (fault.cause == Refusal::Cause::Operation && session_.has_stand_in_arguments) return;
   // Python 2 has other builtins, and other methods.
   if (session_.version().may_be_airflow_1() && fault.cause != Refusal::Cause::Comma)
     fault.finding.severity = std::min(fault.finding.severity, Severity::Warning);

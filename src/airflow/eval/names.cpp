@@ -12,6 +12,7 @@
 #include "airflow/eval/taskflow.h"
 #include "airflow/operators.h"
 #include "base/text.h"
+#include "base/utc.h"
 
 namespace pipelint::airflow::eval {
 namespace {
@@ -116,11 +117,10 @@ Value moment(Interpreter& in, Span span, bool is_from_clock,
 }
 
 Value days_ago(Session& session, const Call& call) {
-  constexpr double kDaySeconds = 86'400;
   const Argument* given = call.find(0, "n");
   const auto days = given == nullptr ? std::nullopt : given->value.as_number();
   return moment(session.in(), call.span, true,
-                days ? std::optional(python::Drift{-*days * kDaySeconds, true}) : std::nullopt);
+                days ? std::optional(python::Drift{-*days * kSecondsPerDay, true}) : std::nullopt);
 }
 
 Value first_argument(Session& session, const Call& call) {

@@ -4,10 +4,10 @@
 
 #include "lang/cron/cron.h"
 
+#include "base/utc.h"
+
 namespace pipelint::cron {
 namespace {
-
-constexpr int64_t kSecondsInDay = 86'400;
 
 // Dates and weekdays repeat after 28 years, until 2100.
 constexpr size_t kFirstYear = 2001;
@@ -117,7 +117,7 @@ std::optional<int64_t> longest_gap_seconds(const Expression& expression) {
   const std::vector<int64_t> days = firing_days(expression);
   const std::vector<int64_t> seconds = firing_seconds(expression);
   if (days.empty() || seconds.empty()) return std::nullopt;
-  const int64_t overnight = longest_step(days) * kSecondsInDay - seconds.back() + seconds.front();
+  const int64_t overnight = longest_step(days) * kSecondsPerDay - seconds.back() + seconds.front();
   return std::max(overnight, longest_step(seconds));
 }
 
@@ -131,9 +131,9 @@ bool ever_follows(const Expression& later, const Expression& earlier, int64_t se
   const std::vector<int64_t> earlier_seconds = firing_seconds(earlier);
   std::set<int64_t> day_shifts;  // at most two
   for (const int64_t moment : firing_seconds(later)) {
-    const int64_t time = ((moment - seconds) % kSecondsInDay + kSecondsInDay) % kSecondsInDay;
+    const int64_t time = ((moment - seconds) % kSecondsPerDay + kSecondsPerDay) % kSecondsPerDay;
     if (std::ranges::binary_search(earlier_seconds, time))
-      day_shifts.insert((moment - seconds - time) / kSecondsInDay);
+      day_shifts.insert((moment - seconds - time) / kSecondsPerDay);
   }
   return std::ranges::any_of(day_shifts, [&](int64_t shift) {
     return std::ranges::any_of(later_days, [&](int64_t day) {

@@ -10,11 +10,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utc.h"
 
 namespace pipelint::sheet {
 namespace {
-
-constexpr double kSecondsPerDay = 86'400;
 
 // A run of digits or of letters, with the character that follows it.
 struct Field {

@@ -67,7 +67,7 @@ class Lexer {
     for (const uint32_t open : open_) tokens_.list[open].partner = static_cast<uint32_t>(tokens_.list.size());
     if (!open_.empty()) note_damage(Damage::Kind::Unclosed, tokens_.list[open_.back()].range.begin);
     if (is(Dialect::Unknown) && (contains(text_, "\\'") || contains(text_, "\\\"") || contains(text_, "'''")))
-      tokens_.is_doubtful = true;
+      tokens_.is_ambiguous = true;
     add(TokenKind::End, at_);
     return std::move(tokens_);
   }
@@ -126,7 +126,7 @@ class Lexer {
     if (!is(Dialect::Unknown) || text_[begin] == '-' || tokens_.list.empty()) return;
     // After a value, `#` and `//` are operators in some dialects.
     const size_t end = tokens_.list.back().range.end;
-    if (!contains(text_.substr(end, begin - end), "\n")) tokens_.is_doubtful = true;
+    if (!contains(text_.substr(end, begin - end), "\n")) tokens_.is_ambiguous = true;
   }
 
   // False at the end of the text.
@@ -183,7 +183,7 @@ class Lexer {
     const size_t inside = at_ + 2;
     skip_past("*/", inside);
     const bool may_nest = dialects::kMayNestComments.has(dialect_) || dialects::kNestedComments.has(dialect_);
-    if (may_nest && contains(text_.substr(inside, at_ - inside), "/*")) tokens_.is_doubtful = true;
+    if (may_nest && contains(text_.substr(inside, at_ - inside), "/*")) tokens_.is_ambiguous = true;
   }
 
   TokenKind scan() {

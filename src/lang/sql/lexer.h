@@ -58,8 +58,8 @@ struct Tokens {
   std::optional<Damage> damage;
   bool has_holes = false;  // some token touches one
   bool has_semicolons = false;
-  bool has_slips = false;    // two commas in a row, or a symbol as long as a conflict marker
-  bool is_doubtful = false;  // the dialect leaves open where a comment or a string ends
+  bool has_slips = false;     // two commas in a row, or a symbol as long as a conflict marker
+  bool is_ambiguous = false;  // the dialect leaves open where a comment or a string ends
 };
 
 // The tokens' text lives in the arena.

@@ -156,7 +156,7 @@ Cause Parser::give_up() {
 Cause Parser::refuse(size_t index, std::string message, std::string_view help) {
   if (error_) return spoil_tree();
   if (!is_lost_ && is_near_hole(index)) is_lost_ = Cause::Hole;
-  if (is_lost_ || tokens_.is_doubtful) return give_up();
+  if (is_lost_ || tokens_.is_ambiguous) return give_up();
   index = std::min(index, last_ > 0 ? last_ - 1 : 0);
   const Range range = tokens_.list[index].range;
   const size_t first = index - std::min(index, kLookBack);

@@ -41,7 +41,7 @@ std::optional<Fault> Parser::find_token_error() const {
     commas->other_label = "the first";
     commas->spoils_tree = false;
   }
-  if (tokens_.is_doubtful) return {};
+  if (tokens_.is_ambiguous) return {};
   return tokens_.damage ? describe_damage() : commas;
 }
 
@@ -75,7 +75,7 @@ std::optional<Fault> Parser::describe_damage() const {
 // What keeps the text from standing where one query must.
 std::optional<Fault> Parser::find_statement_error(Setting setting) const {
   const Token& first = tokens_.list[0];
-  if (setting == Setting::Anywhere || first.touches_hole || tokens_.is_doubtful) return {};
+  if (setting == Setting::Anywhere || first.touches_hole || tokens_.is_ambiguous) return {};
   const bool is_statement = is_one_of(first.text, {"create", "insert", "update", "delete", "merge", "drop",
                                                    "alter", "truncate", "grant", "declare", "use", "set"});
   if (is_statement && tokens_.list[1].text != "as") {

@@ -151,7 +151,7 @@ class ColumnRenamer {
   void place_edits(const QueryEdits& edits, const std::function<Span(sql::Range)>& locate,
                    const std::string& alias, Mentions& own) const {
     for (const sql::Range range : edits.renamed) place_edit(locate(range), own);
-    for (const sql::Range range : edits.doubtful)
+    for (const sql::Range range : edits.ambiguous)
       own.obstruct(locate(range), "this may be another table's column");
     if (!edits.aliased) return;
     const Span item = locate(*edits.aliased);

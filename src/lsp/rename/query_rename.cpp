@@ -97,7 +97,7 @@ class QueryRenamer {
     const EditedText original(text_, rename_, edits_);
     const sql::Lineage before = rename_.trace(text_, false);
     for (const Binding& binding : bindings_in(before, original, rename_)) {
-      if (binding.may_be_renamed) edits_.doubtful.push_back(binding.range);
+      if (binding.may_be_renamed) edits_.ambiguous.push_back(binding.range);
       if (!binding.is_renamed) others_.emplace(binding.range.begin, binding.table);
     }
     const sql::Column* output = before.find(rename_.old_name);

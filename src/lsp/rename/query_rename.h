@@ -27,7 +27,7 @@ struct QueryRename {
 struct QueryEdits {
   std::vector<sql::Range> renamed;
   std::optional<sql::Range> aliased;  // a select item that gains an alias
-  std::vector<sql::Range> doubtful;   // names that may be another table's
+  std::vector<sql::Range> ambiguous;  // names that may be another table's
   bool is_output_renamed = false;
   bool has_failed = false;  // the output did not get the name that was asked for
 };

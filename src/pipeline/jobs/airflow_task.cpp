@@ -5,6 +5,7 @@
 #include "airflow/evidence.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/cron/cron.h"
 #include "warehouse/table.h"
 
@@ -15,7 +16,7 @@ using airflow::Schedule;
 
 std::optional<Rate> rate_of(const Schedule& schedule, const airflow::Version& version) {
   if (schedule.kind == Schedule::Kind::Default && version.high < airflow::Release{3, 0, 0}) {
-    return Rate::every(warehouse::kSecondsPerDay);
+    return Rate::every(kSecondsPerDay);
   }
   if (schedule.kind == Schedule::Kind::Interval && schedule.seconds > 0) return Rate::every(schedule.seconds);
   if (schedule.kind != Schedule::Kind::Cron && schedule.kind != Schedule::Kind::Preset) return std::nullopt;

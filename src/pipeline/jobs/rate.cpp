@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/cron/cron.h"
 #include "warehouse/table.h"
 
 namespace pipelint::graph {
 namespace {
-
-using warehouse::kSecondsPerDay;
 
 size_t whole(double number) { return static_cast<size_t>(std::min(std::round(number), 1e15)); }
 

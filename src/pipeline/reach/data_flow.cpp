@@ -110,16 +110,16 @@ bool DataFlow::lacks(const Dataset& dataset, std::string_view column) const {
   return listed->second.lineage->complete() && listed->second.lineage->find(column) == nullptr;
 }
 
-std::vector<Unseen> DataFlow::doubts_about(const Dataset& dataset) const {
-  std::vector<Unseen> doubts;
+std::vector<Unseen> DataFlow::unseen_around(const Dataset& dataset) const {
+  std::vector<Unseen> unseen;
   const auto listed = listed_.find(dataset);
-  if (listed == listed_.end()) return doubts;
+  if (listed == listed_.end()) return unseen;
   for (const dbt::Source* source : listed->second.sources) {
-    doubts.push_back({source->entry->name.span,
+    unseen.push_back({source->entry->name.span,
                       fmt::format("the columns of source `{}.{}` go by {}", source->source_name(),
                                   source->name(), source->columns->basis)});
   }
-  return doubts;
+  return unseen;
 }
 
 void DataFlow::add(DataEdge edge) {

@@ -78,7 +78,7 @@ class DataFlow {
   bool lacks(const Dataset& dataset, std::string_view column) const;
 
   // The lists, which may be stale, that the columns of a node or a source rest on.
-  std::vector<Unseen> doubts_about(const Dataset& dataset) const;
+  std::vector<Unseen> unseen_around(const Dataset& dataset) const;
 
  private:
   // The columns of a node or a source in Pipeline::dbt_with_sources.

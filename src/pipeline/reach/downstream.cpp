@@ -142,7 +142,7 @@ class DownstreamWalk {
 
   void add_uses(const Step& step, const DataEdge& edge) {
     const dbt::Node* node = edge.reader->node;
-    builder_.add_limits(flow_.doubts_about({.node = node}));
+    builder_.add_limits(flow_.unseen_around({.node = node}));
     std::vector<ColumnUse> uses = uses_of_column(edge, step.from.column);
     if (uses.empty() && edge.dataset.node == nullptr) uses = uses_of_message_field(edge, step.from.column);
     for (ColumnUse& use : uses) {

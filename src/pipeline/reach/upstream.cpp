@@ -134,7 +134,7 @@ class UpstreamWalk {
     const std::string& name = step.from.column;
     const sql::Column* column = lineage.find(name);
     const bool may_have_it = !flow_.lacks(edge.dataset, name);
-    builder_.add_limits(flow_.doubts_about(step.from.dataset));
+    builder_.add_limits(flow_.unseen_around(step.from.dataset));
     if (column != nullptr) {
       for (const sql::Origin& origin : column->origins) {
         if (origin.relation == edge.relation)

@@ -107,7 +107,7 @@ Value host_attribute(Machine& m, const Value& self, std::string_view name, Span 
   if (name == "__enter__" || name == "__exit__") return context_method(m, self, name == "__enter__", span);
   HostObject& object = *self.host<HostObject>();
   if (const std::optional<Value> value = object.attribute(m, self, name, span)) {
-    m.doubt(*value);  // the real class may have converted what it was given
+    m.distrust(*value);  // the real class may have converted what it was given
     return *value;
   }
   if (const std::optional<Value> value = object.plain(); value && !name.starts_with('_')) {
@@ -152,7 +152,7 @@ Value inherited_attribute(Machine& m, const Value& type, std::string_view name, 
   if (base.is_unknown()) return find_attribute(m, base, name, span);
   auto* host = base.as<HostObject>();
   const std::optional<Value> value = host != nullptr ? host->inherited(m, type, name, span) : std::nullopt;
-  if (value) m.doubt(*value);
+  if (value) m.distrust(*value);
   return value ? *value : m.unknown(fmt::format("the inherited attribute `{}`", name), span);
 }
 

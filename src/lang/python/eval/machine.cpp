@@ -170,7 +170,7 @@ void Machine::note_needed(const Value& value) {
 }
 
 void Machine::skip(Span span, std::string reason) {
-  doubt_heap();
+  distrust_heap();
   if (!halted_) host.on_skipped(*this, {span, std::move(reason)});
 }
 
@@ -221,7 +221,7 @@ bool Machine::is_sure() const {
 }
 
 bool Machine::trusts(const Value& value) const {
-  if (doubted_.contains(value.origin)) return false;
+  if (distrusted_.contains(value.origin)) return false;
   if (value.is(Kind::None)) return trusted_from_ == 0;
   return value.object() == nullptr || value.object()->serial >= trusted_from_;
 }
@@ -304,7 +304,7 @@ void Machine::escape(const Value& value, Span span) {
     } else if (next.is(Kind::Host) || next.is(Kind::Function) || next.is(Kind::Class)) {
       host.on_escape(*this, next, span);
     }
-    if (next.is(Kind::Function) || next.is(Kind::Class) || next.is(Kind::Instance)) doubt_heap();
+    if (next.is(Kind::Function) || next.is(Kind::Class) || next.is(Kind::Instance)) distrust_heap();
     if (!predates_probe(*object)) object->escaped = true;
   }
 }

@@ -155,8 +155,10 @@ class Machine final : public Interpreter {
 
   // Whether the real value must be this one, as far as errors of type and look-up go.
   bool trusts(const Value& value) const;
-  void doubt(const Value& value) { doubted_.insert(value.origin); }
-  void doubt_heap() { trusted_from_ = next_serial(); }  // unseen code or files may have changed what exists
+  void distrust(const Value& value) { distrusted_.insert(value.origin); }
+  void distrust_heap() {
+    trusted_from_ = next_serial();
+  }  // unseen code or files may have changed what exists
 
   Inputs& inputs;
   Host& host;
@@ -211,7 +213,7 @@ class Machine final : public Interpreter {
   Guard probed_;  // the paths on which the present probe began
   bool is_reviewing_ = false;
   uint32_t trusted_from_ = 0;
-  std::set<Span> doubted_;  // by their origins
+  std::set<Span> distrusted_;  // by their origins
 };
 
 }  // namespace pipelint::python::eval

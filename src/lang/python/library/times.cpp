@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/python/eval/faults.h"
 #include "lang/python/library/library.h"
 
@@ -16,7 +17,7 @@ namespace {
 using Type = Time::Type;
 
 constexpr int64_t kSecond = 1'000'000;
-constexpr int64_t kDay = 86'400 * kSecond;
+constexpr int64_t kDay = kSecondsPerDay * kSecond;
 constexpr double kMaxMicroseconds = 3e17;  // about the year 9999
 
 constexpr std::array<std::string_view, 7> kFieldNames = {"year",   "month",  "day",        "hour",
@@ -84,9 +85,8 @@ std::optional<Drift> shifted(std::optional<Drift> drift, std::optional<int64_t> 
 }
 
 std::optional<Drift> at_midnight(std::optional<Drift> drift) {
-  constexpr double kDaySeconds = 86'400;
   if (!drift) return std::nullopt;
-  return Drift{std::floor(drift->seconds / kDaySeconds) * kDaySeconds, true};
+  return Drift{std::floor(drift->seconds / kSecondsPerDay) * kSecondsPerDay, true};
 }
 
 // It derives from the clock if any argument does.
