@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "dbt/columns/columns.h"
+#include "dbt/load/project_file.h"
 #include "dbt/project.h"
 #include "dbt/render/macros.h"
 #include "rules/dbt/helpers/wrong_dialect.h"
@@ -58,6 +59,21 @@ bool renames_duplicates(const dbt::Node& node) {
          materialization(node) != "table";
 }
 
+bool holds_empty_list(const Value& value) {
+  return (value.is_list() && value.items.empty()) ||
+         std::ranges::any_of(value.entries,
+                             [](const Value::Entry& entry) { return holds_empty_list(entry.value); });
+}
+
+// Jinja gave nothing just after the fault, and whoever installs a package fills in such a var.
+bool may_await_a_var(const dbt::Node& node, const sql::Fault& fault) {
+  if (fault.kind != sql::FaultKind::Syntax || !node.file || fault.span.file != node.span.file) return false;
+  const std::string_view rest = trim(std::string_view(node.file->source->text).substr(fault.span.end));
+  return (rest.starts_with("{{") || rest.starts_with("{%")) &&
+         contains(fault.message, "a query is missing") &&
+         holds_empty_list(node.project->root().settings->layout->vars);
+}
+
 Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std::string& owner) {
   const Value* refreshes = node.config.find("full_refresh");
   const bool may_never_run =
@@ -71,6 +87,10 @@ Finding describe_fault(const dbt::Node& node, const sql::Fault& fault, const std
                   .help = fault.help};
   if (fault.runs == sql::Runs::First) finding.label = "on the first build, and on a full refresh";
   if (fault.runs == sql::Runs::Later) finding.label = "when `is_incremental()` is true";
+  if (may_await_a_var(node, fault)) {
+    finding.severity = Severity::Note;
+    finding.label = "with the vars of dbt_project.yml, one of which is an empty list";
+  }
   return finding;
 }
 

@@ -18,6 +18,12 @@ bool can_be_name(const Token& word, Dialect dialect) {
   return word.spelling.is_in({"all", "collate"}) && (is_any_free || dialect == Dialect::Trino);
 }
 
+// Snowflake bars these only as the name of a column.
+bool can_be_table(const Token& word, Dialect dialect) {
+  return can_be_name(word, dialect) ||
+         (dialect == Dialect::Snowflake && word.spelling.is_in({"case", "when"}));
+}
+
 bool can_be_alias(const Token& word, Dialect dialect) {
   return can_be_name(word, dialect) ||
          (dialects::kKeywordAliases.has(dialect) && word.spelling.is_in({"is", "not", "select", "collate"}));
@@ -34,7 +40,9 @@ class KeywordNames {
   void demote_all() {
     std::vector<size_t> candidates;
     for (size_t i = 1; i < tokens_.size(); ++i) {
-      if (!tokens_[i].is_ordinary() && can_be_alias(tokens_[i], dialect_) && before(i).spelling != ".")
+      if (!tokens_[i].is_ordinary() &&
+          (can_be_alias(tokens_[i], dialect_) || can_be_table(tokens_[i], dialect_)) &&
+          before(i).spelling != ".")
         candidates.push_back(i);
     }
     for (const size_t i : candidates) {
@@ -43,7 +51,11 @@ class KeywordNames {
       if (before(i).spelling == "as" && ends_item(i)) note(columns_, tokens_[i].spelling);
     }
     for (const size_t i : candidates) {
-      if (!is_bare_alias(i) && !(can_be_name(tokens_[i], dialect_) && is_other_name(i))) continue;
+      const Token& word = tokens_[i];
+      const bool is_name = (can_be_alias(word, dialect_) && is_bare_alias(i)) ||
+                           (can_be_name(word, dialect_) && is_column(i)) ||
+                           (can_be_table(word, dialect_) && is_table(i));
+      if (!is_name) continue;
       tokens_[i].word_class = WordClass::Ordinary;
       tokens_[i].spelling = {};
     }
@@ -117,10 +129,10 @@ class KeywordNames {
     return is_likely && (goes_on || ends_item(i) || next.spelling == "as" || next.kind == TokenKind::End);
   }
 
-  bool is_other_name(size_t i) const {
+  bool is_table(size_t i) const {
     const Spelling word = tokens_[i].spelling;
     const bool may_be_table = has_item(tables_, word) || (word == "where" && after(i).spelling == word);
-    return is_qualifier(i) || names_cte(i) || is_column(i) || (may_be_table && follows_table(i)) ||
+    return is_qualifier(i) || names_cte(i) || (may_be_table && follows_table(i)) ||
            (has_item(ctes_, word) && before(i).spelling.is_in({"from", "join"}));
   }
 
