@@ -243,6 +243,17 @@ class Finder {
                filters, [&](const RowFilter& filter) { return filter.span.file == seen.node->span.file; });
   }
 
+  // A constraint holds upstream only as far as no rows are left out on the way.
+  const TrailPoint* first_with_same_rows(const TrailPoint& seen, const TrailPoint& furthest) {
+    const TrailPoint* first = &seen;
+    for (const TrailPoint* point = &seen; point != &furthest && point->previous != nullptr;
+         point = point->previous) {
+      if (!grain_.passes_every_row(*point->node, *point->previous->node)) break;
+      if (needs_key_tests(*point->previous->node)) first = point->previous;
+    }
+    return first;
+  }
+
   // A look-up in another system is expected to miss.
   bool is_join_across_systems(const ForeignKey& key, const TrailPoint& first) {
     const Node& parent = *key.parent.node;
@@ -282,6 +293,7 @@ class Finder {
     }
     const TrailPoint* first = first_model(seen, parent);
     if (first == nullptr) return;
+    if (key.evidence == ForeignEvidence::Constraint) first = first_with_same_rows(seen, *first);
     if (key.caveat == Caveat::None && key.evidence != ForeignEvidence::Constraint) {
       if (is_distant(seen, *first, key.parent)) {
         key.caveat = Caveat::DistantJoin;

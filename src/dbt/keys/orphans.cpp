@@ -15,10 +15,12 @@ std::string origin_name(const TrailPoint& root) {
   return root.entry.empty() ? root.node->name + ":" + std::string(root.column) : root.entry;
 }
 
-bool enforces_foreign_keys(const Node& node) {
-  return is_one_of(node.project->adapter.name, {"postgres", "duckdb"}) &&
-         has_enforced_contract(node) == true &&
-         is_one_of(materialization(node).value_or(""), {"table", "incremental"});
+bool may_enforce_foreign_keys(const Node& node) {
+  const std::string& adapter = node.project->adapter.name;
+  const std::optional<std::string_view> built_as = materialization(node);
+  return has_enforced_contract(node) == true &&
+         is_one_of(built_as.value_or("table"), {"table", "incremental"}) &&
+         (is_one_of(adapter, {"postgres", "duckdb"}) || (adapter.empty() && !built_as));
 }
 
 // What a pattern finds in a link or a comment need not be anyone's id.
@@ -193,7 +195,7 @@ void OrphanJudge::judge(ForeignKey& key) {
   if (const Check* test = trails_.at(*key.node, key.column).later_test)
     return caveat(TestedDownstream, test->span);
   const bool is_declared = key.evidence == ForeignKey::Evidence::Constraint;
-  if (is_declared && enforces_foreign_keys(*key.node)) return caveat(NoOrphan);
+  if (is_declared && may_enforce_foreign_keys(*key.seen.node)) return caveat(NoOrphan);
   if (key.parent.node == nullptr) return;
   if (cannot_have_orphans(key)) return caveat(NoOrphan);
   if (const Node* test = singular_test_of_reference({key.node, key.column}, *key.parent.node))
