@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/utc.h"
 #include "lang/cron/cron.h"
 #include "rules/airflow/helpers/dag_findings.h"
 
@@ -60,8 +61,8 @@ bool never_meets(const Dag& own, const Dag& other, int64_t delta) {
   return later && earlier && share_timezone(own, other) && !cron::ever_follows(*later, *earlier, delta);
 }
 
-// The shortest delta in whole minutes, of at most a day, that would do.
-std::string advise_delta(const Dag& own, const Dag& other) {
+// The shortest delta in whole minutes, of at most a day, that would do. One that spans days is on purpose.
+std::string advise_delta(const Dag& own, const Dag& other, int64_t given_seconds) {
   const cron::Expression later = *cron_of(own);
   const cron::Expression earlier = *cron_of(other);
   const auto first_minute = [](const cron::Expression& expression) {
@@ -71,7 +72,8 @@ std::string advise_delta(const Dag& own, const Dag& other) {
   };
   const int64_t minutes =
       (first_minute(later) - first_minute(earlier) + int64_t{24} * 60) % (int64_t{24} * 60);
-  if (!cron::ever_follows(later, earlier, minutes * 60))
+  if (given_seconds < 0 || given_seconds >= kSecondsPerDay ||
+      !cron::ever_follows(later, earlier, minutes * 60))
     return "set `execution_delta` to the time between the two schedules";
   return fmt::format(
       "the schedules are `timedelta(hours={}, minutes={})` apart: give that as `execution_delta`",
@@ -94,7 +96,7 @@ std::optional<Finding> check_times(const Dag& own, const Task& task, const std::
       .span = delta != nullptr && task.span.contains(delta->span) ? delta->span : task.span,
       .related = {{own.schedule.span, fmt::format("its own DAG runs at `{}`", own.schedule.text)},
                   {other.schedule.span, fmt::format("`{}` runs at `{}`", other.name(), other.schedule.text)}},
-      .help = advise_delta(own, other)};
+      .help = advise_delta(own, other, seconds)};
   return finding;
 }
 
@@ -122,8 +124,7 @@ void check_file(const Context& context, const DagFile& file, Findings& findings)
   for (const Dag& dag : file.dags) {
     for (const Task& task : dag.tasks) {
       const Value* id = task.is_a("ExternalTaskSensor") ? argument_of(task, "external_dag_id") : nullptr;
-      if (id == nullptr || id->known_text() == nullptr || contains(id->text, "{") || !dag.registered ||
-          is_archived(file))
+      if (id == nullptr || id->known_text() == nullptr || contains(id->text, "{") || !dag.registered)
         continue;
       const Targets& targets = context.derived(find_targets);
       const auto found = targets.by_id.find(id->text);

@@ -91,7 +91,7 @@ LookUps costly_look_ups(const Pipeline& pipeline, const std::set<Span>& needed) 
   for (const auto& file : pipeline.airflow->files) {
     for (const IoCall& call : file->evidence->io_calls) {
       if (is_look_up(call) && !call.is_in_environment && !call.is_conditional &&
-          !needed.contains(call.span) && !is_archived(*file))
+          !needed.contains(call.span) && !file->evidence->is_archived)
         found[call.span.file.path()].emplace(call.span, &call);
     }
   }
@@ -160,7 +160,6 @@ void check_file(const Context& context, const airflow::DagFile& file, Findings& 
     const Survey& all = context.derived(survey);
     Finding finding = describe_io(call, all.needed.contains(call.span));
     finding.subject = subject_of(file, call.span, call.callee + call.key);
-    if (is_archived(file)) finding.severity = Severity::Note;
     const auto group = all.group_of.find(call.span);
     if (finding.severity != Severity::Note && group != all.group_of.end() &&
         all.groups[group->second].calls.size() > kFew)

@@ -84,6 +84,7 @@ struct Branch {
 struct Evidence {
   Version version;
   bool in_dag_folder = true;          // else it only looks like a DAG file
+  bool is_archived = false;           // put away, so its faults cost nothing
   bool skipped_by_safe_mode = false;  // Airflow never imports it
   bool is_plugin = false;             // and no DAG file
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "airflow/evidence.h"
 #include "airflow/model.h"
 #include "base/parallel.h"
 #include "dbt/model.h"
@@ -50,12 +51,22 @@ void check_project(const rules::Declaration& rule, const rules::Context& context
   }
 }
 
+void check_dag_file(const rules::Declaration& rule, const rules::Context& context,
+                    const airflow::DagFile& file, Findings& all) {
+  call(rule.dag_file, context, all, file);
+  if (!file.evidence->is_archived) return;
+  for (Finding& finding : all) finding.severity = Severity::Note;
+}
+
 std::vector<Task> tasks_of(std::span<const rules::Rule* const> chosen, const Pipeline& pipeline) {
+  // Of several findings in a shared module, the first may be kept.
+  auto dag_files = pipeline.airflow->files;
+  std::ranges::stable_partition(dag_files, [](const auto& file) { return !file->evidence->is_archived; });
   std::vector<Task> tasks;
   for (size_t at = 0; at < chosen.size(); ++at) {
     const rules::Declaration& rule = chosen[at]->declaration;
     if (rule.dag_file) {
-      for (const auto& file : pipeline.airflow->files) tasks.push_back({at, nullptr, file});
+      for (const auto& file : dag_files) tasks.push_back({at, nullptr, file});
     }
     if (rule.project || rule.node || rule.test) {
       for (const auto& project : pipeline.dbt->projects) tasks.push_back({at, project, nullptr});
@@ -82,7 +93,7 @@ Findings run_task(const Task& task, const rules::Rule& rule, const rules::Worksp
     const rules::Context context(workspace, own);
     Checked checked{subject};
     if (task.project) check_project(checks, context, *task.project, checked.findings);
-    if (task.dag_file) call(checks.dag_file, context, checked.findings, *task.dag_file);
+    if (task.dag_file) check_dag_file(checks, context, *task.dag_file, checked.findings);
     return checked;
   };
   return inputs.unit<Checked>(fmt::format("{} {}", rule.name, subject.get()), check, facts)->findings;

@@ -34,16 +34,6 @@ std::string subject_of(const DagFile& file, Span span, std::string_view what) {
                      what);
 }
 
-bool is_archived(const airflow::DagFile& file) {
-  const std::string folder = to_lower(paths::parent(file.file.path()));
-  const std::vector<std::string_view> names = split(folder, '/');
-  const auto is_archive = [](std::string_view name) {
-    return is_one_of(name.substr(name.starts_with('_') ? 1 : 0),
-                     {"archive", "archived", "deprecated", "retired"});
-  };
-  return !has_item(names, "dags") && std::ranges::any_of(names, is_archive);
-}
-
 void add_rule_origin(Finding& finding, const Task& task) {
   const TriggerRule& rule = task.trigger_rule;
   const bool is_inherited = rule.origin == TriggerRule::Origin::DefaultArgs;

@@ -23,9 +23,6 @@ std::string subject_of(const airflow::Dag& dag, const airflow::Definition& part)
 // What a finding is about when it belongs to no task: the file's DAG, or else its module.
 std::string subject_of(const airflow::DagFile& file, Span span, std::string_view what);
 
-// A DAG that is put away in a folder such as `archive` is no longer parsed or run, so it costs nothing.
-bool is_archived(const airflow::DagFile& file);
-
 // Says where a task's trigger rule is set, if anywhere.
 void add_rule_origin(Finding& finding, const airflow::Task& task);
 

@@ -47,6 +47,10 @@ struct RunningTask : SessionObject {
 
   std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
                                  Span span) override {
+    if (!is_context && name == "task_id" && session.running) {
+      const auto& id = session.dags[session.running->dag]->tasks[session.running->task]->model.id;
+      return id ? std::optional(in.string(*id, span)) : std::nullopt;
+    }
     if (name != (is_context ? "get" : "xcom_pull")) return std::nullopt;
     return in.function(
         [this](Interpreter& own, const Call& call) {

@@ -7,6 +7,8 @@
 #include "airflow/eval/arguments.h"
 #include "airflow/operators.h"
 #include "base/text.h"
+#include "base/utc.h"
+#include "lang/cron/cron.h"
 
 namespace pipelint::airflow::eval {
 namespace {
@@ -40,6 +42,15 @@ bool has_moving_start(const DagObject& dag) {
   });
 }
 
+// With no backlog, and a day or more from one run to the next.
+bool runs_far_apart(const DagObject& dag) {
+  if (dag.keywords.value(dag.session.in(), "catchup").as_bool() != false) return false;
+  const Schedule& schedule = dag.model.schedule;
+  if (schedule.kind == Schedule::Kind::Interval) return schedule.seconds >= kSecondsPerDay;
+  const cron::Parsed parsed = cron::parse(schedule.text, cron::Dialect::Croniter);
+  return parsed.expression && cron::runs_on_busiest_day(*parsed.expression) == 1;
+}
+
 // Whether the DAG runs otherwise than the key says, in a way that shows.
 bool changes_runs(const DagObject& dag, const Argument& key) {
   const Schedule::Kind kind = dag.model.schedule.kind;
@@ -49,7 +60,8 @@ bool changes_runs(const DagObject& dag, const Argument& key) {
     return kind == Schedule::Kind::Default && (is_airflow_2 || !key.value.is(Kind::None));
   // A limit of 1 is to keep runs from overlapping. Any other is seldom reached.
   if (key.name == "max_active_runs")
-    return key.value.as_int() == 1 && kind != Schedule::Kind::None && dag.model.schedule.text != "@once";
+    return key.value.as_int() == 1 && kind != Schedule::Kind::None && dag.model.schedule.text != "@once" &&
+           !runs_far_apart(dag);
   if (key.name != "catchup") return key.name == "dagrun_timeout" && !key.value.is(Kind::None);
   const bool has_clock = kind == Schedule::Kind::Cron || kind == Schedule::Kind::Interval ||
                          (kind == Schedule::Kind::Preset && dag.model.schedule.text != "@once");
