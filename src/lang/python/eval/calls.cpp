@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "lang/python/eval/effects.h"
 #include "lang/python/library/library.h"
 
 namespace pipelint::python::eval {
@@ -63,46 +64,6 @@ Value give_up(Machine& m, const Function& function, const Call& call) {
   return m.unknown(fmt::format("the result of `{}()`", function.name), call.span);
 }
 
-bool imports_only_standard_modules(const Module& module) {
-  const auto is_standard = [](std::string_view name) {
-    return name != "importlib" && is_standard_module(name.substr(0, name.find('.')));
-  };
-  bool is_so = true;
-  walk(*module.tree->root, [&](const Node& node) {
-    if (node.kind == NodeKind::ImportFrom) is_so &= node.integer == 0 && is_standard(node[0].text);
-    if (node.kind == NodeKind::Import)
-      is_so &= std::ranges::all_of(node.children,
-                                   [&](const Node* alias) { return is_standard((*alias)[0].text); });
-    return node.kind >= NodeKind::Block;
-  });
-  return is_so;
-}
-
-// Whether a call can do nothing but give a value: it is of a top-level function that is given only scalars,
-// and that reaches only such functions, constants and the standard library.
-bool only_computes(const Function& function, const Call& call) {
-  const auto is_scalar = [](const Argument& argument) { return argument.value.object() == nullptr; };
-  bool is_pure = std::ranges::all_of(call.positional, is_scalar) &&
-                 std::ranges::all_of(call.keywords, is_scalar) &&
-                 imports_only_standard_modules(*function.module);
-  std::unordered_set<const Function*> seen{&function};
-  for (std::vector<const Function*> pending{&function}; is_pure && !pending.empty();) {
-    const Function& next = *pending.back();
-    pending.pop_back();
-    is_pure = next.closure->parent == nullptr && next.owner == nullptr && next.module == function.module;
-    walk(*next.node, [&](const Node& node) {
-      const Value value = node.kind == NodeKind::Name ? next.module->globals->find(node.text) : Value();
-      is_pure &= node.kind != NodeKind::Global && !value.is(Kind::List) && !value.is(Kind::Dict) &&
-                 !value.is(Kind::Set) && !value.is(Kind::Instance) && !value.is(Kind::Class) &&
-                 !value.is(Kind::Host);
-      if (const auto* other = value.as<Function>(); other != nullptr && seen.insert(other).second)
-        pending.push_back(other);
-      return is_pure;
-    });
-  }
-  return is_pure;
-}
-
 Value run_body(Machine& m, const Function& function, const Call& call,
                const std::function<void(const Value&)>& on_yield) {
   Frame frame{new_scope(m, Scope::Type::Function, function.closure), &function, m.frame, m.live};
@@ -126,8 +87,13 @@ Value run_body(Machine& m, const Function& function, const Call& call,
   const Guard fell_off = m.live;
   for (const Alternative& exit : frame.returns) m.live = m.live | exit.guard;
   if (m.live.is_too_large()) m.step(call.span);
-  if (m.is_too_complex() && m.resume(frame.entry, assumed, only_computes(function, call)))
-    return give_up(m, function, call);
+  if (m.is_too_complex()) {
+    const std::optional<Effects> effects = find_effects(m, function, call);
+    if (m.resume(frame.entry, assumed, effects.has_value())) {
+      if (effects) forget(m, *effects, call.span);
+      return give_up(m, function, call);
+    }
+  }
   if (frame.returns.empty()) return last;
   frame.returns.push_back({last, fell_off});
   return m.merge(frame.returns, call.span);
