@@ -21,4 +21,9 @@ std::optional<std::string> find_deployed(Session& session, std::string_view path
   return std::nullopt;
 }
 
+std::optional<Value> dag_folder_setting(Session& session, Span span) {
+  if (session.candidate.status != Candidate::Status::Imported) return std::nullopt;
+  return session.in().string(paths::join(python::kWorkspaceRoot, session.candidate.dag_folder), span);
+}
+
 }  // namespace pipelint::airflow::eval

@@ -13,4 +13,7 @@ namespace pipelint::airflow::eval {
 // longest end; what comes before a hole does not count.
 std::optional<std::string> find_deployed(Session& session, std::string_view path, EntryKind kind);
 
+// Airflow's own setting of it, as evaluated code sees it. Nothing unless the file lies in a DAG folder.
+std::optional<Value> dag_folder_setting(Session& session, Span span);
+
 }  // namespace pipelint::airflow::eval

@@ -6,6 +6,7 @@
 #include "airflow/eval/bodies.h"
 #include "airflow/eval/containers.h"
 #include "airflow/eval/dependencies.h"
+#include "airflow/eval/deployed_paths.h"
 #include "airflow/eval/graph.h"
 #include "airflow/eval/outside.h"
 #include "airflow/eval/task_code.h"
@@ -101,6 +102,7 @@ void AirflowHost::note_dotted_use(Interpreter& in, std::string_view name, Span s
 
 std::optional<Value> AirflowHost::resolve(Interpreter& in, std::string_view name, Span span) {
   note_dotted_use(in, name, span);
+  if (name == "airflow.settings.DAGS_FOLDER") return dag_folder_setting(session_, span);
   return names_.resolve(name, span);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "airflow/eval/deployed_paths.h"
 #include "airflow/eval/graph.h"
 #include "airflow/eval/io_calls.h"
 #include "airflow/eval/plain.h"
@@ -81,6 +82,12 @@ bool is_settings_class(std::string_view name) {
   return is_class && !contains(name, "(") && !contains(last, "Hook") &&
          !is_one_of(last, {"Session", "DagBag", "Variable", "Connection"}) &&
          (is_airflow_package(name) || name.starts_with("kubernetes.client.models."));
+}
+
+bool asks_for_dag_folder(std::string_view callee, const Call& call) {
+  const Argument* key = call.find(1, "key");
+  return callee.starts_with("airflow.") && callee.ends_with(".conf.get") && key != nullptr &&
+         equals_ignoring_case(key->value.text().value_or(""), "dags_folder");
 }
 
 }  // namespace
@@ -181,7 +188,8 @@ bool is_library(std::string_view name) {
                                                                     "environs",
                                                                     "hdfs",
                                                                     "pydantic_core",
-                                                                    "pydantic_xml"});
+                                                                    "pydantic_xml",
+                                                                    "colorlog"});
 }
 
 bool is_foreign(const Value& value) {
@@ -205,6 +213,7 @@ std::optional<Value> call_outside(Session& session, const Value& callee, const C
   if (in.probing()) return std::nullopt;
   const std::string_view trail = trail_of(callee);
   if (auto result = record_io(session, trail, call)) return result;
+  if (asks_for_dag_folder(trail, call)) return dag_folder_setting(session, call.span);
 
   const std::string_view written = session.text_at(call.callee);
   if (is_foreign(callee)) {
