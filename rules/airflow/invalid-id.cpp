@@ -64,6 +64,9 @@ void check(const Dag& dag, const Definition& definition, const IdKind& kind, Fin
                   .span = definition.given_id.span,
                   .help = fmt::format("use up to {} letters, digits, {}dashes and underscores", kind.longest,
                                       kind.allows_dots ? "dots, " : "")};
+  // The other arm is likely to fill the placeholder in.
+  if (!definition.guard.is_always() && contains(definition.given_id.text, "{"))
+    finding.severity = Severity::Note;
   findings.push_back(reached_from(std::move(finding), definition));
 }
 

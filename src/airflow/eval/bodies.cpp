@@ -48,7 +48,7 @@ struct RunningTask : SessionObject {
   std::optional<Value> attribute(Interpreter& in, const Value& /*self*/, std::string_view name,
                                  Span span) override {
     if (!is_context && name == "task_id" && session.running) {
-      const auto& id = session.dags[session.running->dag]->tasks[session.running->task]->model.id;
+      const std::optional<std::string>& id = running_task(session).model.id;
       return id ? std::optional(in.string(*id, span)) : std::nullopt;
     }
     if (name != (is_context ? "get" : "xcom_pull")) return std::nullopt;
@@ -66,7 +66,7 @@ struct RunningTask : SessionObject {
     const Argument* ids = call.find(0, "task_ids");
     if (call.find(1, "dag_id") != nullptr || call.more_keywords || !session.running) return;
     TaskReference reference = *session.running;
-    const TaskObject& task = *session.dags[reference.dag]->tasks[reference.task];
+    const TaskObject& task = running_task(session);
     reference.conditional = !task.model.guard.implies(session.in().guard());
     const Argument* key = call.find(2, "key");
     XComPull noted{.reader = &task, .names_tasks = ids != nullptr, .span = call.span};
@@ -322,6 +322,10 @@ void try_body(TaskObject& task, size_t dag_index) { BodyReader(task, dag_index).
 
 Value running_context(Session& session, const Call& call) {
   return session.make<RunningTask>(call.span, true);
+}
+
+const TaskObject& running_task(const Session& session) {
+  return *session.dags[session.running->dag]->tasks[session.running->task];
 }
 
 void note_import(Session& session, std::string_view module, Span module_span, std::string_view name,

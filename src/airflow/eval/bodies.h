@@ -19,4 +19,7 @@ Value running_context(Session& session, const Call& call);
 void note_import(Session& session, std::string_view module, Span module_span, std::string_view name,
                  Span name_span, Span statement);
 
+// That whose body is being probed; there must be one.
+const TaskObject& running_task(const Session& session);
+
 }  // namespace pipelint::airflow::eval

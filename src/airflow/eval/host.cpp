@@ -186,6 +186,10 @@ void AirflowHost::on_syntax_error(Interpreter& in, const SyntaxError& error) {
 
 void AirflowHost::on_fault(Interpreter& in, Refusal fault) {
   if (fault.cause == Refusal::Cause::Operation && session_.has_stand_in_arguments) return;
+  // What such a task is given may be meant for another arm, so the values prove nothing.
+  if (fault.cause == Refusal::Cause::Operation && session_.running &&
+      !running_task(session_).model.guard.is_always())
+    fault.finding.severity = Severity::Note;
   // Python 2 has other builtins, and other methods.
   if (session_.version().may_be_airflow_1() && fault.cause != Refusal::Cause::Comma)
     fault.finding.severity = std::min(fault.finding.severity, Severity::Warning);
