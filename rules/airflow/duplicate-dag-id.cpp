@@ -40,9 +40,9 @@ Finding describe(std::vector<Holder> holders) {
       .message = fmt::format("{} define the DAG `{}`", count_of(holders.size(), "file"), second.dag->name()),
       .span = second.place(),
       .help = "give each DAG its own id, or list the file that is not wanted in `.airflowignore`"};
+  finding.severity = severity_for(second.file->evidence->standing, finding.severity);
   // Airflow 1 takes only the DAGs among a file's own globals.
-  if (second.file->evidence->is_archived ||
-      (second.dag->from_import && second.file->evidence->version.may_be_airflow_1()))
+  if (second.dag->from_import && second.file->evidence->version.may_be_airflow_1())
     finding.severity = Severity::Note;
   if (second.dag->from_import) {
     finding.label = "importing this module builds the DAG again";

@@ -91,7 +91,7 @@ LookUps costly_look_ups(const Pipeline& pipeline, const std::set<Span>& needed) 
   for (const auto& file : pipeline.airflow->files) {
     for (const IoCall& call : file->evidence->io_calls) {
       if (is_look_up(call) && !call.is_in_environment && !call.is_conditional &&
-          !needed.contains(call.span) && !file->evidence->is_archived)
+          !needed.contains(call.span) && file->evidence->standing == airflow::Standing::Live)
         found[call.span.file.path()].emplace(call.span, &call);
     }
   }

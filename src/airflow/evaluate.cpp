@@ -10,7 +10,6 @@
 #include "airflow/eval/operator_class.h"
 #include "airflow/eval/task_code.h"
 #include "airflow/eval/xcoms.h"
-#include "base/path.h"
 #include "base/text.h"
 
 namespace pipelint::airflow {
@@ -141,21 +140,6 @@ bool is_dag_file(const Candidate& candidate, const Session& session) {
                      [](const DagObject* dag) { return dag->model.registered && !dag->model.from_import; });
 }
 
-// In a folder such as `archive` or `dags_old`, and in none that Airflow reads.
-bool is_archived(const Candidate& candidate) {
-  if (candidate.status != Candidate::Status::Likely || candidate.is_plugin) return false;
-  const auto says_so = [](std::string_view word) {
-    return is_one_of(word, {"archive", "archived", "backup", "bak", "bkp", "deprecated", "disabled",
-                            "obsolete", "old", "retired", "unused", "x"});
-  };
-  const std::string folder = replace_all(to_lower(paths::parent(candidate.path)), "-", "_");
-  return std::ranges::any_of(split(folder, '/'), [&](std::string_view name) {
-    std::vector<std::string_view> words = split(name, '_');
-    std::erase_if(words, [](std::string_view word) { return is_one_of(word, {"", "dag", "dags"}); });
-    return words.size() == 1 && says_so(words[0]) && name != "x";
-  });
-}
-
 }  // namespace
 
 DagFile evaluate(Inputs& inputs, const Candidate& candidate) {
@@ -173,7 +157,7 @@ DagFile evaluate(Inputs& inputs, const Candidate& candidate) {
     return file;
   }
   session.evidence.in_dag_folder = candidate.status != Candidate::Status::Likely;
-  session.evidence.is_archived = is_archived(candidate);
+  session.evidence.standing = standing_of(inputs, candidate);
   session.evidence.skipped_by_safe_mode = candidate.status == Candidate::Status::Skipped;
   for (DagObject* dag : session.dags) {
     file.dags.push_back(to_model(*dag));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "airflow/standing.h"
 #include "airflow/version.h"
 #include "base/refusal.h"
 
@@ -83,8 +84,8 @@ struct Branch {
 
 struct Evidence {
   Version version;
+  Standing standing = Standing::Live;
   bool in_dag_folder = true;          // else it only looks like a DAG file
-  bool is_archived = false;           // put away, so its faults cost nothing
   bool skipped_by_safe_mode = false;  // Airflow never imports it
   bool is_plugin = false;             // and no DAG file
 

@@ -54,14 +54,13 @@ void check_project(const rules::Declaration& rule, const rules::Context& context
 void check_dag_file(const rules::Declaration& rule, const rules::Context& context,
                     const airflow::DagFile& file, Findings& all) {
   call(rule.dag_file, context, all, file);
-  if (!file.evidence->is_archived) return;
-  for (Finding& finding : all) finding.severity = Severity::Note;
+  for (Finding& finding : all) finding.severity = severity_for(file.evidence->standing, finding.severity);
 }
 
 std::vector<Task> tasks_of(std::span<const rules::Rule* const> chosen, const Pipeline& pipeline) {
   // Of several findings in a shared module, the first may be kept.
   auto dag_files = pipeline.airflow->files;
-  std::ranges::stable_partition(dag_files, [](const auto& file) { return !file->evidence->is_archived; });
+  std::ranges::stable_sort(dag_files, {}, [](const auto& file) { return file->evidence->standing; });
   std::vector<Task> tasks;
   for (size_t at = 0; at < chosen.size(); ++at) {
     const rules::Declaration& rule = chosen[at]->declaration;

@@ -16,7 +16,7 @@ Findings python_faults(const Pipeline& pipeline, Refusal::Cause cause) {
       for (const Refusal& refusal : file->evidence->refusals) {
         if (refusal.cause != cause) continue;
         Finding& finding = faults.emplace_back(refusal.finding);
-        if (file->evidence->is_archived) finding.severity = Severity::Note;
+        finding.severity = severity_for(file->evidence->standing, finding.severity);
         if (finding.span.file != file->file) finding.also_in.push_back(file->file);
       }
     }

@@ -250,6 +250,9 @@ class TemplateReader {
   void check_use(const TemplateText& source, const TemplateOutline::Use& use) {
     std::optional<MissingName> missing = names_.find_missing(use);
     if (!missing) return;
+    if (session_.version().may_be_airflow_1() &&
+        is_one_of(use.name.value, {"end_date", "END_DATE", "latest_date", "tables"}))
+      return;
     Finding& finding = missing->finding;
     finding.span = place_of(source, missing->name.span);
     if (!missing->replacement.empty() && locate(source, missing->name.span))

@@ -1,0 +1,54 @@
+#include "airflow/standing.h"
+
+#include <algorithm>
+
+#include "airflow/dag_files.h"
+#include "base/path.h"
+#include "base/text.h"
+
+namespace pipelint::airflow {
+namespace {
+
+bool names_an_archive(std::string_view folder_name) {
+  std::vector<std::string_view> words = split(folder_name, '_');
+  std::erase_if(words, [](std::string_view word) { return is_one_of(word, {"", "dag", "dags"}); });
+  return words.size() == 1 && is_one_of(words[0], {"archive", "archived", "bak", "bkp", "deprecated",
+                                                   "disabled", "obsolete", "old", "retired", "unused"});
+}
+
+// `dbt_test` is a real job.
+bool names_a_trial(std::string_view file_stem) {
+  const std::vector<std::string_view> words = split(file_stem, '_');
+  if (words.size() < 2 || has_item(words, "dbt")) return false;
+  return is_one_of(words.front(), {"test", "teste"}) ||
+         is_one_of(words.back(), {"bak", "bkp", "deprecated", "old", "test", "teste"});
+}
+
+bool has_dag_folder_near(Inputs& inputs, std::string_view path) {
+  while (!path.empty()) {
+    path = paths::parent(path);
+    if (inputs.kind(paths::join(path, "dags")) == EntryKind::Folder) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Standing standing_of(Inputs& inputs, const Candidate& candidate) {
+  if (candidate.is_plugin) return Standing::Live;
+  const std::string path = replace_all(to_lower(candidate.path), "-", "_");
+  const std::vector<std::string_view> folders = split(paths::parent(path), '/');
+  const bool is_outside = !has_item(folders, "dags");
+  if (is_outside && std::ranges::any_of(folders, names_an_archive)) return Standing::Archived;
+  const bool is_aside =
+      names_a_trial(paths::stem(path)) || (is_outside && has_dag_folder_near(inputs, candidate.path));
+  return is_aside ? Standing::Aside : Standing::Live;
+}
+
+Severity severity_for(Standing standing, Severity severity) {
+  const bool is_kept =
+      standing == Standing::Live || (standing == Standing::Aside && severity == Severity::Error);
+  return is_kept ? severity : Severity::Note;
+}
+
+}  // namespace pipelint::airflow

@@ -1,0 +1,27 @@
+// Whether a DAG file seems to be in use, going by its name and place, and what its faults are then worth.
+#pragma once
+
+#include <cstdint>
+
+#include "base/finding.h"
+
+namespace pipelint {
+class Inputs;
+}
+
+namespace pipelint::airflow {
+
+struct Candidate;
+
+enum class Standing : uint8_t {
+  Live,
+  Aside,     // a trial or an old copy by its name, or outside the DAG folder that lies near it
+  Archived,  // in a folder such as `archive` or `dags_old`, and in none that Airflow reads
+};
+
+Standing standing_of(Inputs& inputs, const Candidate& candidate);
+
+// What is aside keeps only its errors, and what is archived has only notes.
+Severity severity_for(Standing standing, Severity severity);
+
+}  // namespace pipelint::airflow
