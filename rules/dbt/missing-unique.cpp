@@ -22,6 +22,14 @@ const dbt::Node* child_that_removes_repeats(const KeyedNode& keyed, const std::s
   return nullptr;
 }
 
+// A table with one row a day is not worth partitioning by the day.
+bool is_partition(const dbt::Node& node, const dbt::Key& key) {
+  const Value* partition = node.config.find("partition_by");
+  const Value* field = partition != nullptr ? partition->find("field") : nullptr;
+  return field != nullptr && key.columns.size() == 1 && equals_ignoring_case(field->text, key.columns[0]) &&
+         partition->find("range") == nullptr;
+}
+
 // Why the test may be wrong, or is not worth having; else empty.
 std::string caveat_of_unique(const KeyedNode& keyed, const dbt::Key& key) {
   if (std::string caveat = caveat_of_any_test(keyed, key); !caveat.empty()) return caveat;
@@ -33,6 +41,8 @@ std::string caveat_of_unique(const KeyedNode& keyed, const dbt::Key& key) {
     if (const dbt::Node* child = child_that_removes_repeats(keyed, key.columns[0]))
       return fmt::format("`{}` removes its repeats, so they seem to be expected", dbt::display_name(*child));
   }
+  if (key.evidence == Evidence::MergeKey && is_partition(keyed.node, key))
+    return "it is the table's partition, so it seems to name a batch";
   const auto has_own_nulls = [&](const std::string& part) {
     return keyed.grain.supply(keyed.node, part).has_own_nulls;
   };

@@ -1,6 +1,7 @@
 #include "rules/dbt/helpers/missing_column.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -17,6 +18,14 @@ const sql::Column* find_renamed(const dbt::Node& node, std::string_view old_name
     if (equals_ignoring_case(column.renamed_from, old_name)) return &column;
   }
   return nullptr;
+}
+
+// `a` at the end of one line and `b` on the next make `b` an alias.
+bool lacks_comma(const dbt::Node& node, const sql::Column& column) {
+  static const RE2 two_names(R"([\w.]+[ \t]*\n\s*\w+)");
+  if (!node.file || column.definition.file != node.span.file) return false;
+  const std::string_view item = node.file->source->slice(column.definition);
+  return RE2::FullMatch(re2::StringPiece(item.data(), item.size()), two_names);
 }
 
 // The separator of a seed that dbt reads as one column, since it splits at commas unless it is told
@@ -42,7 +51,9 @@ Label explain_missing(const dbt::Node& node, std::string_view column) {
 
 std::string advise_on_missing(const dbt::Node& node, std::string_view column, std::string_view otherwise) {
   if (const sql::Column* renamed = find_renamed(node, column))
-    return fmt::format("use `{}`", renamed->spelling);
+    return fmt::format(
+        fmt::runtime(lacks_comma(node, *renamed) ? "a comma seems to be missing before `{}`" : "use `{}`"),
+        renamed->spelling);
   if (const std::optional<char> delimiter = unset_delimiter(node))
     return fmt::format(
         "dbt reads the seed's whole line as one column: give it the config `delimiter: \"{}\"`",

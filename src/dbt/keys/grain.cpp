@@ -75,6 +75,9 @@ Verdict Grain::prove(const Node& node, const Claim& claim, Walk walk) {
   return queries_.prove(node, claim, manner, [&](sql::TableId table, const Claim& of_table) -> Verdict {
     const bool is_unique = of_table.kind == Claim::Kind::Unique;
     if (is_unique && walk.trusts_ids && has_item(of_table.columns, "id")) return {.holds = true};
+    // Its own table has what earlier runs gave, of which the same is claimed.
+    if (const Ref* ref = table_ref(node, table); is_unique && ref != nullptr && ref->node == &node)
+      return {.holds = includes_all(of_table.columns, claim.columns)};
     const bool is_too_deep = walk.depth >= limits::kGrainDepth;
     const Node* parent = is_too_deep ? nullptr : table_node(node, table);
     if (parent == nullptr) {

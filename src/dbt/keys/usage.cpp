@@ -50,7 +50,7 @@ bool is_established(const Project& project) {
 }
 
 bool is_fixture(const Project& project) {
-  return has_word(project.folder, {"example", "examples", "fixture", "fixtures", "test", "tests"});
+  return has_word(project.folder, {"example", "examples", "fixture", "fixtures", "test", "testing", "tests"});
 }
 
 bool is_mart(const Node& node) {

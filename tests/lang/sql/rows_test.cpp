@@ -50,6 +50,7 @@ TEST_CASE("grouping and deduplication make a key") {
   CHECK(has_key("select date_trunc('day', t.a) as k, max(b) as m from t group by date_trunc('day', a)"));
   CHECK(has_key("select a as k, 'x' as c, count(*) as n from t group by all"));
   CHECK(has_key("select distinct a as k, upper(a) as u from t"));
+  CHECK(has_key("select distinct a as k, current_timestamp() as loaded_at from t"));
   CHECK(has_key("select distinct on (a) a as k, b from t"));
   CHECK(has_key("select * from t qualify row_number() over (partition by k order by b) = 1"));
   CHECK(

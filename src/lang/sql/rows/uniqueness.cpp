@@ -134,7 +134,10 @@ class Deduction {
 
   bool is_fixed(const Expr& expression) {
     const Expr& value = without_casts(expression);
-    if (value.kind == ExprKind::Literal || is_call(value, "current_date")) return true;
+    // The clock stands still during a statement.
+    const bool is_now =
+        value.kind == ExprKind::Call && (value.text == "current_date" || reads_clock(value.text));
+    if (value.kind == ExprKind::Literal || is_now) return true;
     if (!question_.inquiry.spend()) return false;
     if (values_.contains(question_.plan.identity(step_, value))) return true;
     if (value.kind == ExprKind::Column) {
