@@ -40,9 +40,9 @@ Standing standing_of(Inputs& inputs, const Candidate& candidate) {
   const std::vector<std::string_view> folders = split(paths::parent(path), '/');
   const bool is_outside = !has_item(folders, "dags");
   if (is_outside && std::ranges::any_of(folders, names_an_archive)) return Standing::Archived;
-  const bool is_aside =
-      names_a_trial(paths::stem(path)) || (is_outside && has_dag_folder_near(inputs, candidate.path));
-  return is_aside ? Standing::Aside : Standing::Live;
+  if (is_outside && has_dag_folder_near(inputs, candidate.path))
+    return has_item(folders, "example_dags") ? Standing::Archived : Standing::Aside;
+  return names_a_trial(paths::stem(path)) ? Standing::Aside : Standing::Live;
 }
 
 Severity severity_for(Standing standing, Severity severity) {

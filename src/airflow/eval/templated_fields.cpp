@@ -53,6 +53,8 @@ class FieldReader {
                           .is_from_provider = catalog().signature(last_name(base_)) == nullptr};
     if (task_.model.operator_name.starts_with('@')) return with_call(std::move(found));
     for (const std::string& name : fields.sure) {
+      // It is rendered later, with the query's result and a filter of its own.
+      if (name == "slack_message" && contains(last_name(base_), "ToSlack")) continue;
       if (std::optional<Entry> entry = value_of(name)) found.rendered.push_back(std::move(*entry));
     }
     if (!fields.is_open && !mentions({"render", "jinja", "Template", "execute("}))
