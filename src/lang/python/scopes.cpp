@@ -1,6 +1,7 @@
 #include "lang/python/scopes.h"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 namespace pipelint::python {
@@ -44,6 +45,15 @@ class Binder {
   void bind(std::string_view name, const Node* statement = nullptr) {
     Binding& binding = names[name];
     binding.statement = ++binding.count == 1 ? statement : nullptr;
+    binding.unbound_until = binding.count == 1 ? bound_at_ : std::min(binding.unbound_until, bound_at_);
+  }
+
+  // The earliest offset after which what the node binds may be read.
+  uint32_t binding_offset(const Node& node) const {
+    if (node.kind < Block) return 0;  // an expression's parts do not run in the order of the text
+    if (outermost_loop_ != nullptr) return outermost_loop_->span.begin;
+    const bool has_one_name = node.kind == Assign && node.children.size() == 2 && node[1].kind == Name;
+    return has_one_name || node.kind == AugmentedAssign ? node.span.end : node.span.begin;
   }
 
   void bind_target(const Node* target, const Node* statement = nullptr) {
@@ -73,6 +83,13 @@ class Binder {
   }
 
   void search(const Node& node) {
+    if (outermost_loop_ == nullptr && (node.kind == For || node.kind == While)) {
+      outermost_loop_ = &node;
+      search(node);
+      outermost_loop_ = nullptr;
+      return;
+    }
+    bound_at_ = binding_offset(node);
     switch (node.kind) {
       case Function:
       case Class: bind(node.text, &node); return search_inner(node);
@@ -109,6 +126,8 @@ class Binder {
 
   NodeKind reaching_out_;  // the statement by which an inner scope binds a name of this one
   std::vector<std::string_view> outer_;
+  const Node* outermost_loop_ = nullptr;
+  uint32_t bound_at_ = 0;
 };
 
 class BodyWalker {
@@ -195,6 +214,7 @@ class BodyWalker {
       Place inner = place;
       inner.parent = &node;
       inner.is_sure &= !is_conditional(node, index);
+      inner.is_lazy |= node.kind == Generator;
       inner.in_try |= node.kind == Try && index == 0 && node.children.size() > 3;
       inner.in_try |=
           node.kind == With && index == 0 && node[1][0].kind == Call && node[1][0][0].text == "suppress";
@@ -243,6 +263,12 @@ const Binding* Place::find(std::string_view name) const {
     if (const auto found = scope->names.find(name); found != scope->names.end()) return &found->second;
   }
   return nullptr;
+}
+
+bool Place::is_unbound(const Node& name) const {
+  const auto own = locals->names.find(name.text);
+  if (is_nested || is_lazy || own == locals->names.end()) return false;
+  return !own->second.is_shared && name.span.end <= own->second.unbound_until;
 }
 
 void walk_body(const Node& function, const std::function<void(const Node&, const Place&)>& visit) {

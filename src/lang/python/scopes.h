@@ -14,6 +14,7 @@ struct Binding {
   size_t count = 0;
   const Node* statement = nullptr;  // if it is bound only once: the import, definition or plain assignment
   bool is_shared = false;           // an inner scope rebinds it, through `global` or `nonlocal`
+  uint32_t unbound_until = 0;       // what the scope reads up to this offset, it reads before any binding
 };
 
 using Bindings = std::unordered_map<std::string_view, Binding>;
@@ -37,9 +38,12 @@ struct Place {
   bool is_sure = true;     // every call that raises nothing gets here
   bool in_try = false;     // that has a handler
   bool is_nested = false;  // in an inner function, lambda or class
+  bool is_lazy = false;    // in a generator expression
 
   // Null for a name that comes from outside the function.
   const Binding* find(std::string_view name) const;
+  // Whether the name is the function's own, and is read here before anything can have bound it.
+  bool is_unbound(const Node& name) const;
 };
 
 // Visits each import and each expression that is read, after its parts. Annotations, and code that can never

@@ -203,6 +203,21 @@ std::optional<Finding> undefined_name_in(const Module& module, const Node& name)
                  .help = did_you_mean(name.text, names).value_or(otherwise)};
 }
 
+std::optional<Finding> unbound_local(const Node& function, const Node& name) {
+  // Such a function may ask whether the name is bound.
+  if (has_own(function, [](const Node& node) {
+        return node.kind == NodeKind::Call && (node[0].text == "locals" || node[0].text == "dir");
+      }))
+    return std::nullopt;
+  return Finding{.severity = Severity::Error,
+                 .subject = fmt::format("{}.{}", module_name_at(name.span), name.text),
+                 .message = fmt::format("the name `{}` is read before it is assigned", name.text),
+                 .span = name.span,
+                 .help = fmt::format("`{}` binds it further on, which hides any `{}` from outside; assign it "
+                                     "first, or rename one of them",
+                                     function.text, name.text)};
+}
+
 std::optional<Finding> missing_module_attribute(Machine& m, const Module& module, const Node& attribute) {
   if (!surely_lacks(module, attribute.text)) return std::nullopt;
   if (!module.folders.empty() && !missing_submodule(m, module, attribute.text, attribute.span))

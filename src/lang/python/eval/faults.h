@@ -28,6 +28,7 @@ bool surely_lacks(const Module& module, std::string_view name);
 
 // These describe a fault, if there is one.
 std::optional<Finding> undefined_name_in(const Module& module, const Node& name);
+std::optional<Finding> unbound_local(const Node& function, const Node& name);
 std::optional<Finding> missing_module_attribute(Machine& m, const Module& module, const Node& attribute);
 std::optional<Finding> missing_standard_attribute(const Value& owner, const Node& attribute);
 std::optional<Finding> missing_builtin_attribute(std::string_view type, const Node& attribute);

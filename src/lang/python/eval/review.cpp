@@ -148,6 +148,8 @@ class Reviewer {
   }
 
   Value name(const Node& node, const Place& place) {
+    if (place.is_unbound(node) && !place.in_try)
+      tell(Refusal::Cause::Name, unbound_local(*present_.function->node, node), place);
     const Binding* local = place.find(node.text);
     const bool is_import =
         local != nullptr && local->statement != nullptr &&
