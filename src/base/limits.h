@@ -32,7 +32,7 @@ inline constexpr size_t kTemplateVariants = 8;
 inline constexpr size_t kHeapBytes = size_t{256} << 20;
 inline constexpr size_t kAlternatives = 16;
 inline constexpr size_t kWhilePasses = 20'000;
-inline constexpr size_t kGuardNodes = 256;
+inline constexpr size_t kGuardNodes = 1024;
 
 // What one DAG file may build, and the steps spent on wiring it and on copying its values.
 inline constexpr size_t kDagFileTasks = 50'000;

@@ -266,6 +266,10 @@ std::optional<Value> Names::make_class(std::string_view name, Span span) {
 }
 
 python::Presence presence(const python::Import& import, const Version& version) {
+  // Airflow itself needs these. A name in one of them may still depend on its version.
+  if (import.name.empty() && is_one_of(import.module, {"attr", "attrs", "dateutil", "jinja2", "pendulum",
+                                                       "requests", "sqlalchemy", "yaml"}))
+    return python::Presence::Present;
   const Releases candidates = version.candidates();
   std::optional<Releases> works_on = catalog().importable(import.module, import.name);
   // The providers that come with Airflow 3 can be installed on Airflow 2.
