@@ -24,6 +24,8 @@ from tools.conformance.cases import Case
 from tools.conformance.dbt_manifest import Json, run_pipelint
 
 REPORTED_SHARE = 0.9
+# Airflow never reads a case's other files, so it cannot judge a change to one.
+LOADED = ("dags/", "config/", "plugins/")
 NUMBERS = ["0", "13", "32", "99", "1.5", "'1'"]
 OPERATORS = {",": ["", "."], ".": [",", "_"], "=": ["==", ":"], ">>": ["<<", ">", ","], "[": ["("], ":": [""]}
 
@@ -70,7 +72,7 @@ def mutate(originals: list[Case], seed: int) -> Mutation:
     random = Random(seed)
     while True:
         original = random.choice(originals)
-        path = random.choice([name for name in original.files if name.endswith(".py")])
+        path = random.choice([name for name in original.files if name.endswith(".py") and name.startswith(LOADED)])
         text = original.files[path]
         tokens = mutable_tokens(text)
         if not tokens:
