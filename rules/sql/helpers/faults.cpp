@@ -1,6 +1,7 @@
 #include "rules/sql/helpers/faults.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -68,9 +69,9 @@ bool holds_empty_list(const Value& value) {
 // Jinja gave nothing just after the fault, and whoever installs a package fills in such a var.
 bool may_await_a_var(const dbt::Node& node, const sql::Fault& fault) {
   if (fault.kind != sql::FaultKind::Syntax || !node.file || fault.span.file != node.span.file) return false;
-  const std::string_view rest = trim(std::string_view(node.file->source->text).substr(fault.span.end));
-  return (rest.starts_with("{{") || rest.starts_with("{%")) &&
-         contains(fault.message, "a query is missing") &&
+  static const RE2 kTagAfterComments(R"((?s)^(?:\s|--[^\n]*\n|/\*.*?\*/|\{#.*?#\})*\{[{%])");
+  return contains(fault.message, "a query is missing") &&
+         RE2::PartialMatch(node.file->source->text.substr(fault.span.end), kTagAfterComments) &&
          holds_empty_list(node.project->root().settings->layout->vars);
 }
 

@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "lang/python/evaluation.h"
 #include "support/catch.h"
 #include "support/repository.h"
@@ -66,7 +67,7 @@ TEST_CASE("guards are exact formulas") {
 
 TEST_CASE("nothing is known of a guard that grew too large") {
   Guard all;
-  for (uint32_t i = 0; i < 300; ++i) all = all & Guard::condition(i);
+  for (uint32_t i = 0; i <= limits::kGuardNodes; ++i) all = all & Guard::condition(i);
   CHECK(all.is_too_large());
   CHECK_FALSE(all.implies(Guard::condition(0)));
   CHECK_FALSE(all.excludes(!all));
