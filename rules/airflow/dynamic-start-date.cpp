@@ -37,7 +37,7 @@ std::string_view harm_of(const MovingDate& date, const DagFile& file) {
       catches_up ? "the runs that `catchup=True` is to make up fall behind it" : "";
   if (!date.seconds_back) return lesser_harm;
   const Version& version = file.evidence->version;
-  const double furthest_back = *date.seconds_back + (date.from_midnight ? kSecondsPerDay : 0);
+  const double furthest_back = *date.seconds_back + (date.from_midnight ? double{kSecondsPerDay} : 0);
   const bool is_manual = date.dag && file.dags[*date.dag].schedule.kind == Schedule::Kind::None;
   if (furthest_back < 0 || (furthest_back == 0 && !is_manual))
     return "a run always lies before this date, so its tasks do not start";
