@@ -1,12 +1,15 @@
 #include "airflow/deployment.h"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "lang/yaml/yaml.h"
 
 namespace pipelint::airflow {
 namespace {
@@ -173,17 +176,31 @@ bool is_exact(const Version& pin) {
   return pin.low.major == pin.high.major && pin.low.minor == pin.high.minor;
 }
 
-// Volumes such as `./airflow/dags:/opt/airflow/dags` and `${AIRFLOW_PROJ_DIR:-.}/dags:/opt/airflow/dags`.
-std::vector<MountedPin> read_mounted_pins(const SourceFile& file, const std::vector<Version>& pins) {
-  if (pins.empty() || !contains(to_lower(paths::file_name(file.id.path())), "compose")) return {};
-  static const RE2 volume(R"((?m)^[ \t]*-[ \t]*["']?(?:\$\{\w+:?-)?(\.[\w./}-]*):/\S*/dags\b)");
-  std::vector<MountedPin> mounted;
-  re2::StringPiece rest(file.text);
-  for (std::string source; RE2::FindAndConsume(&rest, volume, &source);) {
-    const std::string folder = paths::join(paths::parent(file.id.path()), replace_all(source, "}", ""));
-    for (const Version& pin : pins) {
-      if (is_exact(pin)) mounted.push_back({pin, folder});
+// The folder that a volume such as `${AIRFLOW_PROJ_DIR:-.}/dags:/opt/airflow/dags` mounts for DAGs.
+std::optional<std::string> mounted_dag_folder(const yaml::Node& volume) {
+  static const RE2 with_default(R"(\$\{\w+:?-([^}]*)\})");
+  static const RE2 mount(R"((\.[^:]*):/[^:]*/dags\b.*)");
+  std::string text = volume.is_mapping() ? fmt::format("{}:{}", volume["source"].text, volume["target"].text)
+                                         : std::string(volume.text);
+  RE2::GlobalReplace(&text, with_default, R"(\1)");
+  std::string source;
+  if (!RE2::FullMatch(text, mount, &source)) return std::nullopt;
+  return paths::join(paths::parent(volume.span.file.path()), source);
+}
+
+std::vector<MountedPin> read_mounted_pins(const SourcePtr& file, std::vector<Version> pins) {
+  std::erase_if(pins, std::not_fn(is_exact));
+  if (pins.empty() || !contains(to_lower(paths::file_name(file->id.path())), "compose")) return {};
+  const yaml::File compose = yaml::parse_all(file);
+  std::set<std::string> folders;
+  for (const yaml::Entry& service : compose.root()["services"].entries) {
+    for (const yaml::Node* volume : (*service.value)["volumes"].items) {
+      if (std::optional<std::string> folder = mounted_dag_folder(*volume)) folders.insert(std::move(*folder));
     }
+  }
+  std::vector<MountedPin> mounted;
+  for (const std::string& folder : folders) {
+    for (const Version& pin : pins) mounted.push_back({pin, folder});
   }
   return mounted;
 }
@@ -198,7 +215,8 @@ Deployment read_distant_file(const SourceFile& file, const PinPatterns& airflow)
   return found;
 }
 
-Deployment read_file(const SourceFile& file) {
+Deployment read_file(const SourcePtr& source) {
+  const SourceFile& file = *source;
   static const PinPatterns airflow("apache-airflow", "apache[-_]airflow(?:-core)?");
   static const RE2 image(
       R"((?:(?:apache/|bitnami/|puckel/docker-|/ap-)airflow:(?:slim-)?|AIRFLOW_VERSION *[=:] *["']?)"
@@ -210,7 +228,7 @@ Deployment read_file(const SourceFile& file) {
   if (is_lock_file(file)) return found;
   add_pins(file, image, found.pins);
   add_astro_runtime(file, found.pins);
-  found.mounted_pins = read_mounted_pins(file, found.pins);
+  found.mounted_pins = read_mounted_pins(source, found.pins);
   found.options = read_config_options(file);
   found.requirements = read_requirements(file);
   return found;
@@ -315,7 +333,7 @@ Deployment read_deployment(Inputs& inputs, const Discovery& discovery) {
   for (const std::string& path : deployment_files(inputs, discovery)) {
     const auto one = inputs.unit<Deployment>(path, [&](Inputs& own) {
       const SourcePtr file = own.read(path);
-      return file == nullptr ? Deployment() : read_file(*file);
+      return file == nullptr ? Deployment() : read_file(file);
     });
     all.pins.insert(all.pins.end(), one->pins.begin(), one->pins.end());
     all.mounted_pins.insert(all.mounted_pins.end(), one->mounted_pins.begin(), one->mounted_pins.end());
