@@ -25,6 +25,15 @@ bool names_a_trial(std::string_view file_stem) {
          is_one_of(words.back(), {"bak", "bkp", "deprecated", "example", "old", "test", "teste", "tutorial"});
 }
 
+// `examples/shop/dags` is a deployment, though, which people copy and run.
+bool lies_among_trials(const std::vector<std::string_view>& folders) {
+  const auto dags = std::ranges::find(folders, "dags");
+  if (dags == folders.end()) return has_item(folders, "examples");
+  return std::any_of(dags, folders.end(), [](std::string_view name) {
+    return is_one_of(name, {"examples", "sandbox", "test", "tests"});
+  });
+}
+
 bool has_dag_folder_near(Inputs& inputs, std::string_view path) {
   while (!path.empty()) {
     path = paths::parent(path);
@@ -50,8 +59,9 @@ Standing standing_of(Inputs& inputs, const Candidate& candidate) {
     return Standing::Template;
   if (is_outside && has_dag_folder_near(inputs, candidate.path))
     return has_item(folders, "example_dags") ? Standing::Archived : Standing::Aside;
-  return names_a_trial(paths::stem(path)) || std::ranges::any_of(folders, names_an_archive) ? Standing::Aside
-                                                                                            : Standing::Live;
+  const bool is_aside = names_a_trial(paths::stem(path)) || lies_among_trials(folders) ||
+                        std::ranges::any_of(folders, names_an_archive);
+  return is_aside ? Standing::Aside : Standing::Live;
 }
 
 Severity severity_for(Standing standing, Severity severity) {
