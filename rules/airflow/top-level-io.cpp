@@ -53,7 +53,7 @@ Finding describe_io(const IoCall& call, bool shapes_dag) {
   } else if (shapes_dag) {
     finding.help =
         "the DAG is built from the result: write that to a file when you deploy or in another DAG, and read "
-        "the file here";
+        "the file here; fetch a secret in the task that needs it";
   }
   return finding;
 }

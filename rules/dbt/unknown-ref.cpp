@@ -234,9 +234,10 @@ class RefChecker {
 
   void explain_missing(const Referrer& referrer, const BadRef& bad, Finding& finding) {
     const RelationCall& call = *bad.calls.front();
-    finding.help = is_source(call)
-                       ? "declare it under `sources:` in a properties file, or correct the name"
-                       : "correct the name: a model is named by its file, and a snapshot by its block";
+    finding.help =
+        is_source(call)
+            ? "declare it under `sources:` in a properties file, or correct the name"
+            : "correct the name: a model or seed is named by its file, and a snapshot by its block";
     if (bad.searched == nullptr) {
       finding.help =
           fmt::format("list `{}` in packages.yml, or under `projects` in dependencies.yml", call.scope);

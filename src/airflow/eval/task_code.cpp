@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "airflow/eval/arguments.h"
 #include "airflow/eval/operator_class.h"
@@ -80,6 +81,24 @@ void check_context_parameter(TaskObject& task, const python::Function& function,
   }
 }
 
+// Airflow drops a key of `op_kwargs` that no parameter takes, so a misspelt one shows only as a gap.
+void advise_on_missing_argument(Finding& finding, const python::Function& function, const Call& given) {
+  finding.help = "give it in `op_kwargs`, or give its parameter a default";
+  std::vector<std::string> lacking;
+  for (const python::Parameter& parameter : function.parameters | std::views::drop(given.positional.size())) {
+    if (is_named(parameter) && parameter.default_value.is(Kind::Absent) && !given.keyword(parameter.name) &&
+        !catalog().context_keys.contains(parameter.name))
+      lacking.emplace_back(parameter.name);
+  }
+  for (const Argument& keyword : given.keywords) {
+    const auto takes_it = [&](const python::Parameter& parameter) { return parameter.name == keyword.name; };
+    const std::vector<std::string> meant = closest_names(keyword.name, lacking);
+    if (meant.empty() || std::ranges::any_of(function.parameters, takes_it)) continue;
+    finding.help = fmt::format("`op_kwargs` has `{}`: did you mean `{}`?", keyword.name, meant.front());
+    return;
+  }
+}
+
 // Airflow passes `op_args`, and whatever of `op_kwargs` and the context the function has a parameter for.
 void check_python_callable(TaskObject& task, const python::Function& function) {
   const python::Node& node = *function.node;
@@ -113,8 +132,7 @@ void check_python_callable(TaskObject& task, const python::Function& function) {
                               function.parameters};
   std::optional<Finding> finding = python::find_misfit(called, call);
   if (!finding) return;
-  if (contains(finding->message, "is not given"))
-    finding->help = "give it in `op_kwargs`, or give its parameter a default";
+  if (contains(finding->message, "is not given")) advise_on_missing_argument(*finding, function, given);
   task.session.report(Refusal::Cause::Call, std::move(*finding));
 }
 

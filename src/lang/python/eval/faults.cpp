@@ -234,6 +234,9 @@ std::optional<Finding> undefined_name_in(const Module& module, const Node& name)
                   .message = fmt::format("the name `{}` is not defined", name.text),
                   .span = name.span,
                   .help = did_you_mean(name.text, names).value_or(otherwise)};
+  const std::string_view before = std::string_view(module.tree->source->text).substr(0, name.span.begin);
+  if (before.ends_with("${"))
+    finding.help += fmt::format("; for a shell variable in an f-string, write `${{{{{}}}}}`", name.text);
   point_to_unreachable_binding(finding, *module.tree->root, name);
   return finding;
 }
