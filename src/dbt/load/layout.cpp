@@ -84,6 +84,8 @@ class LayoutReader {
   }
 
   void read_paths() {
+    const std::string install_path = text_of(root()["packages-install-path"]);
+    layout_.install_path = paths::join(layout_.folder, install_path.empty() ? "dbt_packages" : install_path);
     layout_.model_paths = folders({"model-paths", "source-paths"}, "models");
     layout_.seed_paths = folders({"seed-paths", "data-paths"}, "seeds");
     layout_.snapshot_paths = folders({"snapshot-paths"}, "snapshots");
@@ -93,8 +95,6 @@ class LayoutReader {
     layout_.function_paths = folders({"function-paths"}, "functions");
     layout_.docs_paths =
         root()["docs-paths"].has_value() ? folders({"docs-paths"}, "") : layout_.source_paths();
-    const std::string install_path = text_of(root()["packages-install-path"]);
-    layout_.install_path = paths::join(layout_.folder, install_path.empty() ? "dbt_packages" : install_path);
   }
 
   std::vector<std::string> folders(std::initializer_list<std::string_view> keys, std::string_view fallback) {
@@ -109,9 +109,21 @@ class LayoutReader {
     return {paths::join(layout_.folder, fallback)};
   }
 
+  // A project may list a package's folder as its own, to call those macros without a prefix.
+  void note_if_not_installed(const std::string& folder, const Value& listed) {
+    if (layout_.install_path == layout_.folder || !paths::is_within(folder, layout_.install_path) ||
+        inputs_.kind(folder) != EntryKind::Missing)
+      return;
+    layout_.paths_complete = false;
+    layout_.unseen.push_back(
+        {listed.span,
+         fmt::format("`{}` is in a package that is not installed; run `dbt deps`", listed.text)});
+  }
+
   void add_folder(const Value& value, std::vector<std::string>& found) {
     std::string folder = paths::join(layout_.folder, replace_all(value.text, "\\", "/"));
     if (value.is_string() && !paths::leaves_root(folder)) {
+      note_if_not_installed(folder, value);
       if (!has_item(found, folder)) found.push_back(std::move(folder));
       return;
     }
