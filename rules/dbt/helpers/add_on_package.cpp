@@ -20,12 +20,12 @@ size_t count_absent_models(const dbt::Project& project) {
 }  // namespace
 
 bool is_add_on_package(const Context& context, const dbt::Project& project) {
-  constexpr size_t kFewestModels = 5;
+  constexpr size_t kFewestModels = 3;
   if (!project.sources.empty() || context.derived(count_absent_models, project) < kFewestModels) return false;
   const SourcePtr readme = context.inputs().read(paths::join(project.folder, "README.md"));
   const std::string text = readme ? to_lower(readme->text) : "";
   return contains(text, "packages.yml") || contains(text, "packages:") || contains(text, "this package") ||
-         contains(text, "this dbt package");
+         contains(text, "dbt package");
 }
 
 void leave_to_host_project(Finding& finding) {
