@@ -207,6 +207,7 @@ bool OrphanJudge::is_unused(const ForeignKey& key) const {
 // The models that join the column, or a copy of it, to the parent's key or a copy of that.
 std::vector<JoinedColumn> OrphanJudge::joins_to_parent(const ForeignKey& key) {
   std::vector<JoinedColumn> joins = joins_on({key.node, key.column});
+  std::ranges::move(own_joins_on({key.node, key.column}), std::back_inserter(joins));
   std::erase_if(joins, [&](const JoinedColumn& join) {
     const Node* other = join.other.node;
     return other == nullptr || other->project != key.node->project ||

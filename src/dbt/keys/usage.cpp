@@ -202,4 +202,13 @@ std::vector<JoinedColumn> joins_on(const NodeColumn& column) {
   return found;
 }
 
+std::vector<JoinedColumn> own_joins_on(const NodeColumn& column) {
+  const sql::Column* traced = sql_column(*column.node, column.column);
+  const sql::Origin* origin = traced != nullptr ? traced->copy_of() : nullptr;
+  std::vector<JoinedColumn> found;
+  if (origin != nullptr)
+    add_joins(*column.node, {column.node->columns->upstream[origin->relation], origin->column}, found);
+  return found;
+}
+
 }  // namespace pipelint::dbt

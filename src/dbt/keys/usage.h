@@ -53,4 +53,7 @@ struct JoinedColumn {
 // The joins on the column, or on a copy of it.
 std::vector<JoinedColumn> joins_on(const NodeColumn& column);
 
+// The joins in the column's own model, on what it is copied from.
+std::vector<JoinedColumn> own_joins_on(const NodeColumn& column);
+
 }  // namespace pipelint::dbt

@@ -55,7 +55,7 @@ class LossSearch {
     if (is_join) return false;
     if (reads_rank(step, test)) {
       losses.drops_repeats = true;
-      return false;
+      return key != nullptr && ranks_across_keys(step, test, *key);
     }
     if (is_operator(test, "is not null") && key != nullptr) {
       const Hash tested = plan_.identity(step, *test.operands[0]);
@@ -65,6 +65,51 @@ class LossSearch {
     return any_part(test, [](const Expr& part) {
       return part.kind != ExprKind::Literal && part.kind != ExprKind::Operator;
     });
+  }
+
+  // One row for each `email` leaves out some values of `id`.
+  bool ranks_across_keys(Step& step, const Expr& value, const Expr& key) {
+    const Expr& column = without_casts(key);
+    if (column.kind != ExprKind::Column || !inquiry_.spend()) return false;
+    return any_part(value, [&](const Expr& part) {
+      if (part.is_windowed) return is_partitioned_by_others(step, part, column);
+      if (part.kind != ExprKind::Column) return false;
+      const Referent& rank = plan_.referent(step, part);
+      if (rank.alias_of != nullptr) return ranks_across_keys(step, *rank.alias_of, column);
+      const Referent& own = plan_.referent(step, column);
+      Step* input = rank.input && rank.input == own.input ? step.inputs[*rank.input].step : nullptr;
+      if (input == nullptr || input->kind != Step::Kind::Select) return false;
+      const Expr* inner_rank = plan_.output(*input, rank.column);
+      const Expr* inner_key = plan_.output(*input, own.column);
+      return inner_rank != nullptr && inner_key != nullptr &&
+             ranks_across_keys(*input, *inner_rank, *inner_key);
+    });
+  }
+
+  // A key that an earlier step computes may be made of the partition's columns.
+  bool is_partitioned_by_others(Step& step, const Expr& window, const Expr& column) {
+    if (window.partition_keys.value_or(0) == 0 || !is_read_from_table(step, column)) return false;
+    const Hash wanted = plan_.identity(step, column);
+    const auto is_key = [&](const Expr& part) {
+      return is_unseen(part) || plan_.identity(step, part) == wanted;
+    };
+    const auto may_be_key = [&](const Expr& part) {
+      if (is_key(part)) return true;
+      const Expr* item = part.kind == ExprKind::Column ? plan_.referent(step, part).alias_of : nullptr;
+      return item != nullptr && any_part(*item, is_key);
+    };
+    return std::ranges::none_of(window.controls.first(*window.partition_keys),
+                                [&](const Expr* part) { return any_part(*part, may_be_key); });
+  }
+
+  bool is_read_from_table(Step& step, const Expr& value) {
+    const Expr& column = without_casts(value);
+    if (column.kind != ExprKind::Column || !inquiry_.spend()) return false;
+    const Referent& referent = plan_.referent(step, column);
+    if (!referent.input) return false;
+    Step& input = *step.inputs[*referent.input].step;
+    const Expr* item = input.kind == Step::Kind::Select ? plan_.output(input, referent.column) : nullptr;
+    return item != nullptr ? is_read_from_table(input, *item) : input.kind == Step::Kind::Table;
   }
 
   bool reads_rank(Step& step, const Expr& value) {

@@ -66,9 +66,23 @@ class NullSearch {
       if (value.text == "hash" || builds_container(value.text)) return true;  // of a null too
       if (value.is_windowed && is_one_of(value.text, {"sum", "min", "max"}))
         return std::ranges::all_of(value.operands, is_operand_filled);
-      if (replaces_null(value.text)) return std::ranges::any_of(value.operands, is_operand_filled);
+      if (replaces_null(value.text))
+        return std::ranges::any_of(value.operands, is_operand_filled) || is_filled_by_each_input(step, value);
     }
     return passes_null_on(value) && std::ranges::all_of(value.operands, is_operand_filled);
+  }
+
+  // Each row of an outer join comes from one input at least, as in `coalesce(a.id, b.id)`.
+  bool is_filled_by_each_input(Step& step, const Expr& call) {
+    std::vector<bool> fills(step.inputs.size());
+    for (const Expr* operand : call.operands) {
+      if (operand->kind != ExprKind::Column) continue;
+      const Referent& referent = plan_.referent(step, *operand);
+      if (referent.input && step.inputs[*referent.input].is_optional &&
+          is_column_filled(*step.inputs[*referent.input].step, referent.column))
+        fills[*referent.input] = true;
+    }
+    return !fills.empty() && !has_item(fills, false);
   }
 
   bool is_filtered_for(Step& step, const Expr& value) {
