@@ -17,7 +17,8 @@ namespace {
 
 using access::Grant;
 using access::Privileges;
-using Domains = std::map<std::string, std::set<std::string>>;  // by role
+using Domains = std::map<std::string, Owner>;  // each with its first owner
+using RoleOwners = std::map<std::string, Domains>;
 
 const std::string* first_privilege(const Grant& grant, std::initializer_list<std::string_view> wanted) {
   const auto found =
@@ -25,49 +26,58 @@ const std::string* first_privilege(const Grant& grant, std::initializer_list<std
   return found != grant.privileges.end() ? &*found : nullptr;
 }
 
+// Where no domain is stated the team stands for it, and that says nothing against a domain of the same team.
+bool may_share_domain(const Owner& a, const Owner& b) {
+  return a.domain == b.domain || (a.team == b.team && (a.domain == a.team || b.domain == b.team));
+}
+
 // A role belongs to the domains whose jobs use it; if no job does, to those that its name holds.
-Domains domains_of_roles(const Pipeline& pipeline, const Privileges& privileges, const OwnerMap& owners,
-                         const std::set<std::string>& known) {
-  Domains domains;
+RoleOwners owners_of_roles(const Pipeline& pipeline, const Privileges& privileges, const OwnerMap& owners,
+                           const Domains& known) {
+  RoleOwners found;
   for (const access::RoleUser& user : access::role_users(pipeline)) {
-    for (const Span place : user.places) domains[user.role.value].insert(owners.at(place).domain);
-  }
-  for (const Grant& grant : privileges.grants()) {
-    const auto [entry, is_new] = domains.try_emplace(grant.role);
-    for (const std::string& domain : known) {
-      const std::string word = "_" + to_upper(replace_all(replace_all(domain, "-", "_"), " ", "_")) + "_";
-      if (is_new && contains("_" + grant.role + "_", word)) entry->second.insert(domain);
+    for (const Span place : user.places) {
+      const Owner owner = owners.at(place);
+      found[user.role.value].try_emplace(owner.domain, owner);
     }
   }
-  return domains;
+  for (const Grant& grant : privileges.grants()) {
+    const auto [entry, is_new] = found.try_emplace(grant.role);
+    for (const auto& [domain, owner] : known) {
+      const std::string word = "_" + to_upper(replace_all(replace_all(domain, "-", "_"), " ", "_")) + "_";
+      if (is_new && contains("_" + grant.role + "_", word)) entry->second.emplace(domain, owner);
+    }
+  }
+  return found;
 }
 
 void check_writes(const Pipeline& pipeline, const Privileges& privileges, Findings& findings) {
   const OwnerMap owners(pipeline);
-  std::vector<std::pair<const graph::Table*, std::string>> owned;
-  std::set<std::string> known;
+  std::vector<std::pair<const graph::Table*, Owner>> owned;
+  Domains known;
   for (const graph::Table& table : pipeline.graph->tables) {
-    const std::string domain = owners.at(table.span).domain;
-    if (domain.empty()) continue;
-    known.insert(domain);
-    if (table.kind != warehouse::TableKind::View) owned.emplace_back(&table, domain);
+    const Owner owner = owners.at(table.span);
+    if (owner.domain.empty()) continue;
+    known.try_emplace(owner.domain, owner);
+    if (table.kind != warehouse::TableKind::View) owned.emplace_back(&table, owner);
   }
-  for (const auto& [role, domains] : domains_of_roles(pipeline, privileges, owners, known)) {
+  for (const auto& [role, domains] : owners_of_roles(pipeline, privileges, owners, known)) {
     if (domains.size() != 1 || domains.contains("")) continue;
+    const Owner& holder = domains.begin()->second;
     const std::set<std::string> held = privileges.roles_of(role);
     for (const Grant& grant : privileges.grants()) {
       const std::string* privilege =
           first_privilege(grant, {"insert", "update", "delete", "truncate", "all", "ownership"});
       if (privilege == nullptr || !held.contains(grant.role)) continue;
       const auto foreign = std::ranges::find_if(owned, [&](const auto& own) {
-        return !domains.contains(own.second) &&
+        return !may_share_domain(holder, own.second) &&
                privileges.certainly_covers(grant, {own.first->name, own.first});
       });
       if (foreign == owned.end()) continue;
       findings.push_back(
           {.subject = to_lower(role) + "." + grant.object.display(),
            .message = fmt::format("role `{}` of domain `{}` can write `{}` of domain `{}`", to_lower(role),
-                                  *domains.begin(), foreign->first->display_name(), foreign->second),
+                                  holder.domain, foreign->first->display_name(), foreign->second.domain),
            .span = grant.span,
            .label = fmt::format("this grants `{}` to `{}`", *privilege, to_lower(grant.role)),
            .related = {{foreign->first->span, "the table is defined here"}},
