@@ -115,12 +115,13 @@ bool OrphanJudge::cannot_have_orphans(const ForeignKey& key) {
   const NodeColumn own{key.node, key.column};
   if (have_one_origin(own, key.parent) || is_arm_of_parent(key)) return true;
   std::vector<NodeColumn> holders = grain_.supply(*key.node, key.column).held_by;
-  // What `max` or `coalesce` picks is one of the values that it is given.
+  // What `max` or `coalesce` picks is one of the values that it is given, and a hash of one value stands for
+  // it.
   const TrailPoint& root = root_of(own);
   if (const sql::Column* column = sql_column(*root.node, root.column)) {
     for (const sql::Origin& origin : column->origins) {
       const Node* upstream = root.node->columns->upstream[origin.relation];
-      if (upstream != nullptr && origin.flow != sql::Flow::Concealed)
+      if (upstream != nullptr && (origin.flow != sql::Flow::Concealed || column->origins.size() == 1))
         holders.push_back({upstream, origin.column});
     }
   }
