@@ -68,6 +68,16 @@ bool may_be_absent(const dbt::Project& project, std::string_view name) {
          std::ranges::any_of(project.packages, is_unread);
 }
 
+// It is not known, and the project overrides no macro of an adapter whose macros are not known.
+bool may_have_common_adapter(const dbt::Project& project) {
+  const auto is_of_rare_adapter = [](std::string_view name) {
+    const std::string_view prefix = name.substr(0, name.find("__"));
+    return is_implementation(name) && prefix != "default" && !dbt::knows_macros_of_adapter(prefix);
+  };
+  return project.adapter.name.empty() &&
+         std::ranges::none_of(project.macros->names_in(project.name), is_of_rare_adapter);
+}
+
 class CallChecker {
  public:
   CallChecker(const JinjaOwner& owner, const OutsideCall& call)
@@ -140,9 +150,11 @@ class CallChecker {
     if (call_.package.empty())
       std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));
     const bool is_slip = suggest_package(finding) || suggest_among(finding, names);
+    if (is_slip) return finding;
     // It may be one of the adapter's own.
-    if (!is_slip && !dbt::knows_macros_of_adapter(project_.adapter.name))
-      finding.severity = project_.adapter.name.empty() ? Severity::Warning : Severity::Note;
+    if (!dbt::knows_macros_of_adapter(project_.adapter.name))
+      finding.severity = may_have_common_adapter(project_) ? Severity::Warning : Severity::Note;
+    if (call_.package.empty() && is_named_as_package(project_)) leave_to_host_project(finding);
     return finding;
   }
 

@@ -28,6 +28,10 @@ bool is_add_on_package(const Context& context, const dbt::Project& project) {
          contains(text, "dbt package");
 }
 
+bool is_named_as_package(const dbt::Project& project) {
+  return project.name.ends_with("_package") || project.name.ends_with("_pkg");
+}
+
 void leave_to_host_project(Finding& finding) {
   finding.severity = Severity::Note;
   finding.label = "unless this is a package, and its users provide that";

@@ -9,6 +9,8 @@ namespace pipelint::rules {
 // It has no sources, refers to several models that it lacks, and its README calls it a package.
 bool is_add_on_package(const Context& context, const dbt::Project& project);
 
+bool is_named_as_package(const dbt::Project& project);
+
 // For a finding about something that such a package lacks.
 void leave_to_host_project(Finding& finding);
 
