@@ -191,3 +191,14 @@ def test_a_tracked_file_is_checked_whatever_the_ignore_patterns_say(repo, view, 
 def test_a_plain_check_does_not_need_git(project):
     project.commit({".gitignore": "scratch/\n"}).write({"scratch/a.py": dag("EmptyOperator(task_id='a b')")})
     assert project.found(env={"PATH": ""}) == READER
+
+
+@both_views
+def test_a_package_that_is_a_submodule_and_not_checked_out_may_hold_any_model(repo, view):
+    repo.commit({"dbt_project.yml": "name: shop\n", "models/audit.sql": broken_model()})
+    assert repo.found(*view) == [("dbt/unknown-ref", "models/audit.sql")]
+    (repo.path / "dbt_packages/logging").mkdir(parents=True)
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},dbt_packages/logging")
+    report = repo.report(*view)
+    assert report["findings"] == []
+    assert any("`logging`" in place["reason"] for place in report["unseen"])

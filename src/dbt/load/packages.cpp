@@ -43,6 +43,7 @@ class PackageFinder {
       }
     }
     add_absent_packages(first_installed);
+    if (!paths::leaves_root(install_path)) add_empty_packages(install_path);
     return std::move(found_);
   }
 
@@ -94,6 +95,18 @@ class PackageFinder {
       std::erase_if(unmatched, is_nameless);
     }
     for (const ListedPackage* listed : unmatched) found_.absent.push_back(absent_package(*listed));
+  }
+
+  // A package that is committed as a git submodule, and is not checked out.
+  void add_empty_packages(const std::string& install_path) {
+    for (const FolderEntry& entry : inputs_.list(install_path)->entries) {
+      const bool is_listed = std::ranges::any_of(
+          found_.absent, [&](const AbsentPackage& package) { return package.name == entry.name; });
+      if (is_listed || entry.kind != EntryKind::Folder ||
+          !inputs_.list(paths::join(install_path, entry.name))->entries.empty())
+        continue;
+      found_.absent.push_back(absent_package({.name = entry.name, .span = {found_.present.front()->file}}));
+    }
   }
 
   Inputs& inputs_;
