@@ -62,6 +62,11 @@ struct RunningTask : SessionObject {
         span);
   }
 
+  bool is_followed_by_or(Span call) {
+    constexpr uint32_t kLineBreakAndIndent = 80;
+    return trim(session.text_at({call.file, call.end, call.end + kLineBreakAndIndent})).starts_with("or ");
+  }
+
   void pull(const Call& call) {
     const Argument* ids = call.find(0, "task_ids");
     if (call.find(1, "dag_id") != nullptr || call.more_keywords || !session.running) return;
@@ -72,6 +77,7 @@ struct RunningTask : SessionObject {
     XComPull noted{.reader = &task, .names_tasks = ids != nullptr, .span = call.span};
     if (key == nullptr || key->value.text()) noted.key = key == nullptr ? "return_value" : *key->value.text();
     if (ids != nullptr && ids->value.text()) noted.task_ids.emplace_back(*ids->value.text());
+    noted.has_fallback = call.keyword("default") != nullptr || is_followed_by_or(call.span);
     session.pulls.push_back(std::move(noted));
     if (ids != nullptr) add_references(session, reference, to_plain(session, ids->value), ids->span);
   }

@@ -40,6 +40,7 @@ struct XComPull {
   bool names_tasks = false;
   std::optional<std::string> key;
   Span span;
+  bool has_fallback = false;  // `default=`, or `or` after it
 };
 
 // `producer()["key"]`, given to a task.

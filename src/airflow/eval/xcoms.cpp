@@ -167,8 +167,10 @@ void check_xcoms(Session& session) {
     if (*pull.key == "return_value") {
       check_result(pull, *producer);
     } else if (const std::optional<std::string> help = lacks_key(*producer, *pull.key)) {
-      session.report(Refusal::Cause::XCom,
-                     missing_xcom(*pull.reader, *producer, *pull.key, pull.span, *help));
+      Finding finding = missing_xcom(*pull.reader, *producer, *pull.key, pull.span, *help);
+      // After a misspelt key, though, the fallback is used by mistake.
+      if (pull.has_fallback && !help->starts_with("did you mean")) finding.severity = Severity::Note;
+      session.report(Refusal::Cause::XCom, std::move(finding));
     }
   }
 }
