@@ -223,7 +223,8 @@ class TemplateReader {
          .span = place_of(source, load.name.span),
          .help = is_command || (field_ == "bash_command" && name.starts_with('/'))
                      ? "to use the text as it is, end it with a space"
-                     : "give its path from the DAG file's folder, or from one in `template_searchpath`, "
+                     : "add it, or give its path from the DAG file's folder, or from one in "
+                       "`template_searchpath`, "
                        "without `..`"},
         "file", ceiling);
   }

@@ -90,6 +90,22 @@ bool imports_by_full_name(Machine& m, FileId importer, const Module& module) {
          });
 }
 
+// One change of the folder's name to its module's mends all such names, so they share a subject.
+void point_to_member(Machine& m, const Module& package, std::string_view name, Finding& finding) {
+  const std::string& folder = package.folders.front();
+  for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
+    const auto tree =
+        entry.name.ends_with(".py") ? parse_file(m.inputs, paths::join(folder, entry.name)) : nullptr;
+    const auto defines_it = [&](const Node* node) {
+      return node->kind == NodeKind::Function && node->text == name;
+    };
+    if (!tree || tree->root == nullptr || std::ranges::none_of(tree->root->children, defines_it)) continue;
+    finding.subject = fmt::format("{}.{}", package.name, paths::stem(entry.name));
+    finding.help = fmt::format("`{}` is a folder: import it from `{}`", package.name, finding.subject);
+    return;
+  }
+}
+
 void report_import(Machine& m, Finding finding) {
   // What a condition imports may be there only where the condition holds.
   if (m.is_sure()) report(m, Refusal::Cause::Import, std::move(finding));
@@ -156,7 +172,11 @@ void check_missing_import(Machine& m, const Module& module, const Node& name) {
   // A class that is sought in a plain folder is an installed package's, which Python prefers.
   if (!module.tree && !contains(module.name, ".") && name.text != to_lower(name.text)) return;
   std::optional<Finding> finding = missing_submodule(m, module, name.text, name.span);
-  if (!module.tree) return finding ? report_import(m, std::move(*finding)) : void();
+  if (!module.tree) {
+    if (!finding) return;
+    point_to_member(m, module, name.text, *finding);
+    return report_import(m, std::move(*finding));
+  }
   if ((!module.folders.empty() && !finding) || m.host.may_be_installed(module.name)) return;
   if (!finding)
     finding = {.severity = Severity::Error, .subject = fmt::format("{}.{}", module.name, name.text)};
