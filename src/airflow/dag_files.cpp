@@ -10,6 +10,7 @@
 #include "airflow/ignore_files.h"
 #include "airflow/local_packages.h"
 #include "airflow/renamed_modules.h"
+#include "airflow/stacks.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -112,6 +113,7 @@ class Finder {
     packages_.emplace(inputs_, discovery_->files, importers);
     find_required_packages();
     find_shared_packages();
+    find_left_out_folders();
     Candidates found;
     for (const File& file : files_) {
       if (!file.traits->problem.empty() && named_dag_folder(file.path))
@@ -183,6 +185,19 @@ class Finder {
     }
   }
 
+  void find_left_out_folders() {
+    StringSet seen;
+    for (const File& file : files_) {
+      const std::optional<std::string_view> folder = named_dag_folder(file.path);
+      if (folder && seen.emplace(*folder).second && is_left_out_of_stack(inputs_, deployment_, *folder))
+        left_out_folders_.emplace(*folder);
+    }
+  }
+
+  bool is_left_out(std::string_view path) const {
+    return left_out_folders_.contains(named_dag_folder(path).value_or(""));
+  }
+
   bool exists(const std::string& path) const {
     return std::binary_search(discovery_->files.begin(), discovery_->files.end(), path);
   }
@@ -227,7 +242,8 @@ class Finder {
       if (is_template || (!traits.builds_dag && !traits.calls_at_top_level)) return std::nullopt;
       candidate.status = Candidate::Status::Likely;
     }
-    if (is_named && !served && is_beside_configured_folder(file.path, *folder))
+    candidate.is_left_out = is_left_out(file.path);
+    if (candidate.is_left_out || (is_named && !served && is_beside_configured_folder(file.path, *folder)))
       candidate.status = std::max(candidate.status, Candidate::Status::Likely);
     candidate.looks_like_dag = traits.passes_safe_mode && traits.builds_dag;
     candidate.dag_folder = folder.value_or(paths::parent(file.path));
@@ -272,7 +288,7 @@ class Finder {
       return {Version::Source::Setting, *parse_release(stated->value),
               *parse_release(stated->value, kAnyNumber), stated->span};
     }
-    const Version pinned = deployment_.pinned_version(paths::parent(path));
+    const Version pinned = is_left_out(path) ? Version() : deployment_.pinned_version(paths::parent(path));
     const bool is_open = pinned.low.major < 3 && pinned.high.major >= 3;
     const std::optional<std::string_view> dag_folder = dag_folder_of(path);
     std::string_view folder = dag_folder.value_or("");
@@ -333,6 +349,7 @@ class Finder {
   std::vector<std::string> shared_packages_;
   std::map<std::string, std::string, std::less<>> renamed_modules_;
   StringMap<std::string> plugin_folders_;  // with their DAG folders
+  StringSet left_out_folders_;             // see is_left_out_of_stack()
   StringSet old_folders_;                  // DAG folders in which some file is written for Airflow 1
   StringSet new_folders_;                  // and in which some file cannot be
   StringSet sdk_folders_;                  // DAG folders in which some file imports airflow.sdk
@@ -349,7 +366,8 @@ std::string Candidate::key() const {
   for (const python::PackageAlias& alias : imports.aliases)
     packages.push_back(alias.name + "=" + alias.folder);
   for (const auto& [module, file] : renamed_modules) packages.push_back(fmt::format("{}>{}", module, file));
-  packages.push_back(fmt::format("{} {} {}", is_plugin, sets_catchup_default, join(shadowed_packages, " ")));
+  packages.push_back(
+      fmt::format("{} {} {} {}", is_plugin, is_left_out, sets_catchup_default, join(shadowed_packages, " ")));
   packages.push_back(join(shared_packages, " "));
   return fmt::format("{}\n{} {} {}\n{} {} {} {}:{}-{} {}\n{}\n\n{}\n\n{}\n\n{} {}", path,
                      static_cast<int>(status), looks_like_dag, dag_folder, static_cast<int>(version.source),

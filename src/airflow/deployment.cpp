@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 
+#include "airflow/requirements.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "lang/yaml/yaml.h"
@@ -152,26 +153,6 @@ std::vector<ConfigOption> read_config_options(const SourceFile& file) {
   return options;
 }
 
-// The lines of a requirements file, and the strings of a list in pyproject.toml.
-std::vector<std::string> read_requirements(const SourceFile& file) {
-  const std::string_view path = file.id.path();
-  const bool is_project = paths::file_name(path) == "pyproject.toml";
-  if (!is_project && (!contains(path, "requirements") || !path.ends_with(".txt"))) return {};
-  std::vector<std::string> names;
-  for (std::string_view line : split(file.text, '\n')) {
-    line = trim(line);
-    if (is_project && !line.starts_with('"')) continue;
-    line.remove_prefix(is_project ? 1 : 0);
-    const auto end = std::ranges::find_if(line, [](char c) { return !is_word_char(c) && c != '-'; });
-    // Any other string there has no version.
-    const bool is_listed =
-        !is_project || (end != line.end() && contains("<>=~[", std::string_view(end, end + 1)));
-    if (is_listed && end != line.begin() && is_letter(line[0]))
-      names.push_back(replace_all(to_lower(std::string_view(line.begin(), end)), "-", "_"));
-  }
-  return names;
-}
-
 bool is_exact(const Version& pin) {
   return pin.low.major == pin.high.major && pin.low.minor == pin.high.minor;
 }
@@ -221,6 +202,7 @@ Deployment read_file(const SourcePtr& source) {
   static const RE2 image(
       R"((?:(?:apache/|bitnami/|puckel/docker-|/ap-)airflow:(?:slim-)?|AIRFLOW_VERSION *[=:] *["']?)"
       R"(|apache/airflow/constraints-)(\d+\.\d+[\d.]*))");
+  static const RE2 floating_image(R"((?m)^[^#\n]*apache/airflow:(?:slim-)?latest)");
 
   if (is_environment_template(file.id.path())) return {.options = read_config_options(file)};
   if (is_distant(file.id.path())) return read_distant_file(file, airflow);
@@ -228,6 +210,7 @@ Deployment read_file(const SourcePtr& source) {
   if (is_lock_file(file)) return found;
   add_pins(file, image, found.pins);
   add_astro_runtime(file, found.pins);
+  if (RE2::PartialMatch(file.text, floating_image)) found.floating_images.push_back(file.id);
   found.mounted_pins = read_mounted_pins(source, found.pins);
   found.options = read_config_options(file);
   found.requirements = read_requirements(file);
@@ -259,13 +242,15 @@ bool describes(FileId file, std::string_view folder) {
   return home == folder || (is_setup_folder && paths::parent(home) == folder);
 }
 
-Version nearest_pins(const std::vector<Version>& pins, std::string_view folder) {
+Version nearest_pins(const std::vector<Version>& pins, std::string_view folder,
+                     const std::vector<FileId>& floating_images = {}) {
   for (;; folder = paths::parent(folder)) {
     std::vector<Version> near;
     std::copy_if(pins.begin(), pins.end(), std::back_inserter(near),
                  [&](const Version& pin) { return describes(pin.span.file, folder); });
     if (!near.empty()) return merge(std::move(near));
-    if (folder.empty()) return {};
+    const auto is_near = [&](FileId image) { return describes(image, folder); };
+    if (folder.empty() || std::ranges::any_of(floating_images, is_near)) return {};
   }
 }
 
@@ -286,7 +271,7 @@ std::vector<std::string> deployment_files(Inputs& inputs, const Discovery& disco
 }  // namespace
 
 Version Deployment::pinned_version(std::string_view folder) const {
-  Version version = nearest_pins(pins, folder);
+  Version version = nearest_pins(pins, folder, floating_images);
   if (!version.is_stated()) return version;
   for (const MountedPin& mounted : mounted_pins) {
     const bool is_allowed = version.low <= mounted.pin.low && mounted.pin.high <= version.high;
@@ -337,6 +322,8 @@ Deployment read_deployment(Inputs& inputs, const Discovery& discovery) {
     });
     all.pins.insert(all.pins.end(), one->pins.begin(), one->pins.end());
     all.mounted_pins.insert(all.mounted_pins.end(), one->mounted_pins.begin(), one->mounted_pins.end());
+    all.floating_images.insert(all.floating_images.end(), one->floating_images.begin(),
+                               one->floating_images.end());
     all.cosmos_pins.insert(all.cosmos_pins.end(), one->cosmos_pins.begin(), one->cosmos_pins.end());
     all.distant_pins.insert(all.distant_pins.end(), one->distant_pins.begin(), one->distant_pins.end());
     all.options.insert(all.options.end(), one->options.begin(), one->options.end());

@@ -13,16 +13,18 @@ namespace {
 bool names_an_archive(std::string_view folder_name) {
   std::vector<std::string_view> words = split(folder_name, '_');
   std::erase_if(words, [](std::string_view word) { return is_one_of(word, {"", "code", "dag", "dags"}); });
-  return words.size() == 1 && is_one_of(words[0], {"archive", "archived", "bak", "bkp", "deprecated",
-                                                   "disabled", "obsolete", "old", "retired", "unused"});
+  return words.size() == 1 &&
+         is_one_of(words[0], {"archive", "archived", "bak", "bkp", "deprecated", "disabled", "obsolete",
+                              "old", "retired", "trash", "unused"});
 }
 
 // `dbt_test` is a real job.
 bool names_a_trial(std::string_view file_stem) {
   const std::vector<std::string_view> words = split(file_stem, '_');
   if (words.size() < 2 || has_item(words, "dbt")) return false;
-  return is_one_of(words.front(), {"example", "test", "teste", "tutorial"}) ||
-         is_one_of(words.back(), {"bak", "bkp", "deprecated", "example", "old", "test", "teste", "tutorial"});
+  return is_one_of(words.front(), {"example", "prueba", "test", "teste", "tutorial"}) ||
+         is_one_of(words.back(),
+                   {"bak", "bkp", "deprecated", "example", "old", "prueba", "test", "teste", "tutorial"});
 }
 
 // `examples/shop/dags` is a deployment, though, which people copy and run.
@@ -59,8 +61,8 @@ Standing standing_of(Inputs& inputs, const Candidate& candidate) {
     return Standing::Template;
   if (is_outside && has_dag_folder_near(inputs, candidate.path))
     return has_item(folders, "example_dags") ? Standing::Archived : Standing::Aside;
-  const bool is_aside = names_a_trial(paths::stem(path)) || lies_among_trials(folders) ||
-                        std::ranges::any_of(folders, names_an_archive);
+  const bool is_aside = candidate.is_left_out || names_a_trial(paths::stem(path)) ||
+                        lies_among_trials(folders) || std::ranges::any_of(folders, names_an_archive);
   return is_aside ? Standing::Aside : Standing::Live;
 }
 

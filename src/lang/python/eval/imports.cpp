@@ -80,6 +80,13 @@ std::vector<std::string> fallback_roots_for(const Machine& m, std::string_view i
   return roots;
 }
 
+// `shop/redis` wraps the installed `redis`, and is itself imported as `shop.redis`.
+bool is_namesake_in_package(Machine& m, std::string_view name, const Location& guess) {
+  if (guess.file.empty() || !m.host.may_be_installed(name)) return false;
+  const std::string_view root = paths::parent(guess.folders.empty() ? guess.file : guess.folders.front());
+  return m.inputs.kind(paths::join(root, "__init__.py")) == EntryKind::File;
+}
+
 Location locate_top_level(Machine& m, std::string_view name, bool is_package, Span span) {
   if (is_standard_module(name) || m.host.owns_package(name)) return {};
   std::vector<std::string> roots;
@@ -94,6 +101,7 @@ Location locate_top_level(Machine& m, std::string_view name, bool is_package, Sp
   if (!found.file.empty()) return found;
   Location fallback = locate(m, fallback_roots_for(m, span.file.path()), name, is_package);
   if (fallback.file == m.main_path) fallback = {};  // it is named after the installed package that it uses
+  if (is_namesake_in_package(m, name, fallback)) fallback = {};
   if (!found) return with_aliases(m, name, std::move(fallback));
   found.folders.insert(found.folders.end(), fallback.folders.begin(), fallback.folders.end());
   return with_aliases(m, name, std::move(found));
