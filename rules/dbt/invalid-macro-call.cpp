@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "dbt/adapters.h"
 #include "dbt/known_packages.h"
 #include "dbt/render/macros.h"
 #include "lang/jinja/signature.h"
@@ -29,6 +30,18 @@ const jinja::Node* definition_of(const dbt::Project& project, const dbt::Refused
   return nullptr;
 }
 
+// The warehouse is not known, and is likelier one of those that have an implementation of their own.
+bool is_spare_default(const dbt::Project& project, std::string_view macro) {
+  if (!project.adapter.name.empty() || !macro.starts_with("default__")) return false;
+  const auto has_own = [&](std::string_view adapter) {
+    const std::string name = fmt::format("{}{}", adapter, macro.substr(macro.find("__")));
+    return std::ranges::any_of(project.packages, [&](const dbt::Package& package) {
+      return project.macros->find(package.name, name) != nullptr;
+    });
+  };
+  return std::ranges::count_if(dbt::kAdapters, has_own) > 1;
+}
+
 void check_refused(const JinjaOwner& owner, const dbt::RefusedCall& call, Findings& findings) {
   const jinja::Node* macro = definition_of(owner.project, call);
   if (macro == nullptr) return;
@@ -40,6 +53,9 @@ void check_refused(const JinjaOwner& owner, const dbt::RefusedCall& call, Findin
       fmt::format("the macro `{}` {}", call.macro, jinja::refusal_of(*macro, call.positional, call.keywords));
   finding.related.push_back({call.definition, "defined here"});
   finding.help = help_with(parameters, call.keywords);
+  if (!is_spare_default(owner.project, call.macro)) return;
+  finding.severity = Severity::Note;
+  finding.help = "give it the parameters of the other implementations, if a warehouse without one is used";
 }
 
 // A later release than those in the table may take more.

@@ -29,7 +29,8 @@ bool is_add_on_package(const Context& context, const dbt::Project& project) {
 }
 
 bool is_named_as_package(const dbt::Project& project) {
-  return project.name.ends_with("_package") || project.name.ends_with("_pkg");
+  // `package_tracking` is about parcels.
+  return contains(project.name + "_", "_package_") || project.name.ends_with("_pkg");
 }
 
 void leave_to_host_project(Finding& finding) {
