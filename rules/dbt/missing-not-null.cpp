@@ -218,7 +218,8 @@ std::string_view consequence(Evidence evidence) {
   switch (evidence) {
     case Evidence::UniqueTest: return "`unique` passes however many nulls there are";
     case Evidence::MergeKey:
-    case Evidence::SnapshotKey: return "a row with a null key never matches, so each run inserts it again";
+    case Evidence::SnapshotKey:
+      return "a row with a null key never matches, so a run that reloads it repeats it";
     case Evidence::PrimaryKeyConstraint:
       return "dbt applies a constraint only to a table with an enforced contract";
     default: return "a row with a null key drops out of every join";

@@ -75,7 +75,19 @@ class Fitting {
     }
     if (missing.empty()) return std::nullopt;
     return describe(missing[0], call_.span, fmt::format("is not given {}", quoted_list(missing)),
-                    "give the argument, or give its parameter a default");
+                    help_with_missing());
+  }
+
+  // Python misses the last parameter, whichever argument was left out.
+  std::string help_with_missing() const {
+    std::vector<std::string> needed;
+    for (const Parameter& parameter : called_.parameters) {
+      if (parameter.kind <= ParameterKind::Ordinary && parameter.default_value.is(Kind::Absent))
+        needed.emplace_back(parameter.name);
+    }
+    if (call_.positional.empty() || call_.positional.size() >= needed.size())
+      return "give the argument, or give its parameter a default";
+    return fmt::format("it needs {} in that order: give what is left out, or a default", quoted_list(needed));
   }
 
   Finding describe(std::string_view part, Span span, const std::string& fault, std::string help) const {
