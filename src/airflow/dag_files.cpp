@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "airflow/astro_project.h"
 #include "airflow/deployment.h"
 #include "airflow/ignore_files.h"
 #include "airflow/local_packages.h"
 #include "airflow/renamed_modules.h"
-#include "airflow/stacks.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -189,13 +189,15 @@ class Finder {
     StringSet seen;
     for (const File& file : files_) {
       const std::optional<std::string_view> folder = named_dag_folder(file.path);
-      if (folder && seen.emplace(*folder).second && is_left_out_of_stack(inputs_, deployment_, *folder))
+      if (folder && seen.emplace(*folder).second &&
+          is_left_out_of_astro_project(inputs_, deployment_, *folder))
         left_out_folders_.emplace(*folder);
     }
   }
 
   bool is_left_out(std::string_view path) const {
-    return left_out_folders_.contains(named_dag_folder(path).value_or(""));
+    return left_out_folders_.contains(named_dag_folder(path).value_or("")) &&
+           !settings_.at(path).airflow_version;
   }
 
   bool exists(const std::string& path) const {
@@ -349,7 +351,7 @@ class Finder {
   std::vector<std::string> shared_packages_;
   std::map<std::string, std::string, std::less<>> renamed_modules_;
   StringMap<std::string> plugin_folders_;  // with their DAG folders
-  StringSet left_out_folders_;             // see is_left_out_of_stack()
+  StringSet left_out_folders_;             // see is_left_out_of_astro_project()
   StringSet old_folders_;                  // DAG folders in which some file is written for Airflow 1
   StringSet new_folders_;                  // and in which some file cannot be
   StringSet sdk_folders_;                  // DAG folders in which some file imports airflow.sdk

@@ -25,7 +25,7 @@ struct Candidate {
   Status status = Status::Imported;
   bool looks_like_dag = false;  // it names Airflow, and calls DAG or has a @dag
   bool is_plugin = false;       // it is in the `plugins` folder, all of which Airflow imports
-  bool is_left_out = false;     // its DAG folder is not the one that the image above it runs
+  bool is_left_out = false;     // its DAG folder is not the one that its Astro project deploys
   std::string dag_folder;
   Version version;
   Release cosmos;

@@ -244,13 +244,15 @@ bool describes(FileId file, std::string_view folder) {
 
 Version nearest_pins(const std::vector<Version>& pins, std::string_view folder,
                      const std::vector<FileId>& floating_images = {}) {
-  for (;; folder = paths::parent(folder)) {
+  for (bool has_own_image = false;; folder = paths::parent(folder)) {
     std::vector<Version> near;
-    std::copy_if(pins.begin(), pins.end(), std::back_inserter(near),
-                 [&](const Version& pin) { return describes(pin.span.file, folder); });
+    std::copy_if(pins.begin(), pins.end(), std::back_inserter(near), [&](const Version& pin) {
+      return has_own_image ? paths::parent(pin.span.file.path()) == folder : describes(pin.span.file, folder);
+    });
     if (!near.empty()) return merge(std::move(near));
-    const auto is_near = [&](FileId image) { return describes(image, folder); };
-    if (folder.empty() || std::ranges::any_of(floating_images, is_near)) return {};
+    if (folder.empty()) return {};
+    has_own_image |=
+        std::ranges::any_of(floating_images, [&](FileId image) { return describes(image, folder); });
   }
 }
 

@@ -33,7 +33,7 @@ struct Deployment {
   std::vector<Version> pins;
   std::vector<Version> distant_pins;  // in workflows and Terraform
   std::vector<MountedPin> mounted_pins;
-  std::vector<FileId> floating_images;  // files that name `latest`, which no pin further off describes
+  std::vector<FileId> floating_images;  // files that name `latest`, and so are no other stack's release
   std::vector<Version> cosmos_pins;
   std::vector<ConfigOption> options;
   std::vector<std::string> requirements;  // the distributions that are asked for, spelt as packages are

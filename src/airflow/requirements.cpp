@@ -4,60 +4,43 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "workspace/toml.h"
 
 namespace pipelint::airflow {
 namespace {
 
-using Names = std::vector<std::string>;
-using TomlView = toml::node_view<const toml::node>;
-
-void add_requirement(std::string_view line, Names& names) {
-  const auto end = std::ranges::find_if(line, [](char c) { return !is_word_char(c) && c != '-'; });
-  if (end != line.begin() && is_letter(line[0]))
-    names.push_back(replace_all(to_lower(std::string_view(line.begin(), end)), "-", "_"));
+// Poetry and Pipenv write a key for each requirement.
+bool is_table_of_requirements(std::string_view header) {
+  return header.starts_with("[packages]") ||
+         (header.starts_with("[tool.poetry.") && contains(header, "dependencies]"));
 }
 
-// A list of requirements, or a table with one for each key, as Poetry and Pipenv write them.
-void add_listed(TomlView listed, Names& names) {
-  if (const toml::array* list = listed.as_array()) {
-    for (const toml::node& item : *list) add_requirement(item.value_or(std::string_view()), names);
-  } else if (const toml::table* table = listed.as_table()) {
-    for (const auto& [name, constraint] : *table) {
-      if (!TomlView(constraint)["path"]) add_requirement(name.str(), names);
-    }
-  }
+std::string_view distribution_in(std::string_view text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return !is_word_char(c) && c != '-'; });
+  return text.empty() || !is_letter(text[0]) ? std::string_view() : std::string_view(text.begin(), end);
 }
 
-Names requirements_in(const toml::table& document) {
-  Names names;
-  const TomlView poetry = document["tool"]["poetry"];
-  for (const TomlView listed :
-       {document["project"]["dependencies"], poetry["dependencies"], document["packages"]})
-    add_listed(listed, names);
-  for (const TomlView groups :
-       {document["project"]["optional-dependencies"], document["dependency-groups"], poetry["group"]}) {
-    if (!groups.is_table()) continue;
-    for (const auto& [name, group] : *groups.as_table())
-      add_listed(group.is_table() ? TomlView(group)["dependencies"] : TomlView(group), names);
-  }
-  return names;
+// Any other string of a list has no version.
+std::string_view name_in_list(std::string_view line) {
+  const std::string_view name = line.starts_with('"') ? distribution_in(line.substr(1)) : "";
+  return !name.empty() && line.find_first_of("<>=~[") == name.size() + 1 ? name : "";
 }
 
 }  // namespace
 
-Names read_requirements(const SourceFile& file) {
+// By lines, since each tool keeps its lists under keys of its own, and some in a newer TOML than we read.
+std::vector<std::string> read_requirements(const SourceFile& file) {
   const std::string_view path = file.id.path();
-  if (is_one_of(paths::file_name(path), {"pyproject.toml", "Pipfile"})) {
-    try {
-      return requirements_in(toml::parse(file.text));
-    } catch (const toml::parse_error&) {
-      return {};  // no installer reads it either
-    }
+  const bool is_toml = is_one_of(paths::file_name(path), {"pyproject.toml", "Pipfile"});
+  if (!is_toml && (!contains(path, "requirements") || !path.ends_with(".txt"))) return {};
+  std::vector<std::string> names;
+  bool has_keys = false;
+  for (std::string_view line : split(file.text, '\n')) {
+    line = trim(line);
+    if (line.starts_with('[')) has_keys = is_table_of_requirements(line);
+    const bool is_local = has_keys && (contains(line, "path =") || contains(line, "path="));
+    const std::string_view name = is_toml && !has_keys ? name_in_list(line) : distribution_in(line);
+    if (!name.empty() && !is_local) names.push_back(replace_all(to_lower(name), "-", "_"));
   }
-  Names names;
-  if (!contains(path, "requirements") || !path.ends_with(".txt")) return names;
-  for (const std::string_view line : split(file.text, '\n')) add_requirement(trim(line), names);
   return names;
 }
 

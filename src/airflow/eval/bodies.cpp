@@ -77,7 +77,9 @@ struct RunningTask : SessionObject {
     XComPull noted{.reader = &task, .names_tasks = ids != nullptr, .span = call.span};
     if (key == nullptr || key->value.text()) noted.key = key == nullptr ? "return_value" : *key->value.text();
     if (ids != nullptr && ids->value.text()) noted.task_ids.emplace_back(*ids->value.text());
-    noted.has_fallback = call.keyword("default") != nullptr || is_followed_by_or(call.span);
+    const Argument* fallback = call.keyword("default");
+    noted.has_fallback =
+        (fallback != nullptr && !is_missing(fallback->value)) || is_followed_by_or(call.span);
     session.pulls.push_back(std::move(noted));
     if (ids != nullptr) add_references(session, reference, to_plain(session, ids->value), ids->span);
   }

@@ -95,7 +95,9 @@ void point_to_member(Machine& m, const Module& package, std::string_view name, F
   const std::string& folder = package.folders.front();
   for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
     const auto tree =
-        entry.name.ends_with(".py") ? parse_file(m.inputs, paths::join(folder, entry.name)) : nullptr;
+        entry.name.ends_with(".py") && std::ranges::all_of(paths::stem(entry.name), is_word_char)
+            ? parse_file(m.inputs, paths::join(folder, entry.name))
+            : nullptr;
     const auto defines_it = [&](const Node* node) {
       return node->kind == NodeKind::Function && node->text == name;
     };
