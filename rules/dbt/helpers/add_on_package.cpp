@@ -25,12 +25,14 @@ bool is_add_on_package(const Context& context, const dbt::Project& project) {
   const SourcePtr readme = context.inputs().read(paths::join(project.folder, "README.md"));
   const std::string text = readme ? to_lower(readme->text) : "";
   return contains(text, "packages.yml") || contains(text, "packages:") || contains(text, "this package") ||
-         contains(text, "dbt package");
+         contains(text, "this dbt package") || contains(text, "dbt package for ") ||
+         contains(text, "dbt package that ");
 }
 
 bool is_named_as_package(const dbt::Project& project) {
-  // `package_tracking` is about parcels.
-  return contains(project.name + "_", "_package_") || project.name.ends_with("_pkg");
+  // A package has no profile, so its adapter is seldom known.
+  return project.adapter.name.empty() &&
+         (contains(project.name + "_", "_package_") || project.name.ends_with("_pkg"));
 }
 
 void leave_to_host_project(Finding& finding) {

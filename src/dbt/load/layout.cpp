@@ -92,6 +92,7 @@ class LayoutReader {
     layout_.analysis_paths = folders({"analysis-paths"}, "analyses");
     layout_.test_paths = folders({"test-paths"}, "tests");
     layout_.macro_paths = folders({"macro-paths"}, "macros");
+    note_uninstalled_macros();
     layout_.function_paths = folders({"function-paths"}, "functions");
     layout_.docs_paths =
         root()["docs-paths"].has_value() ? folders({"docs-paths"}, "") : layout_.source_paths();
@@ -110,20 +111,21 @@ class LayoutReader {
   }
 
   // A project may list a package's folder as its own, to call those macros without a prefix.
-  void note_if_not_installed(const std::string& folder, const Value& listed) {
-    if (layout_.install_path == layout_.folder || !paths::is_within(folder, layout_.install_path) ||
-        inputs_.kind(folder) != EntryKind::Missing)
-      return;
-    layout_.paths_complete = false;
-    layout_.unseen.push_back(
-        {listed.span,
-         fmt::format("`{}` is in a package that is not installed; run `dbt deps`", listed.text)});
+  void note_uninstalled_macros() {
+    for (const std::string& folder : layout_.macro_paths) {
+      if (layout_.install_path == layout_.folder || !paths::is_within(folder, layout_.install_path) ||
+          inputs_.kind(folder) != EntryKind::Missing)
+        continue;
+      layout_.macro_paths_installed = false;
+      layout_.unseen.push_back(
+          {root()["macro-paths"].span,
+           fmt::format("`{}` is in a package that is not installed; run `dbt deps`", folder)});
+    }
   }
 
   void add_folder(const Value& value, std::vector<std::string>& found) {
     std::string folder = paths::join(layout_.folder, replace_all(value.text, "\\", "/"));
     if (value.is_string() && !paths::leaves_root(folder)) {
-      note_if_not_installed(folder, value);
       if (!has_item(found, folder)) found.push_back(std::move(folder));
       return;
     }

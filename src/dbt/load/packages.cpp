@@ -99,13 +99,16 @@ class PackageFinder {
 
   // A package that is committed as a git submodule, and is not checked out.
   void add_empty_packages(const std::string& install_path) {
+    const Layout& root = *found_.present.front();
+    if (install_path == root.folder) return;
     for (const FolderEntry& entry : inputs_.list(install_path)->entries) {
-      const bool is_listed = std::ranges::any_of(
-          found_.absent, [&](const AbsentPackage& package) { return package.name == entry.name; });
-      if (is_listed || entry.kind != EntryKind::Folder ||
+      if (entry.kind != EntryKind::Folder || entry.name.starts_with('.') ||
           !inputs_.list(paths::join(install_path, entry.name))->entries.empty())
         continue;
-      found_.absent.push_back(absent_package({.name = entry.name, .span = {found_.present.front()->file}}));
+      AbsentPackage package =
+          absent_package({.name = replace_all(entry.name, "-", "_"), .span = {root.file}});
+      if (std::ranges::count(found_.absent, package.name, &AbsentPackage::name) == 0)
+        found_.absent.push_back(std::move(package));
     }
   }
 

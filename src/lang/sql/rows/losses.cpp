@@ -7,6 +7,11 @@
 namespace pipelint::sql {
 namespace {
 
+struct ReadColumn {
+  const Step* table = nullptr;
+  std::string name;
+};
+
 class LossSearch {
  public:
   LossSearch(Plan& plan, Inquiry& inquiry) : plan_(plan), inquiry_(inquiry) {}
@@ -86,30 +91,26 @@ class LossSearch {
     });
   }
 
-  // A key that an earlier step computes may be made of the partition's columns.
+  // A column that is computed, or is another table's, may well be the key in another form.
   bool is_partitioned_by_others(Step& step, const Expr& window, const Expr& column) {
-    if (window.partition_keys.value_or(0) == 0 || !is_read_from_table(step, column)) return false;
-    const Hash wanted = plan_.identity(step, column);
-    const auto is_key = [&](const Expr& part) {
-      return is_unseen(part) || plan_.identity(step, part) == wanted;
-    };
-    const auto may_be_key = [&](const Expr& part) {
-      if (is_key(part)) return true;
-      const Expr* item = part.kind == ExprKind::Column ? plan_.referent(step, part).alias_of : nullptr;
-      return item != nullptr && any_part(*item, is_key);
-    };
-    return std::ranges::none_of(window.controls.first(*window.partition_keys),
-                                [&](const Expr* part) { return any_part(*part, may_be_key); });
+    const std::optional<ReadColumn> key = read_column(step, column);
+    if (!key || window.partition_keys.value_or(0) == 0) return false;
+    return std::ranges::all_of(window.controls.first(*window.partition_keys), [&](const Expr* part) {
+      const std::optional<ReadColumn> other = read_column(step, *part);
+      return other && other->table == key->table && other->name != key->name;
+    });
   }
 
-  bool is_read_from_table(Step& step, const Expr& value) {
+  std::optional<ReadColumn> read_column(Step& step, const Expr& value) {
     const Expr& column = without_casts(value);
-    if (column.kind != ExprKind::Column || !inquiry_.spend()) return false;
+    if (column.kind != ExprKind::Column || is_unseen(column) || !inquiry_.spend()) return std::nullopt;
     const Referent& referent = plan_.referent(step, column);
-    if (!referent.input) return false;
+    if (referent.alias_of != nullptr) return read_column(step, *referent.alias_of);
+    if (!referent.input) return std::nullopt;
     Step& input = *step.inputs[*referent.input].step;
+    if (input.kind == Step::Kind::Table) return ReadColumn{&input, referent.column};
     const Expr* item = input.kind == Step::Kind::Select ? plan_.output(input, referent.column) : nullptr;
-    return item != nullptr ? is_read_from_table(input, *item) : input.kind == Step::Kind::Table;
+    return item != nullptr ? read_column(input, *item) : std::nullopt;
   }
 
   bool reads_rank(Step& step, const Expr& value) {
