@@ -149,8 +149,7 @@ class CallChecker {
     Names names = dbt::known_macros("dbt");
     if (call_.package.empty())
       std::ranges::move(project_.macros->names_in(project_.name), std::back_inserter(names));
-    const bool is_slip = suggest_package(finding) || suggest_among(finding, names);
-    if (is_slip) return finding;
+    if (suggest_package(finding) || suggest_among(finding, names)) return finding;
     // It may be one of the adapter's own.
     if (!dbt::knows_macros_of_adapter(project_.adapter.name))
       finding.severity = may_have_common_adapter(project_) ? Severity::Warning : Severity::Note;

@@ -195,11 +195,6 @@ class Finder {
     }
   }
 
-  bool is_left_out(std::string_view path) const {
-    return left_out_folders_.contains(named_dag_folder(path).value_or("")) &&
-           !settings_.at(path).airflow_version;
-  }
-
   bool exists(const std::string& path) const {
     return std::binary_search(discovery_->files.begin(), discovery_->files.end(), path);
   }
@@ -244,13 +239,14 @@ class Finder {
       if (is_template || (!traits.builds_dag && !traits.calls_at_top_level)) return std::nullopt;
       candidate.status = Candidate::Status::Likely;
     }
-    candidate.is_left_out = is_left_out(file.path);
+    const Options options = settings_.at(file.path);
+    candidate.is_left_out =
+        !options.airflow_version && left_out_folders_.contains(named_dag_folder(file.path).value_or(""));
     if (candidate.is_left_out || (is_named && !served && is_beside_configured_folder(file.path, *folder)))
       candidate.status = std::max(candidate.status, Candidate::Status::Likely);
     candidate.looks_like_dag = traits.passes_safe_mode && traits.builds_dag;
     candidate.dag_folder = folder.value_or(paths::parent(file.path));
-    const Options options = settings_.at(file.path);
-    candidate.version = version_of(file.path, options);
+    candidate.version = version_of(candidate, options);
     if (is_named && !served && !traits.names_dag && candidate.version.high.major < 3)
       candidate.status = status_without_words();
     if (ignore_files_.ignores(file.path, candidate.dag_folder, ignore_syntax(candidate))) return std::nullopt;
@@ -285,12 +281,14 @@ class Finder {
     return may_be_read ? Candidate::Status::Likely : Candidate::Status::Skipped;
   }
 
-  Version version_of(std::string_view path, const Options& options) const {
+  Version version_of(const Candidate& candidate, const Options& options) const {
+    const std::string_view path = candidate.path;
     if (const auto& stated = options.airflow_version; stated && parse_release(stated->value)) {
       return {Version::Source::Setting, *parse_release(stated->value),
               *parse_release(stated->value, kAnyNumber), stated->span};
     }
-    const Version pinned = is_left_out(path) ? Version() : deployment_.pinned_version(paths::parent(path));
+    const Version pinned =
+        candidate.is_left_out ? Version() : deployment_.pinned_version(paths::parent(path));
     const bool is_open = pinned.low.major < 3 && pinned.high.major >= 3;
     const std::optional<std::string_view> dag_folder = dag_folder_of(path);
     std::string_view folder = dag_folder.value_or("");

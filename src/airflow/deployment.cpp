@@ -225,8 +225,7 @@ void widen(Version& version, const Version& pin) {
 
 // Pins that disagree leave every release between them open. A range says less than an exact pin.
 Version merge(std::vector<Version> pins) {
-  if (std::any_of(pins.begin(), pins.end(), is_exact))
-    std::erase_if(pins, [](const Version& pin) { return !is_exact(pin); });
+  if (std::any_of(pins.begin(), pins.end(), is_exact)) std::erase_if(pins, std::not_fn(is_exact));
   Version merged = pins.front();
   for (const Version& pin : pins) widen(merged, pin);
   return merged;

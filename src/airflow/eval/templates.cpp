@@ -224,8 +224,7 @@ class TemplateReader {
          .help = is_command || (field_ == "bash_command" && name.starts_with('/'))
                      ? "to use the text as it is, end it with a space"
                      : "add it, or give its path from the DAG file's folder, or from one in "
-                       "`template_searchpath`, "
-                       "without `..`"},
+                       "`template_searchpath`, without `..`"},
         "file", ceiling);
   }
 

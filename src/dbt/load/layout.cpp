@@ -84,18 +84,18 @@ class LayoutReader {
   }
 
   void read_paths() {
-    const std::string install_path = text_of(root()["packages-install-path"]);
-    layout_.install_path = paths::join(layout_.folder, install_path.empty() ? "dbt_packages" : install_path);
     layout_.model_paths = folders({"model-paths", "source-paths"}, "models");
     layout_.seed_paths = folders({"seed-paths", "data-paths"}, "seeds");
     layout_.snapshot_paths = folders({"snapshot-paths"}, "snapshots");
     layout_.analysis_paths = folders({"analysis-paths"}, "analyses");
     layout_.test_paths = folders({"test-paths"}, "tests");
     layout_.macro_paths = folders({"macro-paths"}, "macros");
-    note_uninstalled_macros();
     layout_.function_paths = folders({"function-paths"}, "functions");
     layout_.docs_paths =
         root()["docs-paths"].has_value() ? folders({"docs-paths"}, "") : layout_.source_paths();
+    const std::string install_path = text_of(root()["packages-install-path"]);
+    layout_.install_path = paths::join(layout_.folder, install_path.empty() ? "dbt_packages" : install_path);
+    note_uninstalled_macros();
   }
 
   std::vector<std::string> folders(std::initializer_list<std::string_view> keys, std::string_view fallback) {

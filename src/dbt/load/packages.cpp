@@ -37,17 +37,23 @@ class PackageFinder {
     found_.present.push_back(std::move(root));
     add_local_packages();
     const size_t first_installed = found_.present.size();
-    if (!paths::leaves_root(install_path)) {
-      for (const FolderEntry& entry : inputs_.list(install_path)->entries) {
-        if (entry.kind == EntryKind::Folder) add(paths::join(install_path, entry.name));
-      }
-    }
+    const std::vector<std::string> installed = folders_in(install_path);
+    for (const std::string& folder : installed) add(folder);
     add_absent_packages(first_installed);
-    if (!paths::leaves_root(install_path)) add_empty_packages(install_path);
+    if (install_path != found_.present.front()->folder) add_empty_packages(installed);
     return std::move(found_);
   }
 
  private:
+  std::vector<std::string> folders_in(const std::string& path) {
+    std::vector<std::string> folders;
+    if (paths::leaves_root(path)) return folders;
+    for (const FolderEntry& entry : inputs_.list(path)->entries) {
+      if (entry.kind == EntryKind::Folder) folders.push_back(paths::join(path, entry.name));
+    }
+    return folders;
+  }
+
   void add(const std::string& folder) {
     if (inputs_.kind(paths::join(folder, "dbt_project.yml")) != EntryKind::File) return;
     auto layout = read_layout(inputs_, settings_, folder);
@@ -98,15 +104,12 @@ class PackageFinder {
   }
 
   // A package that is committed as a git submodule, and is not checked out.
-  void add_empty_packages(const std::string& install_path) {
-    const Layout& root = *found_.present.front();
-    if (install_path == root.folder) return;
-    for (const FolderEntry& entry : inputs_.list(install_path)->entries) {
-      if (entry.kind != EntryKind::Folder || entry.name.starts_with('.') ||
-          !inputs_.list(paths::join(install_path, entry.name))->entries.empty())
-        continue;
+  void add_empty_packages(const std::vector<std::string>& installed) {
+    for (const std::string& folder : installed) {
+      const std::string_view name = paths::file_name(folder);
+      if (name.starts_with('.') || !inputs_.list(folder)->entries.empty()) continue;
       AbsentPackage package =
-          absent_package({.name = replace_all(entry.name, "-", "_"), .span = {root.file}});
+          absent_package({.name = replace_all(name, "-", "_"), .span = {found_.present.front()->file}});
       if (std::ranges::count(found_.absent, package.name, &AbsentPackage::name) == 0)
         found_.absent.push_back(std::move(package));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace pipelint::python {
@@ -282,6 +283,13 @@ bool has_below(const Node& node, const std::function<bool(const Node&)>& matches
 }  // namespace
 
 Bindings bindings_of(const Node& scope) { return Binder(scope).names; }
+
+const Node* find_top_level_function(const Node& module, std::string_view name) {
+  for (const Node* statement : module.children) {
+    if (statement->kind == NodeKind::Function && statement->text == name) return statement;
+  }
+  return nullptr;
+}
 
 bool is_bound_around(const Node& module, const Node& name) {
   bool is_bound = bindings_of(module).contains(name.text);

@@ -23,6 +23,9 @@ using Bindings = std::unordered_map<std::string_view, Binding>;
 // only `if TYPE_CHECKING` or `if __name__ == "__main__"` binds is left out.
 Bindings bindings_of(const Node& scope);
 
+// The first `def` of that name among a module's own statements, however else the name is bound; or null.
+const Node* find_top_level_function(const Node& module, std::string_view name);
+
 // Whether a function or class around the name binds it, or the module does.
 bool is_bound_around(const Node& module, const Node& name);
 

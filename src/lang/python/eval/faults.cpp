@@ -154,10 +154,8 @@ void point_to_unreachable_binding(Finding& finding, const Node& root, const Node
     const auto found = bound.find(name.text);
     return found == bound.end() ? nullptr : found->second.statement;
   };
-  const auto defined = std::ranges::find_if(root.children, [&](const Node* statement) {
-    return statement->kind == NodeKind::Function && statement->text == name.text;
-  });
-  const Node* later = defined != root.children.end() ? *defined : statement_in(root);
+  const Node* later = find_top_level_function(root, name.text);
+  if (later == nullptr) later = statement_in(root);
   if (later != nullptr && later->span.begin > name.span.end) {
     finding.related.push_back({later->span, "it is defined only here"});
     finding.help = "move the definition above its first use";

@@ -94,15 +94,11 @@ bool imports_by_full_name(Machine& m, FileId importer, const Module& module) {
 void point_to_member(Machine& m, const Module& package, std::string_view name, Finding& finding) {
   const std::string& folder = package.folders.front();
   for (const FolderEntry& entry : m.inputs.list(folder)->entries) {
-    const auto tree =
-        entry.name.ends_with(".py") && std::ranges::all_of(paths::stem(entry.name), is_word_char)
-            ? parse_file(m.inputs, paths::join(folder, entry.name))
-            : nullptr;
-    const auto defines_it = [&](const Node* node) {
-      return node->kind == NodeKind::Function && node->text == name;
-    };
-    if (!tree || tree->root == nullptr || std::ranges::none_of(tree->root->children, defines_it)) continue;
-    finding.subject = fmt::format("{}.{}", package.name, paths::stem(entry.name));
+    const std::string_view stem = paths::stem(entry.name);
+    if (!entry.name.ends_with(".py") || !std::ranges::all_of(stem, is_word_char)) continue;
+    const auto tree = parse_file(m.inputs, paths::join(folder, entry.name));
+    if (!tree || tree->root == nullptr || find_top_level_function(*tree->root, name) == nullptr) continue;
+    finding.subject = fmt::format("{}.{}", package.name, stem);
     finding.help = fmt::format("`{}` is a folder: import it from `{}`", package.name, finding.subject);
     return;
   }
